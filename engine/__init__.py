@@ -1,0 +1,1 @@
+"""Everything in Coppice but its window."""

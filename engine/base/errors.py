@@ -1,0 +1,9 @@
+"""The two ways in which work ends early without a bug."""
+
+
+class CoppiceError(Exception):
+    """The input is at fault. The message names the cause in one line, for the user."""
+
+
+class Cancelled(Exception):
+    """The user asked for the work to stop."""

@@ -1,0 +1,18 @@
+from libc.stdint cimport int32_t, int64_t, uint8_t
+
+ctypedef double[::1] Floats
+ctypedef int32_t[::1] Ints
+ctypedef int64_t[::1] Longs
+ctypedef uint8_t[::1] Bytes
+
+ctypedef double[:, ::1] FloatGrid
+ctypedef int32_t[:, ::1] IntGrid
+ctypedef int64_t[:, ::1] LongGrid
+
+ctypedef const double[::1] ReadFloats
+ctypedef const int32_t[::1] ReadInts
+ctypedef const int64_t[::1] ReadLongs
+ctypedef const uint8_t[::1] ReadBytes
+ctypedef const double[:, ::1] ReadFloatGrid
+ctypedef const int32_t[:, ::1] ReadIntGrid
+ctypedef const int64_t[:, ::1] ReadLongGrid

@@ -1,0 +1,25 @@
+"""Array types. In a compiled kernel the same names are the typed memoryviews of `views.pxd`."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int32]
+Longs: TypeAlias = NDArray[np.int64]
+Flags: TypeAlias = NDArray[np.bool_]
+Bytes: TypeAlias = NDArray[np.uint8]
+Indices: TypeAlias = NDArray[np.integer]
+
+FloatGrid: TypeAlias = Floats
+IntGrid: TypeAlias = Ints
+LongGrid: TypeAlias = Longs
+
+ReadFloats: TypeAlias = Floats
+ReadInts: TypeAlias = Ints
+ReadLongs: TypeAlias = Longs
+ReadBytes: TypeAlias = Bytes
+ReadFloatGrid: TypeAlias = Floats
+ReadIntGrid: TypeAlias = Ints
+ReadLongGrid: TypeAlias = Longs

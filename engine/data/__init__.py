@@ -1,0 +1,1 @@
+"""Column kinds, and tables encoded and sorted for learning."""

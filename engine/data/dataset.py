@@ -1,0 +1,200 @@
+"""A table encoded and sorted once, for every fold, member and regrow to reuse."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from engine.base.errors import CoppiceError
+from engine.base.parallel import map_threads
+from engine.base.progress import Progress
+from engine.base.ragged import starts_of
+from engine.base.views import Floats, Indices, Ints, Longs
+from engine.base.wording import quoted, suggestion
+from engine.data.encoding import date_part_columns, describe_column, encode_column, find_column, kind_of
+from engine.data.schema import Column, Kind, Schema
+
+MOST_CLASSES = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The rows that have a target. "Row" means an index into these, unless it says `table_rows`."""
+
+    schema: Schema
+    ranks: Ints
+    """Columns by rows: the value's place among its column's distinct values. Missing ranks last, after them all."""
+    values: Floats
+    """Each column's distinct encoded values in order and then one NaN, column after column."""
+    value_starts: Ints
+    target: Floats
+    """The class index, or the number."""
+    weights: Floats | None
+    table_rows: Longs
+    """Each row's position in the frame that it came from."""
+    n_without_target: int = 0
+    n_without_weight: int = 0
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.target)
+
+    @cached_property
+    def n_values(self) -> Ints:
+        """Distinct values per column, which is also the rank of a missing one."""
+        return np.diff(self.value_starts) - np.int32(1)
+
+    @cached_property
+    def labels(self) -> Ints:
+        """Each row's class index; all 0 for a numeric target."""
+        return self.target.astype(np.int32) if self.schema.classifies else np.zeros(self.n_rows, np.int32)
+
+    @cached_property
+    def has_missing(self) -> bool:
+        return bool((self.ranks.max(axis=1) == self.n_values).any())
+
+    def distinct(self, column: int) -> Floats:
+        return self.values[self.value_starts[column] : self.value_starts[column + 1] - 1]
+
+    def column(self, column: int, rows: Indices | slice = slice(None)) -> Floats:
+        return self.values[self.value_starts[column] :][self.ranks[column, rows]]
+
+    def matrix(self, rows: Indices | slice = slice(None)) -> Floats:
+        """Rows by columns, as models take them."""
+        return np.ascontiguousarray(self.values[self.ranks[:, rows].T + self.value_starts[:-1]])
+
+    @cached_property
+    def content_order(self) -> Ints:
+        """The rows in an order set by what they hold. Drawing from it makes sampling blind to the table's sorting."""
+        digest = np.unique(self.target, return_inverse=True)[1].astype(np.uint64)
+        weights = [] if self.weights is None else [self.weights.view(np.uint64)]
+        for ranks in [*self.ranks, *weights]:
+            digest = (digest ^ (digest >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15) + ranks.astype(np.uint64)
+        return np.argsort(digest, kind="stable").astype(np.int32)
+
+
+def encode_table(
+    frame: pd.DataFrame,
+    target: str,
+    *,
+    task: str = "auto",
+    ignore: Collection[str] = (),
+    weight: str | None = None,
+    date_parts: Collection[str] = (),
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Dataset:
+    """Kinds come from the dtypes. Rows with no target, or with a weight that is 0 or missing, are left out."""
+    frame = frame.set_axis([str(name) for name in frame.columns], axis="columns")
+    if frame.columns.has_duplicates:
+        raise CoppiceError(f"Two columns are named {quoted(frame.columns[frame.columns.duplicated()][0])}.")
+    target = _name_in(frame, str(target))
+    weight = None if weight is None else _name_in(frame, weight)
+    if weight == target:
+        raise CoppiceError(f"{quoted(target)} can't be both the target and the weight.")
+    left_out = {target, weight, *(_name_in(frame, name) for name in ignore)}
+    dated = {_name_in(frame, name) for name in date_parts}
+
+    target_kind = _target_kind(target, frame[target], task)
+    has_target = np.isfinite(encode_column(describe_column(target, frame[target], target_kind), frame[target]))
+    weights = None if weight is None else _read_weights(weight, frame[weight])
+    usable = has_target if weights is None else has_target & (weights > 0)
+    if not usable.any():
+        cause = f"a value for {quoted(target)}" if not has_target.any() else f"a weight above 0 in {quoted(weight)}"
+        raise CoppiceError(f"No row has {cause}, so there is nothing to learn from.")
+    if not usable.all():
+        frame = frame[usable]
+    target_column = describe_column(target, frame[target], target_kind)
+    if len(target_column.levels) > MOST_CLASSES:
+        raise CoppiceError(
+            f"{quoted(target)} has {len(target_column.levels):,} different values, and a tree can tell at most "
+            f"{MOST_CLASSES:,} classes apart. Choose a column with fewer, or a number."
+        )
+
+    columns = []
+    for name in frame.columns:
+        if name not in left_out:
+            columns.append(describe_column(name, frame[name]))
+            columns += date_part_columns(name) if name in dated else []
+    if not columns:
+        raise CoppiceError(f"There is no column left to explain {quoted(target)} with.")
+    ranks = np.empty((len(columns), len(frame)), np.int32)
+    sources = [frame[column.table_name] for column in columns]
+
+    def rank(index: int) -> Floats:
+        return _rank_column(columns[index], encode_column(columns[index], sources[index]), ranks[index])
+
+    stage = (progress or Progress()).part(0, 1, "Sorting the columns")
+    values = map_threads(rank, range(len(columns)), threads if len(frame) > 20_000 else 1, stage)
+    return Dataset(
+        Schema(tuple(columns), target_column),
+        ranks,
+        np.concatenate(values),
+        starts_of(np.array([len(distinct) for distinct in values])),
+        np.array(encode_column(target_column, frame[target])),
+        None if weights is None else weights[usable],
+        np.flatnonzero(usable),
+        int((~has_target).sum()),
+        int((has_target & ~usable).sum()),
+    )
+
+
+def classifies(series: pd.Series, task: str = "auto") -> bool:
+    """Whether this target would be classified: any but a number with more than two values, unless `task` says."""
+    if task != "auto":
+        return task == "classification"
+    return kind_of(series) is not Kind.NUMBER or (series.iloc[:1000].nunique() <= 2 and series.nunique() <= 2)
+
+
+def _name_in(frame: pd.DataFrame, name: str) -> str:
+    place = find_column(frame, name)
+    if place is None:
+        raise CoppiceError(f"The table has no column {quoted(name)}.{suggestion(name, frame.columns)}")
+    return frame.columns[place]
+
+
+def _target_kind(name: str, series: pd.Series, task: str) -> Kind:
+    kind = kind_of(series)
+    if kind is Kind.DATE and task != "classification":
+        raise CoppiceError(f"{quoted(name)} holds dates. A tree explains a category or a number.")
+    if not classifies(series, task):
+        return Kind.NUMBER
+    return Kind.ORDERED if kind is Kind.ORDERED else Kind.CATEGORY
+
+
+def _read_weights(name: str, series: pd.Series) -> Floats:
+    weights = encode_column(Column(name, Kind.NUMBER), series)
+    if (weights < 0).any() or np.isinf(weights).any():
+        raise CoppiceError(f"The weight column {quoted(name)} has negative or infinite values.")
+    return weights
+
+
+def _rank_column(column: Column, encoded: Floats, ranks: Ints) -> Floats:
+    """Fill `ranks`, and return the distinct values with a NaN after them."""
+    if column.has_levels:
+        ranks[:] = np.nan_to_num(encoded, nan=len(column.levels))
+        return np.append(np.arange(len(column.levels), dtype=float), np.nan)
+    known = np.flatnonzero(~np.isnan(encoded))
+    order = np.argsort(encoded) if len(known) == len(encoded) else known[np.argsort(encoded[known])]
+    ordered = encoded[order]
+    is_new = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
+    distinct = ordered[is_new] + 0.0  # turns -0.0 into 0.0
+    ranks[:] = len(distinct)
+    ranks[order] = np.cumsum(is_new, dtype=np.int32) - 1
+    return np.append(_made_finite(distinct), np.nan)
+
+
+def _made_finite(distinct: Floats) -> Floats:
+    """An infinity stands just beyond the finite values, so that every threshold is a real number."""
+    if len(distinct) == 0 or np.isfinite(distinct[[0, -1]]).all():
+        return distinct
+    finite = distinct[np.isfinite(distinct)]
+    low, high = (float(finite[0]), float(finite[-1])) if len(finite) else (0.0, 0.0)
+    step = max(1.0, abs(low), abs(high))
+    largest = np.finfo(float).max
+    return np.clip(distinct, max(low - step, -largest), min(high + step, largest))

@@ -1,0 +1,123 @@
+"""A DataFrame's columns as float64, the one form that learning and prediction read."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from engine.base.errors import CoppiceError
+from engine.base.views import Floats
+from engine.base.wording import listing, quoted
+from engine.data.schema import EPOCH, UNSEEN, Column, Kind, Level, label_of
+
+DATE_PARTS = {
+    "month": ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"),
+    "weekday": ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"),
+}
+
+
+def kind_of(series: pd.Series) -> Kind:
+    dtype = series.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        return Kind.ORDERED if dtype.ordered else Kind.CATEGORY
+    if types.is_object_dtype(dtype):
+        held = types.infer_dtype(series, skipna=True)
+        if held in ("integer", "floating", "mixed-integer-float", "decimal"):
+            return Kind.NUMBER
+        return Kind.DATE if held in ("date", "datetime") else Kind.CATEGORY
+    if dtype.kind == "M":
+        return Kind.DATE
+    return Kind.NUMBER if dtype.kind in "iufm" else Kind.CATEGORY
+
+
+def describe_column(name: str, series: pd.Series, kind: Kind | None = None) -> Column:
+    """Levels are those present, sorted unless the dtype orders them, so that row order changes nothing."""
+    column = Column(name, kind or kind_of(series))
+    if not column.has_levels:
+        return column
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        present = [_plain(value) for value in series.cat.remove_unused_categories().cat.categories]
+    else:
+        present = sorted(map(_plain, _factorize(series)[1]), key=lambda level: (isinstance(level, str), level))
+    by_label = {label_of(level): level for level in present}
+    by_label.pop("", None)
+    return replace(column, levels=tuple(by_label.values()))
+
+
+def date_part_columns(name: str) -> list[Column]:
+    return [Column(f"{name} ({part})", Kind.CATEGORY, levels, part, name) for part, levels in DATE_PARTS.items()]
+
+
+def encode_column(column: Column, series: pd.Series) -> Floats:
+    if column.date_part:
+        dates = _as_dates(column, series).dt
+        return (dates.month - 1 if column.date_part == "month" else dates.weekday).to_numpy(float, na_value=np.nan)
+    if column.has_levels:
+        codes, values = _factorize(series)
+        code_of = {"": np.nan, **{label: float(code) for code, label in enumerate(column.labels)}}
+        return np.array([*(code_of.get(label_of(_plain(value)), UNSEEN) for value in values), np.nan])[codes]
+    if column.kind is Kind.DATE:
+        micros = _as_dates(column, series).to_numpy("datetime64[us]") - np.datetime64(EPOCH, "us")
+        return micros / np.timedelta64(1, "s")
+    if series.dtype.kind == "m":
+        series = series.dt.total_seconds()
+    elif series.dtype.kind not in "iufb":
+        series = _converted(column, series, pd.to_numeric(series.astype(object), errors="coerce"))
+    return series.to_numpy(np.float64, na_value=np.nan)
+
+
+def find_column(frame: pd.DataFrame, name: str) -> int | None:
+    """The position of the column so named, or else of the only one that differs in letter case or outer spaces."""
+    names = [str(label) for label in frame.columns]
+    if name in names:
+        return names.index(name)
+    alike = [place for place, other in enumerate(names) if other.strip().casefold() == name.strip().casefold()]
+    return alike[0] if len(alike) == 1 else None
+
+
+def encode_rows(
+    columns: Sequence[Column], frame: pd.DataFrame, needed: Collection[int], helpful: Collection[int] = ()
+) -> Floats:
+    """Rows by columns. The frame must hold the `needed` ones; `helpful` ones are read if there; the rest stay NaN."""
+    places = {index: find_column(frame, columns[index].table_name) for index in sorted({*needed, *helpful})}
+    absent = dict.fromkeys(quoted(columns[index].table_name) for index in needed if places[index] is None)
+    if absent:
+        raise CoppiceError(f"The model needs {listing(list(absent), most=8)}, which the table does not have.")
+    matrix = np.full((len(frame), len(columns)), np.nan)
+    for index, place in places.items():
+        if place is not None:
+            matrix[:, index] = encode_column(columns[index], frame.iloc[:, place])
+    return matrix
+
+
+def _factorize(series: pd.Series) -> tuple[Any, list[Any]]:
+    try:
+        codes, values = pd.factorize(series)
+    except TypeError:
+        raise CoppiceError(f"Column {quoted(series.name)} holds lists or tables, not single values.") from None
+    return codes, values.tolist()
+
+
+def _plain(value: Any) -> Level:
+    value = value.item() if isinstance(value, np.number | np.bool_) else value
+    return value if isinstance(value, str | int | float) else str(value)
+
+
+def _as_dates(column: Column, series: pd.Series) -> pd.Series:
+    if not types.is_datetime64_any_dtype(series.dtype) or isinstance(series.dtype, pd.ArrowDtype):
+        series = _converted(column, series, pd.to_datetime(series.astype(object), errors="coerce", format="ISO8601"))
+    return series.dt.tz_localize(None)  # the time on the local clock, as a spreadsheet shows it
+
+
+def _converted(column: Column, original: pd.Series, converted: pd.Series) -> pd.Series:
+    lost = original[converted.isna().to_numpy() & original.notna().to_numpy()]
+    lost = lost[lost.astype(str).str.strip().to_numpy() != ""]
+    if len(lost):
+        expected = "numbers" if column.kind is Kind.NUMBER else "dates"
+        raise CoppiceError(
+            f"Column {quoted(column.table_name)} should hold {expected}, but has {quoted(lost.iloc[0])}."
+        )
+    return converted

@@ -1,0 +1,82 @@
+"""What a model knows about its columns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+from functools import cached_property
+
+from engine.base.wording import exact_number
+
+Level = str | int | float | bool
+EPOCH = datetime(1970, 1, 1)
+UNSEEN = -1.0
+"""The code of a category that the training table did not hold. A missing value is NaN."""
+
+
+class Kind(StrEnum):
+    NUMBER = "number"
+    CATEGORY = "category"
+    ORDERED = "ordered"
+    DATE = "date"
+
+
+def label_of(level: Level) -> str:
+    """The text by which a level is shown and matched, so that 1, 1.0 and "1" are one category."""
+    return str(int(level)) if isinstance(level, float) and level.is_integer() else str(level)
+
+
+@dataclass(frozen=True)
+class Column:
+    """Encoded, a number is itself, a date is its seconds since `EPOCH`, and a category is its index in `levels`."""
+
+    name: str
+    kind: Kind
+    levels: tuple[Level, ...] = ()
+    date_part: str = ""
+    """ "month" or "weekday" for a column worked out from the date column `source`."""
+    source: str = ""
+
+    @property
+    def has_levels(self) -> bool:
+        return self.kind in (Kind.CATEGORY, Kind.ORDERED)
+
+    @property
+    def table_name(self) -> str:
+        """The name of the table's column that holds the values."""
+        return self.source or self.name
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(label_of(level) for level in self.levels)
+
+    def text(self, encoded: float) -> str:
+        """An encoded value or threshold, exactly."""
+        if self.has_levels:
+            return self.labels[int(encoded)]
+        if self.kind is Kind.NUMBER:
+            return exact_number(encoded)
+        moment = EPOCH + timedelta(seconds=encoded)
+        if encoded % 86_400 == 0:
+            return moment.date().isoformat()
+        return moment.isoformat(" ", "minutes" if encoded % 60 == 0 else "auto")
+
+
+@dataclass(frozen=True)
+class Schema:
+    columns: tuple[Column, ...]
+    target: Column
+
+    @property
+    def classifies(self) -> bool:
+        return self.target.has_levels
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """Class labels in the order of every per-class array. Empty for a numeric target."""
+        return self.target.labels
+
+    @property
+    def n_outputs(self) -> int:
+        return len(self.target.levels) or 1

@@ -1,0 +1,1 @@
+"""Changing a tree by hand. Each change returns a new tree."""

@@ -1,0 +1,1 @@
+"""Growing, pruning, ensembles and the table of methods."""

@@ -1,0 +1,1 @@
+"""Trees, ensembles and how they send a row. Nothing here learns."""

@@ -1,0 +1,33 @@
+"""A tree's pruning sequence: every size that the size slider can show, with no further training."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.base.views import Floats, Ints
+from engine.model.surgery import collapsed
+from engine.model.tree import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Sizes:
+    """Steps run from the bare root, step 0, to the largest tree. Per-step arrays have one entry for each."""
+
+    largest: Tree
+    first_step: Ints
+    """Per node of `largest`: the first step at which it splits. Past the last step for a leaf."""
+    n_leaves: Ints
+    chosen: int
+    """The step that training picked."""
+    score: Floats | None = None
+    """Cross-validated accuracy, or RMSE for a numeric target. None if the sizes were not cross-validated."""
+    loss: Floats | None = None
+    """The cross-validated loss that pruning minimised, as a share of the bare root's."""
+    loss_error: Floats | None = None
+    """The standard error of `loss`."""
+
+    def __len__(self) -> int:
+        return len(self.n_leaves)
+
+    def tree(self, step: int) -> Tree:
+        return collapsed(self.largest, np.asarray(self.first_step <= step))

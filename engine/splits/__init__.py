@@ -1,0 +1,1 @@
+"""Criteria and split searches, over a whole level of a tree at a time."""

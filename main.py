@@ -1,0 +1,1 @@
+"""Starts Coppice's window, or one of its subcommands."""

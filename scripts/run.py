@@ -1,0 +1,126 @@
+"""Sets Coppice up in `.venv`, then starts it, tests it, checks it or bundles it. Needs only Python."""
+
+import argparse
+import ctypes
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if sys.platform == "win32" else "bin")
+PYTHON = PROGRAMS / ("python.exe" if sys.platform == "win32" else "python")
+
+# What Qt loads on Linux and its wheel does not carry, by Debian package.
+QT_LIBRARIES = {
+    "libdbus-1-3": "libdbus-1.so.3",
+    "libegl1": "libEGL.so.1",
+    "libfontconfig1": "libfontconfig.so.1",
+    "libgl1": "libGL.so.1",
+    "libglib2.0-0": "libglib-2.0.so.0",
+    "libx11-xcb1": "libX11-xcb.so.1",
+    "libxcb-cursor0": "libxcb-cursor.so.0",
+    "libxcb-icccm4": "libxcb-icccm.so.4",
+    "libxcb-image0": "libxcb-image.so.0",
+    "libxcb-keysyms1": "libxcb-keysyms.so.1",
+    "libxcb-randr0": "libxcb-randr.so.0",
+    "libxcb-render-util0": "libxcb-render-util.so.0",
+    "libxcb-shape0": "libxcb-shape.so.0",
+    "libxcb-sync1": "libxcb-sync.so.1",
+    "libxcb-util1": "libxcb-util.so.1",
+    "libxcb-xfixes0": "libxcb-xfixes.so.0",
+    "libxcb-xkb1": "libxcb-xkb.so.1",
+    "libxkbcommon-x11-0": "libxkbcommon-x11.so.0",
+}
+
+
+def run(*command: str | Path, folder: Path = ROOT) -> None:
+    status = subprocess.call([str(word) for word in command], cwd=folder)
+    if status:
+        raise SystemExit(status)
+
+
+def can_load(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
+
+
+def install_debian_packages(packages: list[str]) -> bool:
+    """Install them if that needs no password. Otherwise print the line that does."""
+    is_root = sys.platform != "win32" and os.geteuid() == 0
+    may_sudo = shutil.which("sudo") and subprocess.run(["sudo", "-n", "true"], capture_output=True).returncode == 0
+    if not is_root and not may_sudo:
+        print(f"Coppice needs system packages. Install them with:\n  sudo apt-get install {' '.join(packages)}")
+        return False
+    apt = ["apt-get"] if is_root else ["sudo", "-n", "apt-get"]
+    run(*apt, "update", "-qq")
+    run(*apt, "install", "-y", "-qq", "--no-install-recommends", *packages)
+    return True
+
+
+def prepare_system() -> None:
+    if sys.platform != "linux" or not shutil.which("apt-get"):
+        return
+    packages = [package for package, library in QT_LIBRARIES.items() if not can_load(library)]
+    if not PYTHON.exists() and subprocess.run([sys.executable, "-c", "import ensurepip"], check=False).returncode:
+        packages.append("python3-venv")
+    if packages and not install_debian_packages(packages):
+        raise SystemExit(1)
+
+
+def fingerprint(*paths: Path) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
+
+
+def when_changed(name: str, inputs: list[Path], *command: str | Path) -> None:
+    stamp = ENVIRONMENT / f"{name}.stamp"
+    current = fingerprint(*inputs)
+    if not stamp.exists() or stamp.read_text() != current:
+        print(f"Setting up: {name}", flush=True)
+        run(*command)
+        stamp.write_text(current)
+
+
+def prepare(developing: bool) -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036 - this script is what an older Python meets first
+        raise SystemExit("Coppice needs Python 3.11 or later.")
+    prepare_system()
+    if not PYTHON.exists():
+        venv.create(ENVIRONMENT, with_pip=True)
+    pins = [ROOT / "pyproject.toml", ROOT / "constraints.txt"]
+    pip: list[str | Path] = [PYTHON, "-m", "pip", "install", "-q", "--disable-pip-version-check", "-c", pins[1]]
+    when_changed("compiler", pins, *pip, "setuptools", "Cython")
+    name, package = ("tools", ".[dev]") if developing else ("libraries", ".")
+    when_changed(name, pins, *pip, "--no-build-isolation", "-e", package)
+    kernels = sorted([*ROOT.glob("engine/**/*_kernel.py"), *ROOT.glob("engine/**/*.pxd"), ROOT / "setup.py"])
+    when_changed("kernels", kernels, PYTHON, "setup.py", "-q", "build_ext", "--inplace", "-j", "2")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("action", choices=["app", "test", "check", "bundle"])
+    parser.add_argument("rest", nargs=argparse.REMAINDER, help="passed on to Coppice, pytest or PyInstaller")
+    arguments = parser.parse_args()
+    prepare(developing=arguments.action != "app")
+    if arguments.action == "app":
+        run(PYTHON, ROOT / "main.py", *arguments.rest, folder=Path.cwd())
+    elif arguments.action == "test":
+        run(PYTHON, "-m", "pytest", *(arguments.rest or ["-q", "-n", "2"]))
+    elif arguments.action == "check":
+        run(PROGRAMS / "ruff", "check", ".")
+        run(PROGRAMS / "ruff", "format", "--check", ".")
+        run(PROGRAMS / "mypy")
+        run(PROGRAMS / "lint-imports")
+    else:
+        run(PYTHON, "-m", "PyInstaller", "--noconfirm", *arguments.rest, "build.spec")
+
+
+if __name__ == "__main__":
+    main()

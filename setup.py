@@ -1,0 +1,31 @@
+"""Compiles every `*_kernel.py`. The rest of the package is described in pyproject.toml."""
+
+import os
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+CHECK_BOUNDS = os.environ.get("COPPICE_CHECK_BOUNDS") == "1"
+# No fused multiply-add, so that a tree is the same on every processor.
+FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+
+kernels = cythonize(
+    [
+        Extension(".".join(path.with_suffix("").parts), [path.as_posix()], extra_compile_args=FLAGS)
+        for path in sorted(Path("engine").rglob("*_kernel.py"))
+    ],
+    build_dir="build/checked" if CHECK_BOUNDS else "build/kernels",
+    compiler_directives={
+        "language_level": 3,
+        "boundscheck": CHECK_BOUNDS,
+        "wraparound": False,
+        "initializedcheck": False,
+        "cdivision": True,
+    },
+)
+for kernel in kernels:
+    kernel.optional = True  # without a C compiler the same files run as plain Python
+
+setup(ext_modules=kernels)
