@@ -1,0 +1,128 @@
+"""A tree as rules: one for each leaf, and for each class an OR of ANDs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+
+from engine.base.wording import rounded_number
+from engine.model.conditions import Condition, branch_condition, describe
+from engine.model.tree import Tree
+
+Path = dict[int, Condition]
+"""The merged condition on each column, in the order first asked."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    number: int
+    """The leaf's, from 1, left to right."""
+    node: int
+    conditions: tuple[str, ...]
+    prediction: str
+    rows: float
+    share: float
+    """Of all the training rows."""
+    rate: float
+    """The probability of the predicted class, or of the class asked for. For a numeric target, the mean."""
+    lift: float
+    """`rate` over the same figure for all rows; NaN where that has no meaning."""
+
+    @property
+    def text(self) -> str:
+        return joined(self.conditions)
+
+
+class RuleWriter:
+    """Puts paths into words. What nodes have in common is worked out once, so a deep tree costs no more per leaf."""
+
+    def __init__(self, tree: Tree, most_values: int | None = None) -> None:
+        self._tree = tree
+        self._paths: dict[int, Path] = {0: {}}
+        self._describe = cache(lambda condition: describe(condition, tree.schema, most_values))
+
+    def path(self, node: int) -> Path:
+        unknown = []
+        while node not in self._paths:
+            unknown.append(node)
+            node = int(self._tree.parent[node])
+        path = self._paths[node]
+        for step in reversed(unknown):
+            path = self._paths[step] = _narrowed(path, branch_condition(self._tree, step))
+        return path
+
+    def words(self, path: Path) -> tuple[str, ...]:
+        return tuple(map(self._describe, path.values()))
+
+    def text(self, node: int) -> str:
+        return joined(self.words(self.path(node)))
+
+
+def joined(conditions: Iterable[str]) -> str:
+    return " and ".join(conditions) or "All rows"
+
+
+def prediction_text(tree: Tree, node: int) -> str:
+    if tree.schema.classifies:
+        return tree.schema.classes[int(tree.prediction[node])]
+    return rounded_number(float(tree.prediction[node]), 4)
+
+
+def leaf_rules(tree: Tree, rate_of: int | None = None, most_values: int | None = None) -> list[Rule]:
+    """One rule per leaf, left to right. `rate_of` is a class index; without it, each leaf rates its own prediction."""
+    writer = RuleWriter(tree, most_values)
+    rules = []
+    for number, node in enumerate(tree.leaves.tolist(), 1):
+        output = 0 if not tree.schema.classifies else int(tree.prediction[node]) if rate_of is None else rate_of
+        rate, overall = float(tree.value[node, output]), float(tree.value[0, output])
+        lift = rate / overall if overall > 0 and rate >= 0 else math.nan
+        rows = float(tree.rows[node])
+        conditions = writer.words(writer.path(node))
+        share = rows / float(tree.rows[0])
+        rules.append(Rule(number, node, conditions, prediction_text(tree, node), rows, share, rate, lift))
+    return rules
+
+
+def class_rules(tree: Tree) -> dict[str, list[tuple[str, ...]]]:
+    """For each class that some leaf predicts, the alternatives that lead to it.
+
+    A branch whose leaves all agree is one alternative, and so are sibling branches that agree.
+    """
+    agreed = [int(prediction) for prediction in tree.prediction]  # -1 where the leaves below differ
+    for node in reversed(range(tree.n_nodes)):
+        if below := {agreed[child] for child in tree.children(node)}:
+            agreed[node] = below.pop() if len(below) == 1 else -1
+    writer = RuleWriter(tree)
+    alternatives: dict[int, list[tuple[str, ...]]] = {} if agreed[0] < 0 else {agreed[0]: [()]}
+    waiting = [0] if agreed[0] < 0 else []
+    while waiting:
+        node = waiting.pop()
+        children = tree.children(node)
+        for label in {agreed[child] for child in children} - {-1}:
+            united = _united([branch_condition(tree, child) for child in children if agreed[child] == label])
+            paths = [_narrowed(writer.path(node), condition) for condition in united]
+            alternatives.setdefault(label, []).extend(map(writer.words, paths))
+        waiting += [child for child in reversed(children) if agreed[child] < 0]
+    return {tree.schema.classes[label]: alternatives[label] for label in sorted(alternatives)}
+
+
+def _narrowed(path: Path, condition: Condition) -> Path:
+    return path | {condition.column: path.get(condition.column, condition) & condition}
+
+
+def _united(siblings: list[Condition]) -> list[Condition]:
+    """The fewest conditions that hold where any of a split's `siblings` does."""
+    united: list[Condition] = []
+    for condition in sorted(siblings, key=lambda sibling: sibling.only_missing):
+        last = united[-1] if united else None
+        if last is not None and condition.only_missing:
+            united[-1] = replace(last, missing=True)
+        elif last is not None and last.codes is not None and condition.codes is not None:
+            united[-1] = replace(last, codes=last.codes | condition.codes, missing=last.missing or condition.missing)
+        elif last is not None and last.high == condition.low:
+            united[-1] = replace(last, high=condition.high, missing=last.missing or condition.missing)
+        else:
+            united.append(condition)
+    return united
