@@ -1,0 +1,1 @@
+"""Learning ensembles of trees."""

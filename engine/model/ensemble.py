@@ -1,0 +1,132 @@
+"""Several trees and the way their answers become one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from engine.base.errors import CoppiceError
+from engine.base.parallel import map_threads
+from engine.base.progress import Progress
+from engine.base.views import Bytes, Floats, Indices
+from engine.data.schema import Schema
+from engine.model.combine import SMOOTHED_RULES, Answers, Tally, check_quorum, check_rule, rules_for
+from engine.model.ensemble_combiner import Combiner
+from engine.model.tree import Tree
+
+_CELLS_AT_ONCE = 1 << 22  # members × rows × outputs: 32 MB for each thread, however many rows there are
+_ROWS_AT_ONCE = 1 << 15
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """Answers as a Tree does. Members share its columns; in gradient boosting their target is a score, a number."""
+
+    schema: Schema
+    members: tuple[Tree, ...]
+    method: str
+    rule: str = "sum"
+    quorum: int | None = None
+    """The votes that the majority rule asks for. None: more than half."""
+    combiner: Combiner | None = None
+    """If there is one, it decides, and `rule` and `quorum` mean nothing."""
+    costs: Floats | None = None
+    member_methods: tuple[str, ...] = ()
+    """The title of each member's method, where they differ."""
+
+    @property
+    def rules(self) -> dict[str, str]:
+        """The rules that it can switch to, with their titles."""
+        return {} if self.combiner else rules_for(self.schema.classifies)
+
+    @property
+    def rule_title(self) -> str:
+        return self.combiner.title(self.schema.classifies) if self.combiner else self.rules[self.rule]
+
+    @cached_property
+    def n_leaves(self) -> int:
+        return sum(member.n_leaves for member in self.members)
+
+    @cached_property
+    def needed_columns(self) -> frozenset[int]:
+        return frozenset().union(*(member.needed_columns for member in self.members))
+
+    @cached_property
+    def used_columns(self) -> frozenset[int]:
+        return frozenset().union(*(member.used_columns for member in self.members))
+
+    def member_title(self, index: int) -> str:
+        if self.combiner and self.combiner.per_round > 1:
+            done, score = divmod(index, self.combiner.per_round)
+            return f"Round {done + 1}, {self.schema.classes[score]}"
+        return f"Tree {index + 1}" + (f" ({self.member_methods[index]})" if self.member_methods else "")
+
+    def with_rule(self, rule: str, quorum: int | None = None) -> Ensemble:
+        if self.combiner:
+            raise CoppiceError(f"This ensemble has its own combiner, a {self.rule_title.lower()}, and takes no rule.")
+        check_rule(rule, self.schema.classifies)
+        check_quorum(quorum, len(self.members))
+        return replace(self, rule=rule, quorum=quorum)
+
+    def opinions(self, matrix: Floats, smoothed: bool = False, in_bag: Bytes | None = None) -> Floats:
+        """Members by rows by outputs. For many rows, ask for one of `blocks` at a time.
+
+        `in_bag` has, for each row, one packed bit per member. A member that learned from a row answers NaN.
+        """
+        opinions = np.empty((len(self.members), len(matrix), self.members[0].value.shape[1]))
+        for index, member in enumerate(self.members):
+            opinions[index] = member.outputs(matrix, self._smoothed_values[index] if smoothed else None)
+        if in_bag is not None:
+            opinions[np.unpackbits(in_bag, axis=1, count=len(self.members)).T.view(bool)] = np.nan
+        return opinions
+
+    def blocks(self, n_rows: int) -> list[slice]:
+        """Runs of rows whose opinions fit in a small, fixed amount of memory. Never none."""
+        size = min(max(_CELLS_AT_ONCE // (len(self.members) * self.members[0].value.shape[1]), 1), _ROWS_AT_ONCE)
+        return [slice(start, min(start + size, n_rows)) for start in range(0, max(n_rows, 1), size)]
+
+    def answers(self, matrix: Floats, progress: Progress | None = None) -> Answers:
+        """Outputs and decisions in one pass. Under the voting rules, the outputs alone do not settle the decision."""
+
+        def answer(block: slice) -> Answers:
+            if self.combiner:
+                return self.combiner.answers(self.opinions(matrix[block]), self.schema, self.costs)
+            opinions = self.opinions(matrix[block], self.rule in SMOOTHED_RULES)
+            tally = Tally.of(opinions, opinions, [self.rule], self.costs)
+            return tally.answers(self.rule, self.quorum, self.schema.classifies)
+
+        parts = map_threads(answer, self.blocks(len(matrix)), None, progress or Progress())
+        return Answers(*(np.concatenate(pieces) for pieces in zip(*parts, strict=True)))
+
+    def tally(self, matrix: Floats, progress: Progress, in_bag: Bytes | None = None) -> Tally:
+        """What every rule needs, so that another can be applied without asking the members again."""
+
+        def count(block: slice) -> Tally:
+            bags = None if in_bag is None else in_bag[block]
+            plain = self.opinions(matrix[block], False, bags)
+            smoothed = self.opinions(matrix[block], True, bags) if self.schema.classifies else plain
+            return Tally.of(plain, smoothed, rules_for(self.schema.classifies), self.costs)
+
+        return Tally.joined(map_threads(count, self.blocks(len(matrix)), None, progress))
+
+    def outputs(self, matrix: Floats) -> Floats:
+        return self.answers(matrix).outputs
+
+    def decide(self, matrix: Floats) -> Floats | Indices:
+        return self.answers(matrix).decisions
+
+    @cached_property
+    def _smoothed_values(self) -> tuple[Floats, ...]:
+        return tuple(smoothed_value(member) for member in self.members)
+
+
+Predictor: TypeAlias = Tree | Ensemble
+
+
+def smoothed_value(tree: Tree) -> Floats:
+    """Each node's class shares as if it held one more row of every class."""
+    rows = tree.rows[:, None]
+    return (tree.value * rows + 1) / (rows + tree.value.shape[1])

@@ -1,0 +1,82 @@
+"""The combiners that AdaBoost, gradient boosting and stacking learn, and use in place of a rule."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.base.views import Floats
+from engine.data.schema import Schema
+from engine.model.combine import Answers, count_votes, merits, votes_of
+from engine.model.tree import Tree, first_best
+
+
+@dataclass(frozen=True, eq=False)
+class Combiner:
+    """Turns opinions (members by rows by outputs) into outputs. By `kind`:
+
+    - "vote": a class's score is the sum of the weights of the members that pick it.
+    - "median": the least opinion at which the weights of those up to it reach half of all.
+    - "steps": member `m` adds its one number to score `m % len(start)`, beginning at `start`.
+    - "linear": the scores are `start` plus each member's outputs times its weight.
+    - "tree": `tree` reads the opinions as its columns, member after member.
+
+    For classes, scores become probabilities by softmax; a lone score is the log-odds of the second class.
+    """
+
+    kind: str
+    weights: Floats | None = None
+    start: Floats | None = None
+    tree: Tree | None = None
+
+    def title(self, classifies: bool) -> str:
+        linear = "Logistic stacker" if classifies else "Linear stacker"
+        titles = {"vote": "Weighted vote", "median": "Weighted median", "steps": "Sum of steps", "tree": "Tree stacker"}
+        return titles.get(self.kind, linear)
+
+    @property
+    def per_round(self) -> int:
+        """How many members one round of boosting adds."""
+        return len(self.start) if self.kind == "steps" and self.start is not None else 1
+
+    def answers(self, opinions: Floats, schema: Schema, costs: Floats | None) -> Answers:
+        """A boosted combiner also takes the opinions of its first rounds alone."""
+        if self.tree is not None:
+            outputs = self.tree.outputs(side_by_side(opinions))
+        else:
+            scores = self._scores(opinions)
+            outputs = probabilities_of(scores, schema.n_outputs) if schema.classifies else scores
+        return Answers(outputs, first_best(merits(outputs, costs)) if schema.classifies else outputs[:, 0])
+
+    def _scores(self, opinions: Floats) -> Floats:
+        n_members, n_rows, n_outputs = opinions.shape
+        if self.kind == "steps":
+            return self.start + opinions.reshape(n_members // self.per_round, self.per_round, n_rows).sum(axis=0).T
+        assert self.weights is not None
+        weights = self.weights[:n_members]
+        if self.kind == "vote":
+            return count_votes(votes_of(opinions, None), n_outputs, weights)
+        if self.kind == "median":
+            return _weighted_median(np.ascontiguousarray(opinions[:, :, 0].T), weights)[:, None]
+        return self.start + np.einsum("m,mro->ro", weights, opinions)
+
+
+def side_by_side(opinions: Floats) -> Floats:
+    """One row for each row, holding every member's outputs."""
+    n_members, n_rows, n_outputs = opinions.shape
+    return np.ascontiguousarray(np.moveaxis(opinions, 0, 1), np.float64).reshape(n_rows, n_members * n_outputs)
+
+
+def probabilities_of(scores: Floats, n_classes: int) -> Floats:
+    if scores.shape[1] < n_classes:
+        scores = np.column_stack([np.zeros(len(scores)), scores])
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def _weighted_median(numbers: Floats, weights: Floats) -> Floats:
+    order = np.argsort(numbers, axis=1)
+    middle = (np.cumsum(weights[order], axis=1) >= weights.sum() * (0.5 - 1e-12)).argmax(axis=1)
+    rows = np.arange(len(numbers))
+    return numbers[rows, order[rows, middle]]
