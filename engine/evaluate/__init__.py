@@ -1,0 +1,1 @@
+"""Validation, metrics, importance and comparison."""

@@ -1,0 +1,67 @@
+"""Puts trials to the test, and pools what their models say into one Validation."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.base.progress import Progress
+from engine.base.views import Indices
+from engine.data.dataset import Dataset
+from engine.evaluate.trials import Trial, weights_of
+from engine.evaluate.validation import Validation
+from engine.model.combine import Answers, Tally
+from engine.model.ensemble import Ensemble
+
+MOST_TALLIED = 4_000_000
+"""Rows times classes. A tally holds six numbers for each."""
+
+
+@dataclass(frozen=True)
+class Examination:
+    """Trials, which may be grown only as they are asked for, and what they amount to."""
+
+    method: str
+    source: str
+    trials: Iterable[Trial]
+
+
+def measure(
+    examination: Examination, data: Dataset, train_rows: Indices, weights_are_counts: bool, progress: Progress
+) -> Validation:
+    """Holds one trial's model at a time. `progress` only cancels: growing the trials is what takes the time."""
+    schema, quiet = data.schema, progress.silent()
+    rows, truth, weights, answers, tallies, costs = [], [], [], [], [], None
+    for trial in examination.trials:
+        model, costs = trial.model, trial.model.costs
+        for piece in trial.pieces():
+            if isinstance(model, Ensemble) and model.rules and trial.table.n_rows * schema.n_outputs <= MOST_TALLIED:
+                tallies.append(model.tally(piece.matrix(), quiet, piece.in_bag))
+                answers.append(tallies[-1].answers(model.rule, model.quorum, schema.classifies))
+            else:
+                answers.append(piece.answers(piece.matrix(), quiet))
+            rows.append(piece.rows)
+            truth.append(piece.truth)
+            weights.append(piece.weights)
+    pooled = Answers(*map(np.concatenate, zip(*answers, strict=True)))
+    return Validation(
+        method=examination.method,
+        source=examination.source,
+        classes=schema.classes,
+        rows=np.concatenate(rows, dtype=np.int64),
+        truth=np.concatenate(truth),
+        weights=np.concatenate(weights),
+        outputs=pooled.outputs,
+        decisions=pooled.decisions.astype(float),
+        baseline=_baseline(data, train_rows),
+        weights_are_counts=weights_are_counts and data.weights is not None,
+        costs=costs,
+        tally=Tally.joined(tallies) if tallies else None,
+    )
+
+
+def _baseline(data: Dataset, rows: Indices) -> float:
+    weights = weights_of(data, rows)
+    if data.schema.classifies:
+        return float(np.bincount(data.labels[rows], weights).argmax())
+    return float(np.average(data.target[rows], weights=weights))

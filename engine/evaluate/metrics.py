@@ -1,0 +1,129 @@
+"""Measures of predictions against the truth. Every one takes a weight per row."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.base.views import Flags, Floats, Indices
+
+Z_95 = 1.959963984540054
+
+
+def ratio(part: Floats, whole: Floats) -> Floats:
+    """NaN where there is no whole."""
+    return np.divide(part, whole, out=np.full(np.shape(part), np.nan), where=whole > 0)
+
+
+def share_interval(share: float, n_rows: float) -> tuple[float, float]:
+    """Wilson's 95% interval, which stays sensible for few rows and for shares near 0 or 1."""
+    pull = Z_95**2 / n_rows
+    margin = math.sqrt(max(pull * share * (1 - share), 0) + pull**2 / 4)
+    return max((share + pull / 2 - margin) / (1 + pull), 0.0), min((share + pull / 2 + margin) / (1 + pull), 1.0)
+
+
+def mean_with_margin(values: Floats, weights: Floats, n_rows: float) -> tuple[float, float]:
+    """A mean, and half the width of its 95% interval given that the values are worth `n_rows` independent ones."""
+    mean = float(np.average(values, weights=weights))
+    if n_rows <= 1:
+        return mean, math.inf
+    return mean, Z_95 * root_mean_square(values - mean, weights) / math.sqrt(n_rows - 1)
+
+
+def root_mean_square(values: Floats, weights: Floats) -> float:
+    scale = float(np.abs(values).max())  # squares of very large or very small units would leave float64's range
+    return scale * math.sqrt(np.average((values / scale) ** 2, weights=weights)) if scale else 0.0
+
+
+@dataclass(frozen=True)
+class NumberScores:
+    rmse: float
+    mae: float
+    r2: float
+    """NaN when the truth does not vary."""
+    bias: float
+    """The mean of actual less predicted."""
+
+
+def number_scores(truth: Floats, predicted: Floats, weights: Floats) -> NumberScores:
+    errors = truth - predicted
+    rmse = root_mean_square(errors, weights)
+    spread = root_mean_square(truth - np.average(truth, weights=weights), weights)
+    r2 = 1 - (rmse / spread) ** 2 if truth.min() < truth.max() else math.nan
+    mae, bias = (float(np.average(values, weights=weights)) for values in (np.abs(errors), errors))
+    return NumberScores(rmse, mae, r2, bias)
+
+
+def confusion(truth: Indices, decisions: Indices, n_classes: int, weights: Floats | None = None) -> Floats:
+    """True class by decision, with one more of each: a class that training never saw, and a rejection."""
+    size = n_classes + 1
+    cells = truth * size + decisions % size
+    return np.bincount(cells, weights, size * size).reshape(size, size).astype(float)
+
+
+@dataclass(frozen=True, eq=False)
+class ClassScores:
+    """One entry per class; NaN where a class was never predicted, or never occurred."""
+
+    precision: Floats
+    recall: Floats
+    f1: Floats
+
+
+def class_scores(matrix: Floats) -> ClassScores:
+    """From a `confusion`. A rejected row lowers its class's recall, and no class's precision."""
+    right, actual, predicted = matrix.diagonal()[:-1], matrix.sum(axis=1)[:-1], matrix.sum(axis=0)[:-1]
+    return ClassScores(ratio(right, predicted), ratio(right, actual), ratio(2 * right, actual + predicted))
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """What is picked as a threshold falls through each distinct score. The first entry picks nothing."""
+
+    thresholds: Floats
+    hits: Floats
+    """The weight of the picked rows that are of the class."""
+    false_alarms: Floats
+
+    @property
+    def is_defined(self) -> bool:
+        """Whether there are rows both in and out of the class."""
+        return bool(self.hits[-1] > 0 and self.false_alarms[-1] > 0)
+
+    @property
+    def recall(self) -> Floats:
+        return ratio(self.hits, self.hits[-1])
+
+    @property
+    def false_alarm_rate(self) -> Floats:
+        return ratio(self.false_alarms, self.false_alarms[-1])
+
+    @property
+    def picked_share(self) -> Floats:
+        return (self.hits + self.false_alarms) / (self.hits[-1] + self.false_alarms[-1])
+
+    @property
+    def auc(self) -> float:
+        return float(np.trapezoid(self.recall, self.false_alarm_rate))
+
+    def gains(self, shares: Floats) -> Floats:
+        """The part of the class found in each top share of the rows. Rows that tie are taken evenly."""
+        return np.interp(shares, self.picked_share, self.recall)
+
+    def place_of(self, threshold: float) -> int:
+        """The entry that picks the rows scoring at least `threshold`."""
+        return int(np.count_nonzero(self.thresholds >= threshold)) - 1
+
+    def confusion_at(self, threshold: float) -> Floats:
+        """[[left rightly, false alarms], [missed, hits]]."""
+        place = self.place_of(threshold)
+        hits, alarms = self.hits[place], self.false_alarms[place]
+        return np.array([[self.false_alarms[-1] - alarms, alarms], [self.hits[-1] - hits, hits]])
+
+
+def rank(scores: Floats, is_class: Flags, weights: Floats) -> Ranking:
+    order = np.argsort(-scores)
+    ordered = scores[order]
+    last_of_tie = np.append(ordered[1:] != ordered[:-1], True)
+    hits, alarms = (np.cumsum((weights * among)[order])[last_of_tie] for among in (is_class, ~is_class))
+    return Ranking(np.append(np.inf, ordered[last_of_tie]), np.append(0.0, hits), np.append(0.0, alarms))

@@ -1,0 +1,163 @@
+"""A trial is a model together with rows to test it on. Whatever the model learned, it learned without them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from engine.base.errors import CoppiceError
+from engine.base.progress import Progress
+from engine.base.views import Bytes, Floats, Indices, Longs
+from engine.base.wording import quoted
+from engine.data.dataset import Dataset
+from engine.data.encoding import encode_column, encode_rows, find_column
+from engine.data.sample import assign_folds, in_content_order
+from engine.data.schema import UNSEEN, Column, Kind, Schema
+from engine.learn.methods import Settings
+from engine.model.combine import Answers
+from engine.model.ensemble import Predictor
+from engine.model.tree import Tree
+
+_CELLS_AT_ONCE = 1 << 21
+
+
+@dataclass(frozen=True, eq=False)
+class SeparateTable:
+    """The rows of a test file that have a target, encoded as the training table was."""
+
+    name: str
+    values: Floats
+    """Rows by columns."""
+    target: Floats
+    """As `Validation.truth`."""
+    weights: Floats | None
+    table_rows: Longs
+    """Each row's position in the file's table."""
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.target)
+
+    def matrix(self, rows: Indices | slice = slice(None)) -> Floats:
+        return np.array(self.values[rows], order="C")
+
+
+def encode_separate(frame: pd.DataFrame, name: str, schema: Schema, weight: str | None) -> SeparateTable:
+    """Every predictor is required, since a score with some of them blank would pass for the model's own."""
+    names = [schema.target.name, *(column.table_name for column in schema.columns)]
+    for wanted in names:
+        if find_column(frame, wanted) is None:
+            raise CoppiceError(f"The test file {quoted(name)} has no column {quoted(wanted)}.")
+    target = encode_rows([schema.target], frame, [0])[:, 0]
+    usable = np.isfinite(target)
+    weights = None
+    if weight is not None and (place := find_column(frame, weight)) is not None:
+        weights = encode_column(Column(weight, Kind.NUMBER), frame.iloc[:, place])
+        usable &= np.isfinite(weights) & (weights > 0)
+    if not usable.any():
+        raise CoppiceError(f"No row of the test file {quoted(name)} has a value for {quoted(schema.target.name)}.")
+    if schema.classifies:
+        if (target[usable] == UNSEEN).all():
+            raise CoppiceError(
+                f"No value of {quoted(schema.target.name)} in the test file {quoted(name)} occurs in training."
+            )
+        target[target == UNSEEN] = len(schema.classes)
+    values = encode_rows(schema.columns, frame[usable], range(len(schema.columns)))
+    return SeparateTable(
+        name, values, target[usable], None if weights is None else weights[usable], np.flatnonzero(usable)
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    model: Predictor
+    table: Dataset | SeparateTable
+    rows: Indices
+    weights: Floats
+    in_bag: Bytes | None = None
+    """Out of bag: for each row, a packed bit for each member that learned from it and so must not answer."""
+
+    @staticmethod
+    def of(model: Predictor, table: Dataset | SeparateTable, rows: Indices | None = None) -> Trial:
+        rows = np.arange(table.n_rows) if rows is None else rows
+        return Trial(model, table, rows, weights_of(table, rows))
+
+    @property
+    def truth(self) -> Floats:
+        return self.table.target[self.rows]
+
+    def matrix(self) -> Floats:
+        return self.table.matrix(self.rows)
+
+    def take(self, places: Indices | slice) -> Trial:
+        in_bag = None if self.in_bag is None else self.in_bag[places]
+        return replace(self, rows=self.rows[places], weights=self.weights[places], in_bag=in_bag)
+
+    def pieces(self) -> list[Trial]:
+        """Runs of its rows, each small enough to leave memory free and Cancel quick."""
+        step = max(_CELLS_AT_ONCE // len(self.model.schema.columns), 256)
+        return [self.take(slice(start, start + step)) for start in range(0, len(self.rows), step)]
+
+    def at_most(self, n_rows: int) -> Trial:
+        """With a fixed random sample of the rows, if there are more."""
+        if len(self.rows) <= n_rows:
+            return self
+        return self.take(np.sort(np.random.default_rng(0).choice(len(self.rows), n_rows, replace=False)))
+
+    def answers(self, matrix: Floats, progress: Progress) -> Answers:
+        """What the model says of these rows, given their `matrix` or an altered copy of it."""
+        model = self.model
+        if isinstance(model, Tree):
+            progress.check()
+            outputs = model.outputs(matrix)
+            return Answers(outputs, model.decision(outputs))
+        if self.in_bag is None:
+            return model.answers(matrix, progress)
+        return model.tally(matrix, progress, self.in_bag).answers(model.rule, model.quorum, model.schema.classifies)
+
+
+def weights_of(table: Dataset | SeparateTable, rows: Indices) -> Floats:
+    return np.ones(len(rows)) if table.weights is None else table.weights[rows]
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    data: Dataset
+    """What to train on: the table itself, unless its counts were shared out."""
+    train_rows: Indices
+    test_rows: Indices
+    test_weights: Floats
+
+
+def folds_of(data: Dataset, n_folds: int, settings: Settings) -> Iterator[Fold]:
+    """They depend on the table and the seed alone, so that every method meets the same ones. None for a single row."""
+    rows = np.arange(data.n_rows)
+    fold_of = assign_folds(data, rows, n_folds, settings.seed)
+    if data.weights is not None and settings.weights_are_counts:
+        yield from _folds_of_counts(data, data.weights, fold_of, n_folds, settings.seed)
+    elif data.n_rows > 1:
+        for fold in range(min(n_folds, data.n_rows)):
+            tested = rows[fold_of == fold]
+            yield Fold(data, rows[fold_of != fold], tested, weights_of(data, tested))
+
+
+def _folds_of_counts(data: Dataset, counts: Floats, fold_of: Indices, n_folds: int, seed: int) -> Iterator[Fold]:
+    """A row that stands for many cases has them dealt among the folds, as if each had been a row of its own."""
+    rows = np.arange(data.n_rows)
+    order = in_content_order(data, rows)
+    undealt = np.clip(np.ceil(counts) - 1, 0, 2.0**62).astype(np.int64)
+    first_case = np.maximum(counts - undealt, 0)  # it keeps the row's stratified fold, and any fraction
+    generator = np.random.default_rng(seed)
+    for fold in range(n_folds):
+        dealt = np.empty_like(undealt)
+        dealt[order] = generator.binomial(undealt[order], 1 / (n_folds - fold))
+        undealt -= dealt
+        tested = dealt + first_case * (fold_of == fold)
+        left = counts - tested
+        trains = left > 1e-9 * counts
+        if trains.any() and tested.any():
+            remaining = replace(data, weights=np.where(trains, left, counts))
+            yield Fold(remaining, rows[trains], rows[tested > 0], tested[tested > 0])

@@ -1,0 +1,176 @@
+"""How a model is to be tested, and the outcome: what it said about each row that it was tested on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.base.specs import setting, specs_of
+from engine.base.views import Flags, Floats, Indices, Longs
+from engine.evaluate import metrics
+from engine.model.combine import Tally
+
+METHODS = {
+    "kfold": "Cross-validation",
+    "holdout": "Held-out rows",
+    "out_of_bag": "Out-of-bag rows",
+    "test_file": "A separate test file",
+    "none": "Training rows only",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValidationPlan:
+    validation: str = setting(
+        "kfold",
+        "choice",
+        "Test on",
+        "A fair score needs rows that the model has not seen. Cross-validation hides each part of the table in turn "
+        "from a model grown the same way. Held-out rows are never grown on. Out-of-bag rows are those that a member "
+        "of a bagged ensemble happened not to draw.",
+        options=METHODS,
+    )
+    folds: int = setting(
+        5,
+        "integer",
+        "Folds",
+        "How many parts the table is cut into. Each costs one more model.",
+        low=2,
+        high=100,
+        applies=lambda plan: plan.validation == "kfold",
+    )
+    holdout_share: float = setting(
+        0.25,
+        "number",
+        "Share held out",
+        "The share of each class's rows that is kept for testing, and not grown on.",
+        low=0.05,
+        high=0.9,
+        applies=lambda plan: plan.validation == "holdout",
+    )
+    test_file: str | None = None
+    """The path of the table to test on."""
+
+    def __post_init__(self) -> None:
+        for name, spec in specs_of(ValidationPlan).items():
+            object.__setattr__(self, name, spec.check(getattr(self, name)))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Validation:
+    """Arrays have one entry per row scored."""
+
+    method: str
+    """A key of `METHODS`: how the score was really measured, which may fall short of the plan."""
+    source: str
+    """The same in words, such as "5-fold cross-validation"."""
+    classes: tuple[str, ...]
+    """Empty for a numeric target."""
+    rows: Longs
+    """Rows of the Dataset; for a test file, of its `SeparateTable`."""
+    truth: Floats
+    """The number, or the class index: `len(classes)` for a class that training never saw."""
+    weights: Floats
+    """From the weight column alone. Balancing the classes changes the model, not how it is judged."""
+    outputs: Floats
+    """Rows by class probabilities, or one column of numbers."""
+    decisions: Floats
+    """The number, or the class index: -1 for a rejection."""
+    baseline: float
+    """The guess that needs no model: the training rows' commonest class, or their mean."""
+    weights_are_counts: bool = False
+    costs: Floats | None = None
+    tally: Tally | None = None
+    """What an ensemble's members said, so that a change of rule needs no training. Not kept if it is very large."""
+
+    def with_rule(self, rule: str, quorum: int | None) -> Validation | None:
+        if self.tally is None:
+            return None
+        outputs, decisions = self.tally.answers(rule, quorum, self.classifies)
+        return replace(self, outputs=outputs, decisions=decisions.astype(float))
+
+    @property
+    def classifies(self) -> bool:
+        return bool(self.classes)
+
+    @property
+    def is_unseen(self) -> bool:
+        return self.method != "none"
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        return bool((self.weights != 1).any())
+
+    @cached_property
+    def effective_rows(self) -> float:
+        """How many equal rows would give a score as precise. Uneven weights give fewer (Kish)."""
+        if self.weights_are_counts:
+            return float(self.weights.sum())
+        shares = self.weights / self.weights.sum()
+        return float(1 / (shares @ shares))
+
+    @cached_property
+    def labels(self) -> Indices:
+        return self.truth.astype(np.int64)
+
+    @cached_property
+    def confusion(self) -> Floats:
+        """By weight. See `metrics.confusion`."""
+        return metrics.confusion(self.labels, self.decisions.astype(np.int64), len(self.classes), self.weights)
+
+    @cached_property
+    def number_scores(self) -> metrics.NumberScores:
+        return metrics.number_scores(self.truth, self.decisions, self.weights)
+
+    @cached_property
+    def score(self) -> float:
+        """Accuracy, in which a rejected row is not right; or RMSE for a numeric target."""
+        return self._share(self.truth == self.decisions) if self.classifies else self.number_scores.rmse
+
+    @cached_property
+    def baseline_score(self) -> float:
+        if self.classifies:
+            return self._share(self.truth == self.baseline)
+        return metrics.root_mean_square(self.truth - self.baseline, self.weights)
+
+    @cached_property
+    def coverage(self) -> float:
+        """The share of rows that got a decision."""
+        return self._share(self.decisions >= 0) if self.classifies else 1.0
+
+    @cached_property
+    def interval(self) -> tuple[float, float]:
+        """Where the score on other such rows would lie, with 95% confidence."""
+        if self.classifies:
+            return metrics.share_interval(self.score, self.effective_rows)
+        if self.score == 0:
+            return 0.0, 0.0
+        # On the logarithm of the mean square, which is less skewed and can't give a bound below 0.
+        margin = metrics.mean_with_margin(self.losses(self.decisions, self.score), self.weights, self.effective_rows)[1]
+        factor = float(np.exp(margin / 2))
+        return self.score / factor, self.score * factor
+
+    def losses(self, decisions: Floats | float, unit: float) -> Floats:
+        """Per row: 1 for a wrong class, or the squared error in `unit`s."""
+        return (self.truth != decisions).astype(float) if self.classifies else ((self.truth - decisions) / unit) ** 2
+
+    def lead_over(self, other_decisions: Floats | float) -> int:
+        """1 if surely better than other decisions on the same rows, -1 if surely worse, 0 if it could be chance."""
+        unit = max(self.score, self.baseline_score) or 1.0
+        saved = self.losses(other_decisions, unit) - self.losses(self.decisions, unit)
+        mean, margin = metrics.mean_with_margin(saved, self.weights, self.effective_rows)
+        return int(np.sign(mean)) if abs(mean) > margin else 0
+
+    def ranking(self, of_class: int) -> metrics.Ranking:
+        return metrics.rank(self.outputs[:, of_class], self.labels == of_class, self.weights)
+
+    @cached_property
+    def class_of_interest(self) -> int:
+        """The rarest class that occurs, which is usually the one sought. The later on a tie, as "yes" follows "no"."""
+        totals = self.confusion.sum(axis=1)[:-1]
+        return len(totals) - 1 - int(np.where(totals > 0, totals, np.inf)[::-1].argmin())
+
+    def _share(self, among: Flags) -> float:
+        return float(np.average(among, weights=self.weights))
