@@ -1,0 +1,77 @@
+"""What can be chosen about an exported picture."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from engine.base.specs import setting
+from engine.drawing.colours import DARK, LIGHT, Theme
+
+DEFAULT_DPI = 200
+_PAGES = {
+    "slide": ("16:9 slide", (960.0, 540.0)),
+    "a4": ("A4, landscape", (841.89, 595.28)),
+    "a4_portrait": ("A4, portrait", (595.28, 841.89)),
+    "letter": ("Letter, landscape", (792.0, 612.0)),
+    "letter_portrait": ("Letter, portrait", (612.0, 792.0)),
+    "natural": ("Natural size", None),
+}
+
+
+@dataclass(frozen=True)
+class PictureOptions:
+    page: str = setting(
+        "slide",
+        "choice",
+        "Page",
+        "The size of the picture. Natural size is as large as its contents need.",
+        options={name: title for name, (title, _) in _PAGES.items()},
+    )
+    dark: bool = setting(False, "flag", "Dark background", "Light text on a dark page, for a dark presentation.")
+    dpi: int = setting(
+        DEFAULT_DPI, "integer", "Pixels per inch", "The resolution of a PNG or a copied picture.", low=50, high=1200
+    )
+
+    @property
+    def page_size(self) -> tuple[float, float] | None:
+        """In points."""
+        return _PAGES[self.page][1]
+
+    @property
+    def theme(self) -> Theme:
+        return DARK if self.dark else LIGHT
+
+
+@dataclass(frozen=True)
+class TreeOptions(PictureOptions):
+    part: str = setting(
+        "whole",
+        "choice",
+        "Show",
+        "What to draw. Whatever does not fit on the page at 9 pt is folded, and the picture says so.",
+        options={"whole": "Whole tree", "visible": "What is unfolded", "subtree": "From the selected node"},
+    )
+    direction: str = setting(
+        "best",
+        "choice",
+        "Direction",
+        "Which way the tree grows.",
+        options={"best": "Whichever shows more", "down": "Top down", "right": "Left to right"},
+    )
+    legend: bool = setting(True, "flag", "Legend", "Say what the colours and the figures on a card mean.")
+    continued: bool = setting(
+        False,
+        "flag",
+        "Continue on more pages (PDF)",
+        "Draw the folded branches on further pages, each linked from the place where it was folded.",
+        applies=lambda options: options.page != "natural",
+    )
+    title: str | None = None
+    """None for one that names the target; empty for none."""
+    subtitle: str | None = None
+    """None for the tree's size."""
+    colours: Mapping[str, str] = field(default_factory=dict)
+    rate_of: int | None = None
+    unfolded: frozenset[int] = frozenset({0})
+    """The nodes of the part "visible"."""
+    selected: int = 0
+    """The root of the part "subtree"."""

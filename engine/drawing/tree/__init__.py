@@ -1,0 +1,1 @@
+"""A tree's picture: what cards say, which are shown, where they go, and the page around them."""

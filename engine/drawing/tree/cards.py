@@ -1,0 +1,200 @@
+"""What each card says, wrapped and measured. Colour comes later, so a change of theme moves nothing."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.base.views import Floats
+from engine.base.wording import count, percent, rounded_number
+from engine.drawing.lettering import text_width, widest_word, wrap
+from engine.model.conditions import Condition, branch_condition, describe_test
+from engine.model.tree import Tree
+
+LINE = 11.0
+PAD_X, PAD_Y = 6.0, 4.5
+BAR = 4.5
+PART_GAP = 2.5
+NOTE_INDENT = 5.0
+STUB_HEIGHT = 15.0
+_NARROWEST = 56.0
+_WIDEST_WORD = 170.0
+_WORD_GAP = 3.0
+_COLUMN_GAP = 9.0
+
+
+class Role(IntEnum):
+    NODE = 0
+    LEAVES = 1
+    """The stub that stands for everything below a folded node."""
+    BRANCHES = 2
+    """The card that stands for the lighter branches of a wide split."""
+
+
+class Ink(IntEnum):
+    PLAIN = 0
+    STRONG = 1
+    OUTCOME = 2
+    MUTED = 3
+    NOTE = 4
+
+    @property
+    def bold(self) -> bool:
+        return self in (Ink.STRONG, Ink.OUTCOME)
+
+
+class Words(NamedTuple):
+    text: str
+    ink: Ink
+    x: float | None = 0.0
+    """From the left padding; None sets them against the right."""
+
+
+Line = tuple[Words, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    heading: tuple[Line, ...]
+    """Set from the top."""
+    figures: tuple[Line, ...]
+    """Set above the bar, which is at the bottom."""
+    width: float
+    height: float
+    counts: Floats | None = None
+    """None on a stub, which has no bar."""
+    mean: float = 0.0
+    spread: float = 0.0
+    abridged: bool = False
+    """Whether some of its words had to go."""
+
+
+@dataclass(frozen=True)
+class CardStyle:
+    width: float = 96.0
+    """Text wraps at this width. A card is narrower if it can be, and wider only for a long word."""
+    rate_of: int | None = None
+    """The class whose rate is shown, in place of the prediction."""
+    page_links: bool = False
+    """Whether stubs leave room for a page number."""
+
+
+def page_link(page: int) -> str:
+    return f"page {page}"
+
+
+class Deck:
+    """A tree's cards, made when first asked for: a huge tree costs only what is shown of it."""
+
+    def __init__(self, tree: Tree, style: CardStyle) -> None:
+        self.tree = tree
+        self.style = style
+        self._cards: dict[int, Card] = {}
+        self._link_room = _COLUMN_GAP / 2 + text_width(page_link(88)) if style.page_links else 0.0
+
+    def node(self, node: int) -> Card:
+        if node not in self._cards:
+            self._cards[node] = self._node_card(node)
+        return self._cards[node]
+
+    def leaves_stub(self, node: int) -> Card:
+        text = "+" + count(int(self.tree.leaves_below[node]), "leaf", "leaves")
+        return Card(((Words(text, Ink.MUTED),),), (), text_width(text) + self._link_room + 2 * PAD_X, STUB_HEIGHT)
+
+    def branches_stub(self, node: int, others: Collection[int]) -> Card:
+        """The card for all the children of `node` but `others`."""
+        tree, children = self.tree, self.tree.children(node)
+        hidden = np.delete(np.arange(children.start, children.stop), [other - children.start for other in others])
+        counts, means, weights = tree.counts[hidden].sum(axis=0), tree.value[hidden, 0], tree.weight[hidden]
+        mean = float(np.average(means, weights=weights))
+        spread = math.sqrt(np.average(tree.variance[hidden] + (means - mean) ** 2, weights=weights))
+        title, rows = "+" + count(len(hidden), "branch", "branches"), self._rows_text(float(counts.sum()))
+        width = max(text_width(title, bold=True) + self._link_room, text_width(rows)) + 2 * PAD_X
+        heading, figures = ((Words(title, Ink.STRONG),),), ((Words(rows, Ink.MUTED),),)
+        return Card(heading, figures, width, _height(2), counts, mean, spread)
+
+    def _node_card(self, node: int) -> Card:
+        tree = self.tree
+        heading, abridged = (
+            self._heading(branch_condition(tree, node)) if node else ([(Words("All rows", Ink.STRONG),)], False)
+        )
+        if note := tree.notes.get(node):
+            heading += [(Words(line, Ink.NOTE, NOTE_INDENT),) for line in self._wrap(note, False, 6, NOTE_INDENT)]
+        figures = self._figures(node)
+        width = max(_NARROWEST, *map(_line_width, heading + figures)) + 2 * PAD_X
+        height = _height(len(heading) + len(figures))
+        mean, spread = float(tree.value[node, 0]), math.sqrt(max(tree.variance[node], 0.0))
+        return Card(tuple(heading), tuple(figures), width, height, tree.counts[node], mean, spread, abridged)
+
+    def _heading(self, condition: Condition) -> tuple[list[Line], bool]:
+        column = self.tree.schema.columns[condition.column]
+        name = self._wrap(column.name, False, 4)
+        n_values = len(condition.codes or ())
+        for most_values in (12, 8, 6, 5, 4, 3, 2, 1):
+            test = self._wrap(describe_test(condition, column, most_values), True, 6)
+            if len(test) <= 4 or n_values <= 2:
+                break
+        abridged = n_values > most_values + 1 or name[-1].endswith("…") or test[-1].endswith("…")
+        lines: list[Line] = [(Words(line, Ink.PLAIN),) for line in name]
+        after_name = text_width(name[-1]) + _WORD_GAP
+        if len(test) == 1 and after_name + text_width(test[0], bold=True) <= self.style.width:
+            lines[-1] += (Words(test[0], Ink.STRONG, after_name),)
+        else:
+            lines += [(Words(line, Ink.STRONG),) for line in test]
+        return lines, abridged
+
+    def _figures(self, node: int) -> list[Line]:
+        outcome, detail = self._outcome(node)
+        lines: list[Line] = [(Words(line, Ink.OUTCOME),) for line in self._wrap(outcome, True, 3)]
+        after_outcome = _line_width(lines[-1]) + _WORD_GAP
+        # A figure on a line of its own looks lost, so it may stretch the card a little.
+        if after_outcome + text_width(detail) <= self.style.width + 24:
+            lines[-1] += (Words(detail, Ink.PLAIN, after_outcome),)
+        else:
+            lines += [(Words(line, Ink.PLAIN),) for line in self._wrap(detail, False, 3)]
+        rows = self._rows_text(float(self.tree.rows[node]))
+        if self.style.width > 110 and _line_width(lines[-1]) + _COLUMN_GAP + text_width(rows) <= self.style.width:
+            lines[-1] += (Words(rows, Ink.MUTED, None),)
+        else:
+            lines.append((Words(rows, Ink.MUTED),))
+        return lines
+
+    def _outcome(self, node: int) -> tuple[str, str]:
+        tree = self.tree
+        if not tree.schema.classifies:
+            return mean_and_spread(float(tree.value[node, 0]), math.sqrt(max(tree.variance[node], 0.0)))
+        shown = int(tree.prediction[node]) if self.style.rate_of is None else self.style.rate_of
+        label, rate = tree.schema.classes[shown], percent(float(tree.counts[node, shown] / (tree.rows[node] or 1)))
+        return (label, rate) if self.style.rate_of is None else (rate, label)
+
+    def _rows_text(self, rows: float) -> str:
+        # Parts of rows, which spreading leaves behind, matter only in the smallest nodes.
+        return f"{count(round(rows) if rows >= 10 else rows, 'row')} · {percent(rows / float(self.tree.rows[0]))}"
+
+    def _wrap(self, text: str, bold: bool, most_lines: int, indent: float = 0.0) -> list[str]:
+        width = self.style.width - indent
+        if text_width(text[:200], bold=bold) > width and width < (word := widest_word(text, bold=bold)) < _WIDEST_WORD:
+            width = word + 0.01
+        return wrap(text, width, bold=bold, most_lines=most_lines)
+
+
+def mean_and_spread(mean: float, spread: float) -> tuple[str, str]:
+    """The mean gets the digits that its spread makes meaningful, so that 1,000.2 and 1,000.7 don't look alike."""
+    extra = math.floor(math.log10(abs(mean) / spread)) if abs(mean) > spread > 1e-9 * abs(mean) else 0
+    return rounded_number(mean, max(3, extra + 2)), f"± {rounded_number(spread, 2)}"
+
+
+def _line_width(line: Line) -> float:
+    width = 0.0
+    for words in line:
+        width = (width + _COLUMN_GAP if words.x is None else words.x) + text_width(words.text, bold=words.ink.bold)
+    return width
+
+
+def _height(n_lines: int) -> float:
+    return 2 * PAD_Y + n_lines * LINE + 2 * PART_GAP + BAR

@@ -1,0 +1,135 @@
+"""Choosing what to unfold, which way to grow and how wide to make cards, so that a given room says the most."""
+
+import heapq
+import math
+from collections.abc import Callable, Iterable, Sequence, Set
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.base.progress import Progress
+from engine.base.views import Floats
+from engine.drawing.tree.cards import CardStyle, Deck
+from engine.drawing.tree.folding import ALL_BRANCHES_UP_TO, heaviest_first
+from engine.drawing.tree.layout import TIGHT, Direction, Gaps, Layout, Part, lay_out
+from engine.model.tree import Tree
+
+CARD_WIDTHS = {Direction.DOWN: (72.0, 100.0, 140.0), Direction.RIGHT: (105.0, 135.0, 165.0, 210.0)}
+_MOST_REFUSALS = 40
+_PROMISE = 0.5
+"""How much the splits further down count towards opening a node, beside its own."""
+
+
+@dataclass(frozen=True)
+class Room:
+    width: float
+    height: float
+    most_scale: float = 1.0
+    """Scale 1 sets text at its smallest allowed size."""
+
+    def scale_for(self, layout: Layout) -> float:
+        return min(self.width / layout.width, self.height / layout.height, self.most_scale)
+
+
+class Fitter:
+    """Keeps the measured cards, so that fitting again, to another room or another subtree, is quick."""
+
+    def __init__(self, tree: Tree, style: CardStyle) -> None:
+        self.tree = tree
+        self._style = style
+        self._decks: dict[float, Deck] = {}
+        self._news = _news(tree)
+        below = tree.summed_up(self._news) - self._news
+        self._promise = self._news + _PROMISE * below
+
+    def deck(self, width: float) -> Deck:
+        if width not in self._decks:
+            self._decks[width] = Deck(self.tree, replace(self._style, width=width))
+        return self._decks[width]
+
+    def fit(
+        self,
+        room: Room,
+        start: Part,
+        directions: Iterable[Direction] = tuple(Direction),
+        within: Set[int] | None = None,
+        progress: Progress | None = None,
+    ) -> Layout:
+        """The best of every direction and card width. It shows `start`, and adds only nodes that are `within`."""
+        layouts = []
+        for direction in directions:
+            for width in CARD_WIDTHS[direction]:
+                (progress or Progress()).check()
+                layouts.append(self._unfold(self.deck(width), direction, room, start, within))
+        return max(layouts, key=lambda layout: self._merit(layout, room))
+
+    def _unfold(self, deck: Deck, direction: Direction, room: Room, start: Part, within: Set[int] | None) -> Layout:
+        """Open the most telling node that still fits, again and again."""
+        best = lay_out(deck, start, direction)
+        queue = [(-math.inf, start.root)]
+        refusals = 0
+        while queue and refusals < _MOST_REFUSALS:
+            node = heapq.heappop(queue)[1]
+            shown = best.part.shown
+            hidden = heaviest_first(self.tree, node, skipping=shown | start.elsewhere, within=within)
+            for n_more in _steps(len(hidden), opened=any(child in shown for child in self.tree.children(node))):
+                trial = lay_out(deck, replace(start, shown=shown | set(hidden[:n_more])), direction)
+                if trial.width <= room.width and trial.height <= room.height:
+                    best = trial
+                    for child in hidden[:n_more]:
+                        if not self.tree.is_leaf[child]:
+                            heapq.heappush(queue, (-self._opening_worth(child), child))
+                    if n_more < len(hidden):
+                        heapq.heappush(queue, (-float(self._promise[hidden[n_more]]), node))
+                    break
+            else:
+                refusals += 1
+        return best
+
+    def _opening_worth(self, node: int) -> float:
+        """Per card that it adds."""
+        children = self.tree.children(node)
+        return float(self._promise[children.start : children.stop].sum()) / min(len(children), ALL_BRANCHES_UP_TO)
+
+    def _merit(self, layout: Layout, room: Room) -> float:
+        """Mostly the news that is shown; then large type, whole words, no stubs, and the familiar direction."""
+        scale = room.scale_for(layout)
+        news = float(self._news[list(layout.part.shown - {layout.part.root})].sum()) + 1e-9
+        abridged = sum(card.abridged for card in layout.cards) / len(layout)
+        lines = sum(len(card.heading) for card in layout.cards) / len(layout)
+        liking = (1.0 if layout.stubs else 1.15) * (1.04 if layout.direction is Direction.DOWN else 1.0)
+        return news * liking * scale ** (0.3 if scale >= 1 else 9) * (1 - 0.25 * abridged) * (1 - 0.012 * min(lines, 9))
+
+
+def filling(layout: Layout, room: Room) -> tuple[Layout, float]:
+    """The layout with its gaps opened to use the room, and the scale at which to draw it."""
+    scale = room.scale_for(layout)
+    # Air between cards is worth a little of the size that text has to spare.
+    scale = min(scale, max(1.0, 0.93 * scale)) if scale < room.most_scale else scale
+    tight = TIGHT[layout.direction]
+
+    def widest(gaps_at: Callable[[float], Gaps], stretches: Sequence[float]) -> tuple[Layout, Gaps]:
+        for stretch in stretches:
+            trial = lay_out(layout.deck, layout.part, layout.direction, gaps_at(stretch))
+            if trial.width * scale <= room.width and trial.height * scale <= room.height:
+                return trial, gaps_at(stretch)
+        return layout, tight
+
+    stretches = [1.12**power for power in range(13, -1, -1)]
+    _, gaps = widest(lambda times: replace(tight, levels=tight.levels * times), stretches[4:])
+    layout, _ = widest(lambda times: Gaps(gaps.levels, tight.siblings * times, tight.cousins * times), stretches)
+    return layout, scale
+
+
+def _steps(n_hidden: int, opened: bool) -> list[int]:
+    """How many more branches to try, most first. A stub for one branch would save nothing."""
+    tries = [1] if opened else range(min(n_hidden, ALL_BRANCHES_UP_TO), 0, -1)
+    steps = {n_hidden if n == n_hidden - 1 else n for n in tries if n <= n_hidden}
+    return sorted((n for n in steps if opened or n > 1 or n_hidden != 2), reverse=True)
+
+
+def _news(tree: Tree) -> Floats:
+    """What each card tells: its part in the variation that the tree explains, and a little for its rows alone."""
+    moved = np.zeros(tree.n_nodes)
+    moved[1:] = tree.weight[1:] * ((tree.value[1:] - tree.value[tree.parent[1:]]) ** 2).sum(axis=1)
+    return moved / (moved.sum() or 1.0) + 0.03 * tree.weight / tree.weight[0] + 0.001 / (1 + tree.depth)
