@@ -32,6 +32,15 @@ ENSEMBLE_PRESETS: dict[str, dict[str, Any]] = {
     "stacking": {"n_trees": 12},
 }
 """What each ensemble changes in its members' method."""
+COMMON_LIMITS = ("max_depth", "min_split", "min_leaf", "min_gain", "pruning")
+"""The tree settings that mean the same in every tree method."""
+
+
+def reads(method: str, tree_setting: str) -> bool:
+    """Whether a method heeds a setting of single trees, or `base`."""
+    if method == "boosting":
+        return tree_setting in ("max_depth", "min_leaf")
+    return method not in MIXED or tree_setting in COMMON_LIMITS
 
 
 @dataclass(frozen=True, kw_only=True)
