@@ -3,20 +3,64 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.base.progress import Progress
+from engine.base.views import Floats, Indices
 from engine.data.dataset import Dataset
-from engine.evaluate.trials import Fold, Trial
+from engine.data.sample import assign_folds, in_content_order
+from engine.evaluate.pruning_curve import nearest_in_size
+from engine.evaluate.trials import Trial, trees_of, weights_of
 from engine.learn import single, training
 from engine.learn.methods import Settings
 from engine.learn.training import Fit
 from engine.model.ensemble import Predictor
 from engine.model.tree import Tree
 
-_MOST_BYTES = 200_000_000
+_MOST_BYTES = 400_000_000
 _MOST_FITS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    data: Dataset
+    """What to train on: the table itself, unless its counts were shared out."""
+    train_rows: Indices
+    test_rows: Indices
+    test_weights: Floats
+
+
+def folds_of(data: Dataset, n_folds: int, settings: Settings) -> Iterator[Fold]:
+    """They depend on the table and the seed alone, so that every method meets the same ones. None for a single row."""
+    rows = np.arange(data.n_rows)
+    fold_of = assign_folds(data, rows, n_folds, settings.seed)
+    if data.weights is not None and settings.weights_are_counts:
+        yield from _folds_of_counts(data, data.weights, fold_of, n_folds, settings.seed)
+    elif data.n_rows > 1:
+        for fold in range(min(n_folds, data.n_rows)):
+            tested = rows[fold_of == fold]
+            yield Fold(data, rows[fold_of != fold], tested, weights_of(data, tested))
+
+
+def _folds_of_counts(data: Dataset, counts: Floats, fold_of: Indices, n_folds: int, seed: int) -> Iterator[Fold]:
+    """A row that stands for many cases has them dealt among the folds, as if each had been a row of its own."""
+    rows = np.arange(data.n_rows)
+    order = in_content_order(data, rows)
+    undealt = np.clip(np.ceil(counts) - 1, 0, 2.0**62).astype(np.int64)
+    first_case = np.maximum(counts - undealt, 0)  # it keeps the row's stratified fold, and any fraction
+    generator = np.random.default_rng(seed)
+    for fold in range(n_folds):
+        dealt = np.empty_like(undealt)
+        dealt[order] = generator.binomial(undealt[order], 1 / (n_folds - fold))
+        undealt -= dealt
+        tested = dealt + first_case * (fold_of == fold)
+        left = counts - tested
+        trains = left > 1e-9 * counts
+        if trains.any() and tested.any():
+            remaining = replace(data, weights=np.where(trains, left, counts))
+            yield Fold(remaining, rows[trains], rows[tested > 0], tested[tested > 0])
 
 
 class _Memory:
@@ -34,8 +78,7 @@ class _Memory:
             return self._fits[key][0]
 
     def put(self, key: Hashable, fit: Fit) -> None:
-        model = fit.model
-        trees = model.members if not isinstance(model, Tree) else [fit.sizes.largest if fit.sizes else model]
+        trees = trees_of(fit.sizes.largest if fit.sizes else fit.model)
         size = sum(3000 + 120 * tree.n_nodes + 2 * tree.value.nbytes for tree in trees)
         with self._lock:
             self._fits[key] = fit, size
@@ -69,12 +112,8 @@ def fold_trials(
 def _as_asked(fit: Fit, settings: Settings, n_leaves: int | None) -> Predictor:
     model = fit.model
     if not isinstance(model, Tree):
-        return (
-            model.with_rule(settings.rule, settings.quorum if settings.rule == "majority" else None)
-            if model.rules
-            else model
-        )
+        quorum = settings.quorum if settings.rule == "majority" else None
+        return model.with_rule(settings.rule, quorum) if model.rules else model
     if n_leaves is None:
         return model
-    sizes = fit.sizes or single.sizes_of(model)
-    return sizes.tree(int(np.abs(np.log(sizes.n_leaves / n_leaves)).argmin()))
+    return nearest_in_size(fit.sizes or single.sizes_of(model), n_leaves)

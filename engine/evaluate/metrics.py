@@ -1,7 +1,10 @@
 """Measures of predictions against the truth. Every one takes a weight per row."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +16,14 @@ Z_95 = 1.959963984540054
 def ratio(part: Floats, whole: Floats) -> Floats:
     """NaN where there is no whole."""
     return np.divide(part, whole, out=np.full(np.shape(part), np.nan), where=whole > 0)
+
+
+def effective_rows(weights: Floats, weights_are_counts: bool) -> float:
+    """How many equal rows would give a score as precise. Uneven weights give fewer (Kish)."""
+    if weights_are_counts:
+        return float(weights.sum())
+    shares = weights / weights.sum()
+    return float(1 / (shares**2).sum())
 
 
 def share_interval(share: float, n_rows: float) -> tuple[float, float]:
@@ -69,6 +80,12 @@ class ClassScores:
     recall: Floats
     f1: Floats
 
+    @property
+    def averages(self) -> tuple[float, ...]:
+        """Of each measure, over the classes that occurred or were predicted. Where one is undefined it counts as 0."""
+        met = ~np.isnan(self.f1)
+        return tuple(float(np.nan_to_num(scores[met]).mean()) for scores in (self.precision, self.recall, self.f1))
+
 
 def class_scores(matrix: Floats) -> ClassScores:
     """From a `confusion`. A rejected row lowers its class's recall, and no class's precision."""
@@ -91,6 +108,11 @@ class Ranking:
         return bool(self.hits[-1] > 0 and self.false_alarms[-1] > 0)
 
     @property
+    def rate(self) -> float:
+        """The class's share of all the rows."""
+        return float(self.hits[-1] / (self.hits[-1] + self.false_alarms[-1]))
+
+    @property
     def recall(self) -> Floats:
         return ratio(self.hits, self.hits[-1])
 
@@ -102,7 +124,7 @@ class Ranking:
     def picked_share(self) -> Floats:
         return (self.hits + self.false_alarms) / (self.hits[-1] + self.false_alarms[-1])
 
-    @property
+    @cached_property
     def auc(self) -> float:
         return float(np.trapezoid(self.recall, self.false_alarm_rate))
 
@@ -110,15 +132,14 @@ class Ranking:
         """The part of the class found in each top share of the rows. Rows that tie are taken evenly."""
         return np.interp(shares, self.picked_share, self.recall)
 
-    def place_of(self, threshold: float) -> int:
-        """The entry that picks the rows scoring at least `threshold`."""
-        return int(np.count_nonzero(self.thresholds >= threshold)) - 1
-
-    def confusion_at(self, threshold: float) -> Floats:
-        """[[left rightly, false alarms], [missed, hits]]."""
-        place = self.place_of(threshold)
-        hits, alarms = self.hits[place], self.false_alarms[place]
-        return np.array([[self.false_alarms[-1] - alarms, alarms], [self.hits[-1] - hits, hits]])
+    def thinned(self, steps: int = 300) -> Ranking:
+        """With no more entries than a chart can show."""
+        if len(self.hits) <= steps:
+            return self
+        marks = np.linspace(0, 1, steps)
+        places = [np.searchsorted(totals, marks * totals[-1]) for totals in (self.hits, self.false_alarms)]
+        kept = np.unique(np.minimum(np.concatenate([*places, [1, len(self.hits)]]), len(self.hits) - 1))
+        return Ranking(self.thresholds[kept], self.hits[kept], self.false_alarms[kept])
 
 
 def rank(scores: Floats, is_class: Flags, weights: Floats) -> Ranking:

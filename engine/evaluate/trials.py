@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,9 +13,7 @@ from engine.base.views import Bytes, Floats, Indices, Longs
 from engine.base.wording import quoted
 from engine.data.dataset import Dataset
 from engine.data.encoding import encode_column, encode_rows, find_column
-from engine.data.sample import assign_folds, in_content_order
 from engine.data.schema import UNSEEN, Column, Kind, Schema
-from engine.learn.methods import Settings
 from engine.model.combine import Answers
 from engine.model.ensemble import Predictor
 from engine.model.tree import Tree
@@ -119,45 +116,13 @@ class Trial:
         return model.tally(matrix, progress, self.in_bag).answers(model.rule, model.quorum, model.schema.classifies)
 
 
+def trees_of(model: Predictor) -> tuple[Tree, ...]:
+    return (model,) if isinstance(model, Tree) else model.members
+
+
+def with_costs(model: Predictor, costs: Floats | None) -> Predictor:
+    return model if costs is None and model.costs is None else replace(model, costs=costs)
+
+
 def weights_of(table: Dataset | SeparateTable, rows: Indices) -> Floats:
     return np.ones(len(rows)) if table.weights is None else table.weights[rows]
-
-
-@dataclass(frozen=True, eq=False)
-class Fold:
-    data: Dataset
-    """What to train on: the table itself, unless its counts were shared out."""
-    train_rows: Indices
-    test_rows: Indices
-    test_weights: Floats
-
-
-def folds_of(data: Dataset, n_folds: int, settings: Settings) -> Iterator[Fold]:
-    """They depend on the table and the seed alone, so that every method meets the same ones. None for a single row."""
-    rows = np.arange(data.n_rows)
-    fold_of = assign_folds(data, rows, n_folds, settings.seed)
-    if data.weights is not None and settings.weights_are_counts:
-        yield from _folds_of_counts(data, data.weights, fold_of, n_folds, settings.seed)
-    elif data.n_rows > 1:
-        for fold in range(min(n_folds, data.n_rows)):
-            tested = rows[fold_of == fold]
-            yield Fold(data, rows[fold_of != fold], tested, weights_of(data, tested))
-
-
-def _folds_of_counts(data: Dataset, counts: Floats, fold_of: Indices, n_folds: int, seed: int) -> Iterator[Fold]:
-    """A row that stands for many cases has them dealt among the folds, as if each had been a row of its own."""
-    rows = np.arange(data.n_rows)
-    order = in_content_order(data, rows)
-    undealt = np.clip(np.ceil(counts) - 1, 0, 2.0**62).astype(np.int64)
-    first_case = np.maximum(counts - undealt, 0)  # it keeps the row's stratified fold, and any fraction
-    generator = np.random.default_rng(seed)
-    for fold in range(n_folds):
-        dealt = np.empty_like(undealt)
-        dealt[order] = generator.binomial(undealt[order], 1 / (n_folds - fold))
-        undealt -= dealt
-        tested = dealt + first_case * (fold_of == fold)
-        left = counts - tested
-        trains = left > 1e-9 * counts
-        if trains.any() and tested.any():
-            remaining = replace(data, weights=np.where(trains, left, counts))
-            yield Fold(remaining, rows[trains], rows[tested > 0], tested[tested > 0])

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -82,6 +85,8 @@ class Validation:
     """The guess that needs no model: the training rows' commonest class, or their mean."""
     weights_are_counts: bool = False
     costs: Floats | None = None
+    threshold: float | None = None
+    """As in the Run."""
     tally: Tally | None = None
     """What an ensemble's members said, so that a change of rule needs no training. Not kept if it is very large."""
 
@@ -104,12 +109,13 @@ class Validation:
         return bool((self.weights != 1).any())
 
     @cached_property
+    def n_rows(self) -> int:
+        """Of the table. A row that stands for many cases may have been scored in several folds."""
+        return int(np.count_nonzero(np.bincount(self.rows)))
+
+    @cached_property
     def effective_rows(self) -> float:
-        """How many equal rows would give a score as precise. Uneven weights give fewer (Kish)."""
-        if self.weights_are_counts:
-            return float(self.weights.sum())
-        shares = self.weights / self.weights.sum()
-        return float(1 / (shares @ shares))
+        return metrics.effective_rows(self.weights, self.weights_are_counts)
 
     @cached_property
     def labels(self) -> Indices:
@@ -163,6 +169,19 @@ class Validation:
         mean, margin = metrics.mean_with_margin(saved, self.weights, self.effective_rows)
         return int(np.sign(mean)) if abs(mean) > margin else 0
 
+    @cached_property
+    def lead_over_baseline(self) -> int:
+        return self.lead_over(self.baseline)
+
+    @cached_property
+    def clear_auc(self) -> float | None:
+        """The AUC of the class of interest, if it is three standard errors above chance (Mann and Whitney's test)."""
+        ranking = self.ranking(self.class_of_interest)
+        if not ranking.is_defined:
+            return None
+        error = math.sqrt(1 / (12 * self.effective_rows * ranking.rate * (1 - ranking.rate)))
+        return ranking.auc if ranking.auc - 0.5 > 3 * error else None
+
     def ranking(self, of_class: int) -> metrics.Ranking:
         return metrics.rank(self.outputs[:, of_class], self.labels == of_class, self.weights)
 
@@ -171,6 +190,17 @@ class Validation:
         """The rarest class that occurs, which is usually the one sought. The later on a tie, as "yes" follows "no"."""
         totals = self.confusion.sum(axis=1)[:-1]
         return len(totals) - 1 - int(np.where(totals > 0, totals, np.inf)[::-1].argmin())
+
+    @cached_property
+    def fingerprint(self) -> tuple[object, ...]:
+        """Equal for two validations that asked the same of the same rows, in the same folds."""
+        sums = (zlib.crc32(np.ascontiguousarray(array)) for array in (self.rows, self.truth, self.weights))
+        return self.method, self.classes, *sums
+
+    def rows_in(self, truths: Sequence[int], decisions: Sequence[int]) -> Longs:
+        """The rows behind some cells of `confusion`."""
+        decided = self.decisions.astype(np.int64) % (len(self.classes) + 1)
+        return np.unique(self.rows[np.isin(self.labels, truths) & np.isin(decided, decisions)])
 
     def _share(self, among: Flags) -> float:
         return float(np.average(among, weights=self.weights))

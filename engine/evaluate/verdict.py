@@ -9,7 +9,7 @@ from engine.evaluate import metrics
 from engine.evaluate.validation import Validation
 
 _LONGEST_CLASS = 40
-_ROWS = {
+ROWS_TESTED = {
     "kfold": "unseen rows",
     "holdout": "held-out rows",
     "out_of_bag": "out-of-bag rows",
@@ -30,13 +30,18 @@ def verdict(validation: Validation) -> str:
     return " ".join(filter(None, [*sentences, _caution(validation)]))
 
 
+def rehearse(validation: Validation) -> None:
+    """Fill the validation's caches on this thread, so that the one that shows it has no sums to do."""
+    _ = verdict(validation), how_measured(validation), validation.fingerprint
+    if validation.classifies:
+        _ = validation.class_of_interest
+
+
 def how_measured(validation: Validation) -> str:
     weighted = ", by their weights" if validation.is_weighted else ""
-    n_rows = np.count_nonzero(np.bincount(validation.rows))
-    sentence = f"Measured on {count(n_rows, 'row')}{weighted}: {validation.source}."
-    n_strangers = np.count_nonzero(validation.truth == len(validation.classes)) if validation.classifies else 0
-    if n_strangers:
-        sentence += f" Counted as wrong: {count(n_strangers, 'row')} of a class that training never saw."
+    sentence = f"Measured on {count(validation.n_rows, 'row')}{weighted}: {validation.source}."
+    if validation.classifies and (strangers := validation.confusion[-1].sum()):
+        sentence += f" Counted as wrong: {count(strangers, 'row')} of a class that training never saw."
     return sentence
 
 
@@ -46,7 +51,7 @@ def _about_classes(validation: Validation) -> list[str]:
     decimals = int(high - low < 0.02 or 0 < abs(score - baseline) < 0.01)
     interval = f" (likely {percent(low, decimals)} to {percent(high, decimals)})" if validation.is_unseen else ""
     sentences = [
-        f"{percent(score, decimals)} right on {_ROWS[validation.method]}{interval}; "
+        f"{percent(score, decimals)} right on {ROWS_TESTED[validation.method]}{interval}; "
         f"always guessing {_class_name(validation, int(validation.baseline))} gets {percent(baseline, decimals)}."
     ]
     if validation.coverage == 0:
@@ -56,6 +61,12 @@ def _about_classes(validation: Validation) -> list[str]:
             f"The rule decides {percent(validation.coverage)} of the rows, and gets "
             f"{percent(score / validation.coverage)} of those right."
         )
+    if validation.threshold is not None:
+        sought = validation.class_of_interest
+        threshold = validation.threshold if sought else 1 - validation.threshold
+        recall = metrics.class_scores(validation.confusion).recall[sought]
+        found = "" if np.isnan(recall) else f", and finds {percent(recall)} of them"
+        sentences.append(f"It says {_class_name(validation, sought)} from a chance of {100 * threshold:.4g}%{found}.")
     if validation.costs is not None:
         own, cheapest = mean_costs(validation, validation.costs)
         sentences.append(
@@ -76,7 +87,7 @@ def _about_numbers(validation: Validation) -> str:
     has_interval = validation.is_unseen and math.isfinite(high) and low < high
     interval = f", likely {rounded_number(low)} to {rounded_number(high)}" if has_interval else ""
     return (
-        f"Typically off by {rounded_number(validation.score)} on {_ROWS[validation.method]} (RMSE{interval}); "
+        f"Typically off by {rounded_number(validation.score)} on {ROWS_TESTED[validation.method]} (RMSE{interval}); "
         f"always guessing the mean is off by {rounded_number(validation.baseline_score)}."
     )
 
@@ -84,12 +95,12 @@ def _about_numbers(validation: Validation) -> str:
 def _caution(validation: Validation) -> str:
     if not validation.is_unseen:
         return "This is a training score: expect worse on new rows."
-    if validation.costs is not None or validation.coverage < 1:
+    if validation.costs is not None or validation.threshold is not None or validation.coverage < 1:
         return ""  # being right less often was asked for
-    lead = validation.lead_over(validation.baseline)
+    lead = validation.lead_over_baseline
     if lead > 0:
         return ""
-    if validation.classifies and (auc := _clear_auc(validation)):
+    if validation.classifies and (auc := validation.clear_auc):
         sought = _class_name(validation, validation.class_of_interest)
         return (
             f"It is not right more often than that, but it does tell which rows are likelier {sought} (AUC {auc:.2f})."
@@ -100,16 +111,6 @@ def _caution(validation: Validation) -> str:
     if is_ahead and not math.isclose(validation.score, validation.baseline_score):
         return "So small a lead on so few rows could be chance."
     return "That is no better than guessing."
-
-
-def _clear_auc(validation: Validation) -> float | None:
-    """The rarest class's AUC, if it is three standard errors above chance (Mann and Whitney's test)."""
-    ranking = validation.ranking(validation.class_of_interest)
-    if not ranking.is_defined:
-        return None
-    share = ranking.hits[-1] / validation.weights.sum()
-    error = math.sqrt(1 / (12 * validation.effective_rows * share * (1 - share)))
-    return ranking.auc if ranking.auc - 0.5 > 1.5 * metrics.Z_95 * error else None
 
 
 def _class_name(validation: Validation, index: int) -> str:

@@ -1,0 +1,68 @@
+"""What the charts of a model's quality share: a title, a footnote, and ticks that read well."""
+
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+from engine.base.wording import rounded_number
+from engine.drawing.lettering import shortened
+from engine.drawing.style import SMALLEST_TEXT, Theme, style_axes
+from engine.evaluate.validation import Validation
+from engine.evaluate.verdict import ROWS_TESTED
+
+_TITLE_SIZE = 10.5
+
+
+def titled_axes(figure: Figure, theme: Theme, title: str, note: str = "", grid: str = "") -> Axes:
+    """The note goes with the chart wherever it is pasted, so it says which rows the figures come from."""
+    figure.get_layout_engine().set(w_pad=0.08, h_pad=0.06)  # type: ignore[union-attr, call-arg]
+    left: dict[str, Any] = {"x": 0.012, "ha": "left", "wrap": True}
+    figure.suptitle(title, color=theme.text, fontsize=_TITLE_SIZE, fontweight="bold", **left)
+    if note:
+        figure.supxlabel(note, color=theme.muted, fontsize=SMALLEST_TEXT, **left)
+    return style_axes(figure.add_subplot(), theme, grid)
+
+
+def say_instead(axes: Axes, theme: Theme, message: str) -> None:
+    axes.set_axis_off()
+    axes.text(0.5, 0.5, message, color=theme.muted, ha="center", va="center", wrap=True, transform=axes.transAxes)
+
+
+def tested_on(validation: Validation) -> str:
+    return f"On {ROWS_TESTED[validation.method]}{', weighted' if validation.is_weighted else ''}."
+
+
+def short(name: str, width: float = 130) -> str:
+    """A user's name, no wider than so many points."""
+    return shortened(name, width)
+
+
+def percent_ticks(*axes: Axis) -> None:
+    for axis in axes:
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(100 * share, 9) + 0:g}%"))
+
+
+def number_ticks(*axes: Axis) -> None:
+    for axis in axes:
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(FuncFormatter(lambda value, _: rounded_number(value + 0.0, 10).replace("-", "−")))
+
+
+def score_axis(axes: Axes, classifies: bool) -> None:
+    axes.set_ylabel("Accuracy" if classifies else "RMSE (lower is better)")
+    (percent_ticks if classifies else number_ticks)(axes.yaxis)
+
+
+def leaves_axis(axes: Axes, most: float, title: str = "Leaves") -> None:
+    axes.set_xlabel(title)
+    if most > 20:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if most < 1000 else (1,)))
+        axes.xaxis.set_minor_locator(NullLocator())
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}" if value >= 1 else ""))

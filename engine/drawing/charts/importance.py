@@ -1,0 +1,50 @@
+"""Which columns a model leans on."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from engine.base.wording import count, rounded_number
+from engine.drawing.charts.frame import number_ticks, say_instead, short, titled_axes
+from engine.drawing.style import Theme
+from engine.evaluate.importance import MEASURES, Importance
+
+_MOST_BARS = 20
+_FEWEST_SLOTS = 8
+
+
+def draw_importance(figure: Figure, theme: Theme, importance: Importance, measure: str = "") -> None:
+    """`measure` is a key of `importance.harm`; by default, the one that suits."""
+    measure = measure or importance.telling_measure
+    unit = 100 if measure == "error" else 1
+    harm, margin = unit * importance.harm[measure], unit * importance.margin[measure]
+    n_bars = int(np.clip((figure.get_figheight() * 72 - 90) // 13, 5, _MOST_BARS))
+    shown = np.argsort(-harm, kind="stable")[:n_bars]
+    notes = [f"On {count(importance.n_rows, 'unseen row' if importance.is_unseen else 'training row')}."]
+    if len(shown):
+        notes.append("Lines are 95% intervals; a grey bar could be chance.")
+    if len(shown) < len(harm):
+        notes.append(f"Not shown: {count(len(harm) - len(shown), 'lesser column')}.")
+    if importance.n_unused:
+        notes.append(f"Never used: {count(importance.n_unused, 'column')}.")
+    axes = titled_axes(figure, theme, "Importance: the harm of shuffling each column", " ".join(notes), "x")
+    if not len(shown):
+        say_instead(axes, theme, "The model uses no column.")
+        return
+    harm, margin, places = harm[shown], margin[shown], np.arange(len(shown))
+    axes.barh(places, harm, 0.68, color=[theme.accent if is_clear else theme.line for is_clear in harm > margin])
+    margin = np.nan_to_num(margin, posinf=0)
+    axes.hlines(places, harm - margin, harm + margin, color=theme.text, linewidth=1)
+    decimals = len(rounded_number(np.abs(harm).max()).partition(".")[2][:9])
+    for place, amount, end in zip(places, harm, np.maximum(harm + margin, 0), strict=True):
+        text = f"{round(amount, decimals) + 0:,.{decimals}f}".replace("-", "−")
+        axes.annotate(text, (end, place), (5, 0), textcoords="offset points", va="center_baseline", color=theme.muted)
+    axes.axvline(0, color=theme.line, linewidth=0.8)
+    axes.set_yticks(places, [short(importance.names[index], 170) for index in shown])
+    axes.set_ylim(max(len(shown), _FEWEST_SLOTS) - 0.4, -0.6)
+    low, high = min((harm - margin).min(), 0), max((harm + margin).max(), 0)
+    span = high - low or 1
+    axes.set_xlim(low - 0.01 * span, high + 0.1 * span)
+    axes.set_xlabel(MEASURES[measure] + (", in percentage points" if measure == "error" else ""))
+    axes.tick_params(axis="y", length=0, labelcolor=theme.text)
+    axes.spines["left"].set_visible(False)
+    number_ticks(axes.xaxis)

@@ -1,0 +1,74 @@
+"""How well a model's probabilities sort the rows, and what each decision threshold would do."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.base.progress import Progress
+from engine.base.views import Floats
+from engine.evaluate.metrics import Ranking, ratio
+from engine.evaluate.validation import Validation
+from engine.model.tree import TIE
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """Each class against all the others."""
+
+    validation: Validation
+    rankings: tuple[Ranking, ...]
+    """Thinned for drawing."""
+    aucs: Floats
+    """Exact. NaN for a class that the rows hold none of, or nothing but."""
+
+
+def class_curves(validation: Validation, progress: Progress) -> Curves:
+    rankings, aucs = [], []
+    for index in range(len(validation.classes)):
+        progress.update(index / len(validation.classes))
+        ranking = validation.ranking(index)
+        rankings.append(ranking.thinned())
+        aucs.append(ranking.auc)
+    return Curves(validation, tuple(rankings), np.array(aucs))
+
+
+@dataclass(frozen=True, eq=False)
+class Cuts:
+    """The weight of the rows in each of the four outcomes, per threshold."""
+
+    hits: Floats
+    false_alarms: Floats
+    misses: Floats
+    left_rightly: Floats
+
+    @property
+    def precision(self) -> Floats:
+        return ratio(self.hits, self.hits + self.false_alarms)
+
+    @property
+    def recall(self) -> Floats:
+        return ratio(self.hits, self.hits + self.misses)
+
+    @property
+    def f1(self) -> Floats:
+        return ratio(2 * self.hits, 2 * self.hits + self.false_alarms + self.misses)
+
+    @property
+    def accuracy(self) -> Floats:
+        right = self.hits + self.left_rightly
+        return ratio(right, right + self.false_alarms + self.misses)
+
+
+def cuts(ranking: Ranking, of_class: int, thresholds: Floats) -> Cuts:
+    """For two classes. As in a model's own decisions, a row right on the threshold goes to the earlier one."""
+    least = thresholds + (TIE / 2 if of_class else -TIE / 2)
+    places = len(ranking.thresholds) - 1 - np.searchsorted(ranking.thresholds[::-1], least)
+    hits, alarms = ranking.hits[places], ranking.false_alarms[places]
+    return Cuts(hits, alarms, ranking.hits[-1] - hits, ranking.false_alarms[-1] - alarms)
+
+
+def threshold_of(costs: Floats | None, of_class: int) -> float:
+    """The probability of a class at which a two-class model with these costs begins to predict it."""
+    if costs is None or not costs[0, 1] + costs[1, 0]:
+        return 0.5
+    return float(costs[1 - of_class, of_class] / (costs[0, 1] + costs[1, 0]))

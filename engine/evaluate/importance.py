@@ -1,0 +1,120 @@
+"""Permutation importance: how much worse a model does on its test rows when one column is shuffled."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.base.progress import Progress
+from engine.base.views import Floats
+from engine.evaluate import metrics
+from engine.evaluate.measuring import Examination
+from engine.evaluate.trials import Trial, trees_of
+from engine.model.combine import Answers
+from engine.model.ensemble import Predictor
+
+_SHUFFLES = 5
+_MOST_ROWS, _FEWEST_ROWS = 10_000, 300
+_MOST_DESCENTS = 200_000_000
+"""Rows sent down a tree, in all: a few seconds' work."""
+_MOST_CELLS = 10_000_000
+
+MEASURES = {"error": "Accuracy lost", "brier": "Brier score added", "rmse": "RMSE added"}
+
+
+@dataclass(frozen=True, eq=False)
+class Importance:
+    names: tuple[str, ...]
+    """The table's columns that a model reads. A date is shuffled together with its month and weekday."""
+    harm: dict[str, Floats]
+    """By a key of `MEASURES`: what shuffling each column costs."""
+    margin: dict[str, Floats]
+    """Half the width of each 95% interval."""
+    n_unused: int
+    n_rows: int
+    is_unseen: bool
+
+    @property
+    def telling_measure(self) -> str:
+        """The plainest one in which some column clearly matters. With a rare class, accuracy often shows none."""
+        telling = (measure for measure, harm in self.harm.items() if (harm > self.margin[measure]).any())
+        return next(telling, next(iter(self.harm)))
+
+
+def permutation_importance(
+    examination: Examination, model: Predictor, weights_are_counts: bool, progress: Progress
+) -> Importance:
+    """`model` is the one that the trials stand for; it sets how many rows are affordable."""
+    schema = model.schema
+    affordable = _MOST_DESCENTS // (_SHUFFLES * len(trees_of(model)) * max(len(model.used_columns), 1))
+    most_rows = min(affordable, _MOST_CELLS // (_SHUFFLES * len(schema.columns)), _MOST_ROWS)
+    trials = _enough(examination.trials, max(most_rows, _FEWEST_ROWS))
+    groups: dict[str, list[int]] = {}
+    for index, column in enumerate(schema.columns):
+        groups.setdefault(column.table_name, []).append(index)
+    used = frozenset().union(*(trial.model.used_columns for trial in trials))
+    names = tuple(name for name, columns in groups.items() if used.intersection(columns))
+
+    matrices = [trial.matrix() for trial in trials]
+    pooled, weights = np.concatenate(matrices), np.concatenate([trial.weights for trial in trials])
+    donors = np.split(_shuffles(weights), np.cumsum([len(trial.rows) for trial in trials])[:-1])
+    repeated = [trial.take(np.repeat(np.arange(len(trial.rows)), _SHUFFLES)) for trial in trials]
+    copies = [np.repeat(matrix, _SHUFFLES, axis=0) for matrix in matrices]
+    quiet = progress.silent()
+    intact = [_losses(trial, trial.answers(matrix, quiet)) for trial, matrix in zip(trials, matrices, strict=True)]
+
+    def losses_without(columns: list[int], place: int) -> Floats:
+        trial, copy = repeated[place], copies[place]
+        if not trial.model.used_columns.intersection(columns):
+            return intact[place]
+        kept = copy[:, columns]
+        copy[:, columns] = pooled[np.ix_(donors[place].ravel(), columns)]
+        losses = _losses(trial, trial.answers(copy, quiet))
+        copy[:, columns] = kept
+        return losses.reshape(len(losses), -1, _SHUFFLES).mean(axis=2)
+
+    measures = ("error", "brier") if schema.classifies else ("rmse",)
+    harm, margin = np.zeros((2, len(measures), len(names)))
+    before, n_rows = np.concatenate(intact, axis=1), metrics.effective_rows(weights, weights_are_counts)
+    for index, name in enumerate(names):
+        progress.update(index / len(names), "Shuffling each column")
+        after = np.concatenate([losses_without(groups[name], place) for place in range(len(trials))], axis=1)
+        for measure, added in enumerate(after - before):
+            harm[measure, index], margin[measure, index] = metrics.mean_with_margin(added, weights, n_rows)
+    if not schema.classifies:
+        harm, margin = _as_rmse(float(np.average(before[0], weights=weights)), harm, margin)
+    harms, margins = (dict(zip(measures, values, strict=True)) for values in (harm, margin))
+    return Importance(names, harms, margins, len(groups) - len(names), len(weights), examination.method != "none")
+
+
+def _enough(trials: Iterable[Trial], n_rows: int) -> list[Trial]:
+    """Stops early, so that a large table does not grow every fold."""
+    taken = []
+    for trial in trials:
+        taken.append(trial.at_most(n_rows))
+        n_rows -= len(taken[-1].rows)
+        if not n_rows:
+            break
+    return taken
+
+
+def _shuffles(weights: Floats) -> np.ndarray:
+    """Rows by shuffles: the row whose value each takes. A heavier row gives its value more often."""
+    generator = np.random.default_rng(0)
+    if weights.min() < weights.max():
+        return generator.choice(len(weights), (len(weights), _SHUFFLES), p=weights / weights.sum())
+    return np.column_stack([generator.permutation(len(weights)) for _ in range(_SHUFFLES)])
+
+
+def _losses(trial: Trial, answers: Answers) -> Floats:
+    """Measures by rows."""
+    truth, (outputs, decisions) = trial.truth, answers
+    if not trial.model.schema.classifies:
+        return ((truth - decisions) ** 2)[None]
+    is_true = truth[:, None] == np.arange(outputs.shape[1])
+    return np.array([truth != decisions, ((outputs - is_true) ** 2).sum(axis=1)])
+
+
+def _as_rmse(mean_square: float, added: Floats, margin: Floats) -> tuple[Floats, Floats]:
+    low, middle, high = (np.sqrt(np.maximum(mean_square + added + side * margin, 0)) for side in (-1, 0, 1))
+    return middle - np.sqrt(mean_square), (high - low) / 2

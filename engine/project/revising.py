@@ -1,0 +1,50 @@
+"""Changes to a run that need no training. Each is quick, and may return a run that still `needs_score`."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.base.errors import CoppiceError
+from engine.evaluate.trials import with_costs
+from engine.learn import single
+from engine.model.ensemble import Ensemble
+from engine.model.tree import Tree
+from engine.project.run import Run
+from engine.project.scoring import rescored_if_quick
+
+
+def with_tree(run: Run, tree: Tree) -> Run:
+    """After a hand edit. It is scored on the held-out rows or the test file, or else on its training rows."""
+    before = run.model
+    if isinstance(before, Tree) and tree.n_children is before.n_children and tree.questions is before.questions:
+        return replace(run, model=tree)  # only a note changed
+    tree = replace(tree, costs=before.costs)
+    sizes = single.sizes_of(tree)
+    return rescored_if_quick(replace(run, model=tree, sizes=sizes, step=sizes.chosen, edited=True, remarks=()))
+
+
+def with_size(run: Run, step: int) -> Run:
+    if run.sizes is None or not isinstance(run.model, Tree) or step == run.step:
+        return run
+    before, tree = run.model, run.sizes.tree(step)
+    notes = {node: note for at, note in before.notes.items() if (node := tree.node_at(before.address(at))) is not None}
+    return rescored_if_quick(replace(run, model=replace(tree, notes=notes, costs=before.costs), step=step))
+
+
+def with_threshold(run: Run, threshold: float | None) -> Run:
+    """Two mistakes that cost `t` and `1 - t` put the boundary at `t`, so every picture and export follows suit."""
+    costs = single.cost_matrix(run.model.schema, run.settings)
+    if threshold is not None:
+        if len(run.model.schema.classes) != 2 or not 0 < threshold < 1:
+            raise CoppiceError("A threshold needs two classes, and lies between 0 and 1.")
+        costs = np.array([[0, threshold], [1 - threshold, 0]])
+    return rescored_if_quick(replace(run, model=with_costs(run.model, costs), threshold=threshold))
+
+
+def with_rule(run: Run, rule: str, quorum: int | None = None) -> Run:
+    if not isinstance(run.model, Ensemble):
+        raise CoppiceError("A single tree has no rule to change.")
+    model, choice = run.model.with_rule(rule, quorum), {"rule": rule, "quorum": quorum}
+    settings = replace(run.settings, rule=rule, quorum=quorum)
+    validation = run.validation and run.validation.with_rule(rule, quorum)
+    return replace(run, model=model, settings=settings, chosen={**run.chosen, **choice}, validation=validation)

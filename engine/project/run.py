@@ -1,0 +1,66 @@
+"""A run is an entry in the Models list: a model, how it was grown, and a score that is truly its own."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from engine.base.errors import CoppiceError
+from engine.base.views import Indices, Longs
+from engine.data.dataset import Dataset
+from engine.evaluate.trials import SeparateTable
+from engine.evaluate.validation import Validation, ValidationPlan
+from engine.learn.methods import Settings
+from engine.model.ensemble import Predictor
+from engine.model.sizes import Sizes
+from engine.reading.plan import Plan
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Run:
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    title: str
+    settings: Settings
+    chosen: Mapping[str, Any] = field(default_factory=dict)
+    """The settings that the user gave."""
+    model: Predictor
+    sizes: Sizes | None = None
+    step: int = 0
+    """The place of `model` among `sizes`."""
+    remarks: tuple[str, ...] = ()
+    edited: bool = False
+    threshold: float | None = None
+    """The probability above which the second of two classes is predicted, if the user set it."""
+    plan: Plan | None = None
+    validation_plan: ValidationPlan = field(default_factory=ValidationPlan)
+    validation: Validation | None = None
+    """None until `score_run` has measured this very model."""
+    data: Dataset | None = None
+    """None in a project that was saved without its data; and then so are the fields below."""
+    table_rows: Longs | None = None
+    """For each row of `data`, its position in the table's frame."""
+    train_rows: Indices | None = None
+    held_out: Indices | None = None
+    separate: SeparateTable | None = None
+    """The rows of the test file."""
+
+    @property
+    def is_resized(self) -> bool:
+        return self.sizes is not None and self.step != self.sizes.chosen
+
+    @property
+    def needs_score(self) -> bool:
+        return self.validation is None and self.data is not None
+
+    @property
+    def required_data(self) -> Dataset:
+        if self.data is None:
+            raise CoppiceError("This needs the table, and the project was saved without it.")
+        return self.data
+
+
+def detached(run: Run) -> Run:
+    """Parted from its table. It keeps its model and its score."""
+    return replace(run, data=None, table_rows=None, train_rows=None, held_out=None, separate=None)

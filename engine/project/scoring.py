@@ -1,0 +1,120 @@
+"""How good a run is: the fairest test that it allows, and the outcome in words."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.base.progress import Progress
+from engine.base.wording import count, percent, quoted
+from engine.data.dataset import Dataset
+from engine.evaluate import folding
+from engine.evaluate.measuring import Examination, measure
+from engine.evaluate.pruning_curve import PruningCurve, curve_of
+from engine.evaluate.trials import Trial, with_costs
+from engine.evaluate.verdict import rehearse, verdict
+from engine.learn import single, training
+from engine.learn.ensemble_settings import BAGGED
+from engine.learn.ensembles import bags
+from engine.model.ensemble import Ensemble
+from engine.model.tree import STOP_REASONS, Stop, Tree
+from engine.project.run import Run
+
+_QUICK_CELLS = 200_000
+
+
+def score_run(run: Run, progress: Progress) -> Run:
+    if run.data is None or run.train_rows is None:
+        return run
+    counts = run.settings.weights_are_counts
+    validation = measure(examination(run, progress), run.data, run.train_rows, counts, progress)
+    if run.threshold is not None:
+        validation = replace(validation, costs=None, threshold=run.threshold)
+    rehearse(validation)
+    return replace(run, validation=validation)
+
+
+def rescored_if_quick(changed: Run) -> Run:
+    """Never with its old score. Where a new one would take time, it is left to `score_run`."""
+    run = replace(changed, validation=None)
+    return score_run(run, Progress()) if _is_quick_to_score(run) else run
+
+
+def trials(run: Run, progress: Progress) -> list[Trial]:
+    """The models behind the run's score, each with the rows that it was tested on. This may have to grow them."""
+    return list(examination(run, progress).trials)
+
+
+def examination(run: Run, progress: Progress) -> Examination:
+    """The fairest test that the run allows, as near as can be to the one that was asked for."""
+    data, model, plan = run.required_data, run.model, run.validation_plan
+    if run.separate is not None:
+        return Examination("test_file", f"the test file {quoted(run.separate.name)}", [Trial.of(model, run.separate)])
+    if run.held_out is not None:
+        source = f"the {percent(len(run.held_out) / data.n_rows)} of the table that was held out from growing"
+        return Examination("holdout", source, [Trial.of(model, data, run.held_out)])
+    training_rows = [Trial.of(model, data, run.train_rows)]
+    if run.edited:
+        return Examination(
+            "none", "the training rows, as a tree edited by hand can't be cross-validated", training_rows
+        )
+    if plan.validation == "none":
+        return Examination("none", "the training rows", training_rows)
+    if plan.validation == "out_of_bag" and (unbagged := _out_of_bag(run, data, progress)):
+        return Examination("out_of_bag", "each was judged only by the members that did not draw it", [unbagged])
+    folds = list(folding.folds_of(data, plan.folds, run.settings))
+    if len(folds) < 2:
+        return Examination("none", "the training rows, which are too few to set any aside", training_rows)
+    n_leaves = model.n_leaves if run.is_resized else None
+    source = f"{len(folds)}-fold cross-validation"
+    if n_leaves is not None:
+        source += f", with each fold's tree cut to about {count(n_leaves, 'leaf', 'leaves')}"
+    if plan.validation == "out_of_bag":
+        source += ", as this model has no out-of-bag rows"
+    grown = folding.fold_trials(run.id, data, folds, run.settings, n_leaves, progress)
+    return Examination("kfold", source, (replace(it, model=with_costs(it.model, model.costs)) for it in grown))
+
+
+def pruning_curve(run: Run, progress: Progress) -> PruningCurve:
+    assert run.sizes is not None
+    if run.data is None:
+        return curve_of(run.sizes, None, None, single.sizes_of, progress)
+    largest = replace(run.sizes.largest, costs=run.model.costs)
+    whole = replace(run, model=largest, step=len(run.sizes) - 1)
+    tests = examination(whole, progress.part(0, 0.8))
+    training_rows = Trial.of(largest, run.data, run.train_rows)
+    return curve_of(run.sizes, training_rows, tests, single.sizes_of, progress.part(0.8, 1))
+
+
+def headline(run: Run) -> str:
+    """The answer to "how good is it?", or why there is none."""
+    if run.validation is None:
+        return "Not scored yet." if run.data else "Not scored: this project was saved without its data."
+    return " ".join(filter(None, [_about_single_leaf(run), verdict(run.validation)]))
+
+
+def _out_of_bag(run: Run, data: Dataset, progress: Progress) -> Trial | None:
+    if run.settings.method not in BAGGED or not isinstance(run.model, Ensemble):
+        return None
+    sample = training.sample_for(data, run.settings)
+    in_bag = bags.in_bag(data, run.settings, sample, progress)
+    left_out = np.flatnonzero(np.bitwise_count(in_bag).sum(axis=1) < len(run.model.members))
+    return replace(Trial.of(run.model, data, sample.rows), in_bag=in_bag).take(left_out) if len(left_out) else None
+
+
+def _is_quick_to_score(run: Run) -> bool:
+    if run.data is None or not isinstance(run.model, Tree):
+        return False
+    n_rows = run.data.n_rows + (run.separate.n_rows if run.separate else 0)
+    if n_rows * max(len(run.data.schema.columns), run.data.schema.n_outputs) > _QUICK_CELLS:
+        return False
+    needs_folds = not run.edited and run.validation_plan.validation in ("kfold", "out_of_bag")
+    return not needs_folds or folding.is_remembered(run.id, run.validation_plan.folds)
+
+
+def _about_single_leaf(run: Run) -> str:
+    tree = run.model
+    if not isinstance(tree, Tree) or tree.n_leaves > 1 or run.edited or run.is_resized:
+        return ""
+    if tree.stop[0] in (Stop.PRUNED, Stop.NOT_SIGNIFICANT, Stop.NO_GAIN):
+        return f"No column explains {quoted(tree.schema.target.name)} better than chance, so the tree is a single leaf."
+    return f"The tree is a single leaf. {STOP_REASONS[Stop(tree.stop[0])]}"
