@@ -1,0 +1,211 @@
+"""The public functions, and the thin Model that they return."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from engine.base.errors import CoppiceError
+from engine.base.progress import Progress
+from engine.base.views import Floats
+from engine.base.wording import count, quoted
+from engine.data.dataset import Dataset
+from engine.data.encoding import encode_rows, find_column
+from engine.learn import methods, single, training
+from engine.model.combine import combine
+from engine.model.ensemble import Ensemble, Predictor
+from engine.model.tree import Tree
+from engine.project import growing, storage
+from engine.project.document import Document
+from engine.project.frames import table_and_plan
+from engine.project.growing import Run
+from engine.project.recipe import FROM_THE_PLAN
+from engine.reading import files
+from engine.reading.table import Table
+
+__all__ = ["Model", "Node", "combine", "load", "read_table", "train"]
+
+FilePath = str | os.PathLike[str]
+
+
+def read_table(path: FilePath, sheet: str | int | None = None) -> Table:
+    """The table in a file. `frame` is a DataFrame, and `notes` says what was decided in reading it."""
+    return files.read_table(path, sheet)
+
+
+def train(frame: pd.DataFrame, target: str, method: str = "cart", **settings: Any) -> Model:
+    """Grow a tree or an ensemble on every column that is not in `ignore`. Kinds of column come from the dtypes."""
+    _require_frame(frame)
+    data = methods.encode_for(frame, target, methods.with_defaults(method, settings))
+    resolved = methods.resolve(method, settings, data.schema.classifies)
+    fit = training.fit(data, resolved)
+    chosen = {name: methods.SPECS[name].check(it) for name, it in settings.items() if name not in FROM_THE_PLAN}
+    run = Run(
+        title=growing.title_of(resolved),
+        settings=resolved,
+        chosen=chosen,
+        model=fit.model,
+        sizes=fit.sizes,
+        remarks=fit.remarks,
+    )
+    labels = _labels_in(frame, data) if data.schema.classifies else None
+    return Model(fit.model, labels, partial(_project_of, run, frame.copy(deep=False), labels))
+
+
+def load(path: FilePath) -> Model:
+    """The current model of a .coppice project."""
+    document = storage.load_project(path)
+    if document.run is None:
+        raise CoppiceError(f"{os.path.basename(path)} holds a table but no model. Open it, press Grow, and save it.")
+    return Model(document.run.model, document.labels.get(document.run.id), lambda: document)
+
+
+@dataclass(frozen=True)
+class Node:
+    """A node of a tree. At a leaf there are no children, and the rest is None."""
+
+    _tree: Tree = field(repr=False)
+    _number: int
+
+    @property
+    def column(self) -> str | None:
+        """The column that the node splits on."""
+        return self._tree.schema.columns[self._tree.column[self._number]].name if self._splits else None
+
+    @property
+    def children(self) -> list[Node]:
+        return [Node(self._tree, child) for child in self._tree.children(self._number)]
+
+    @property
+    def gain(self) -> float | None:
+        """By the tree's criterion: the fall in impurity, the gain ratio, the share of variance removed, χ² or F."""
+        return float(self._tree.gain[self._number]) if self._splits else None
+
+    @property
+    def p_value(self) -> float | None:
+        """Adjusted. None unless the split was tested."""
+        log_p = self._tree.log_p[self._number]
+        return math.exp(log_p) if self._splits and not math.isnan(log_p) else None
+
+    @property
+    def _splits(self) -> bool:
+        return not self._tree.is_leaf[self._number]
+
+    def __repr__(self) -> str:
+        if not self._splits:
+            return "<Node: leaf>"
+        return f"<Node: {quoted(self.column)}, {count(len(self.children), 'branch', 'branches')}>"
+
+
+class Model:
+    """A tree or an ensemble, from `train` or `load`."""
+
+    def __init__(
+        self,
+        predictor: Predictor,
+        labels: pd.Series | None,
+        make_project: Callable[[], Document],
+        member: int | None = None,
+    ) -> None:
+        self._predictor, self._make_project, self._member = predictor, make_project, member
+        self._labels = pd.Series(predictor.schema.target.levels) if labels is None else labels
+
+    @property
+    def n_leaves(self) -> int:
+        return self._predictor.n_leaves
+
+    @property
+    def root(self) -> Node:
+        if not isinstance(self._predictor, Tree):
+            raise AttributeError("An ensemble has no root, but each of its members has one.")
+        return Node(self._predictor, 0)
+
+    @property
+    def members(self) -> list[Model]:
+        """An ensemble's trees. A single tree has none."""
+        trees = self._predictor.members if isinstance(self._predictor, Ensemble) else ()
+        return [
+            Model(tree, self._labels if tree.schema.classifies else None, self._own_project, index)
+            for index, tree in enumerate(trees)
+        ]
+
+    def predict(self, frame: pd.DataFrame) -> pd.Series:
+        """A class or a number for each row. It is missing where the majority rule rejects the row."""
+        answers: Any = self._predictor.decide(self._matrix(frame))
+        if self._predictor.schema.classifies:
+            answers = self._labels.array.take(answers.astype(np.int64), allow_fill=True)
+        return pd.Series(answers, frame.index, name=self._predictor.schema.target.name)
+
+    def predict_proba(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """One column for each class."""
+        schema = self._predictor.schema
+        if not schema.classifies:
+            raise CoppiceError(f"{quoted(schema.target.name)} is a number, so it has no probabilities. Use predict.")
+        return pd.DataFrame(self._predictor.outputs(self._matrix(frame)), frame.index, self._labels.tolist())
+
+    def save(self, path: FilePath, with_data: bool = True) -> None:
+        """Write a .coppice project, which `load` and the window open."""
+        storage.save_project(self._project if self._member is None else self._member_alone(), path, with_data)
+
+    def export(self, path: FilePath) -> None:
+        """By the extension: .png, .svg, .pdf, .txt, .sql, .py, .dot, .xlsx or .html."""
+        from engine.project.exporting import export_run  # matplotlib takes a second to load
+
+        project = self._project
+        assert project.run is not None
+        export_run(project.run, project.table, path, member=self._member, colours=project.colours)
+
+    def __repr__(self) -> str:
+        model = self._predictor
+        size = count(model.n_leaves, "leaf", "leaves") if isinstance(model, Tree) else count(len(model.members), "tree")
+        return f"<Model of {quoted(model.schema.target.name)}: {size}>"
+
+    @cached_property
+    def _project(self) -> Document:
+        """Made at the first save or export, so that training does not pay for it."""
+        return self._make_project()
+
+    def _own_project(self) -> Document:
+        return self._project
+
+    def _member_alone(self) -> Document:
+        whole = self._project.run
+        assert whole is not None and isinstance(whole.model, Ensemble) and self._member is not None
+        settings = methods.resolve("cart", {}, self._predictor.schema.classifies)
+        run = Run(title=whole.model.member_title(self._member), settings=settings, model=self._predictor)
+        return Document(labels={run.id: self._labels} if len(self._labels) else {}).adding(run)
+
+    def _matrix(self, frame: pd.DataFrame) -> Floats:
+        _require_frame(frame)
+        model = self._predictor
+        return encode_rows(model.schema.columns, frame, model.needed_columns, model.used_columns)
+
+
+def _require_frame(frame: object) -> None:
+    if not isinstance(frame, pd.DataFrame):
+        hint = " Pass its frame." if isinstance(frame, Table) else ""
+        raise CoppiceError(f"The rows must be a pandas DataFrame, not a {type(frame).__name__}.{hint}")
+
+
+def _labels_in(frame: pd.DataFrame, data: Dataset) -> pd.Series:
+    """Each class as the target holds it, so that predictions have the target's dtype."""
+    a_row_of_each = np.zeros(data.schema.n_outputs, np.int64)
+    a_row_of_each[data.labels] = data.table_rows
+    place = find_column(frame, data.schema.target.name)
+    assert place is not None
+    return frame.iloc[a_row_of_each, place].reset_index(drop=True)
+
+
+def _project_of(run: Run, frame: pd.DataFrame, labels: pd.Series | None) -> Document:
+    table, plan = table_and_plan(frame, run.model.schema.target.name, run.settings)
+    sizes = run.sizes or (single.sizes_of(run.model) if isinstance(run.model, Tree) else None)
+    run = replace(run, plan=plan, sizes=sizes, step=sizes.chosen if sizes else 0)
+    named = {} if labels is None else {run.id: labels}
+    return Document(table, plan, labels=named).adding(growing.attached(run, table, Progress()))

@@ -1,0 +1,132 @@
+"""Grow a tree or an ensemble, and score it on unseen rows. Columns that can't help, such as identifiers, are left out."""
+
+import argparse
+import json
+import math
+import sys
+from pathlib import Path
+from typing import Any
+
+from engine.base.errors import CoppiceError
+from engine.base.kernels import SLOW_WARNING, uncompiled_kernels
+from engine.base.progress import Progress
+from engine.base.specs import specs_of
+from engine.base.wording import count, listing, quoted, suggestion
+from engine.commands.inspect import add_reading_flags, reading_options
+from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.verdict import how_measured
+from engine.export.english import tree_english
+from engine.export.pictures import PICTURE_SUFFIXES
+from engine.learn import methods
+from engine.model.tree import Tree
+from engine.project import growing, sources
+from engine.project.document import Document
+from engine.project.exporting import export_run
+from engine.project.growing import Run
+from engine.project.storage import SUFFIX, save_project
+from engine.reading.files import read_table
+from engine.reading.plan import suggest_plan
+
+_TESTING = specs_of(ValidationPlan)
+_MOST_LEAVES_PRINTED = 40
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", type=Path, help="a table")
+    parser.add_argument("--target", metavar="COLUMN", required=True, help="the column to explain")
+    known = listing(list(methods.METHOD_TITLES), "or")
+    parser.add_argument("--method", metavar="M", default="cart", type=str.lower, help=f"{known}; by default cart")
+    names = ", ".join([*methods.SPECS, *_TESTING, "test_file"])
+    parser.add_argument("--set", metavar="NAME=VALUE", action="append", default=[], help=f"a setting: {names}")
+    parser.add_argument("--save", metavar="PROJECT", type=Path, help="write a .coppice project")
+    parser.add_argument("--image", metavar="PICTURE", type=Path, help="draw the tree as .png, .svg or .pdf")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    add_reading_flags(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    chosen, testing = _settings(arguments.set)
+    asked = methods.with_defaults(arguments.method, chosen)
+    _check_output(arguments.save, "--save", (SUFFIX,))
+    _check_output(arguments.image, "--image", PICTURE_SUFFIXES)
+    table = read_table(arguments.file, options=reading_options(arguments))
+    plan, chosen = sources.with_roles_of(table, suggest_plan(table, arguments.target), chosen)
+    grown = growing.score_run(growing.grow_run(table, plan, arguments.method, chosen, testing, Progress()), Progress())
+    notes = list(dict.fromkeys([*table.doubts, *plan.remarks, *grown.remarks]))
+    if arguments.save:
+        save_project(Document(table, plan).adding(grown), arguments.save)
+    if arguments.image:
+        export_run(grown, table, arguments.image, member=0 if asked.is_ensemble else None)
+        notes += ["The picture shows the ensemble's first tree."] if asked.is_ensemble else []
+    print(json.dumps(_facts(grown, notes), indent=2) if arguments.json else _summary(grown, notes))
+    if uncompiled_kernels():
+        print(SLOW_WARNING, file=sys.stderr)
+    return 0
+
+
+def _settings(assignments: list[str]) -> tuple[dict[str, Any], ValidationPlan]:
+    chosen: dict[str, Any] = {}
+    testing: dict[str, Any] = {}
+    for assignment in assignments:
+        name, equals, text = assignment.partition("=")
+        name = name.strip().replace("-", "_")
+        if not equals:
+            raise CoppiceError(f"--set takes NAME=VALUE, such as max_depth=3, not {quoted(assignment)}.")
+        if name == "test_file":
+            testing |= {"validation": "test_file", "test_file": str(Path(text).absolute())}
+        elif name in _TESTING:
+            testing[name] = _TESTING[name].parse(text)
+        elif name in methods.SPECS:
+            value = methods.SPECS[name].parse(text)
+            chosen[name] = (*chosen.get(name, ()), *value) if methods.SPECS[name].kind == "columns" else value
+        else:
+            raise CoppiceError(f"There is no setting {quoted(name)}.{suggestion(name, [*methods.SPECS, *_TESTING])}")
+    return chosen, ValidationPlan(**testing)
+
+
+def _check_output(path: Path | None, flag: str, suffixes: tuple[str, ...]) -> None:
+    """Before the training, which may be long."""
+    if path and path.suffix.lower() not in suffixes:
+        raise CoppiceError(f"{flag} takes a name that ends in {listing(suffixes, 'or')}, unlike {quoted(path.name)}.")
+    if path and not path.parent.is_dir():
+        raise CoppiceError(f"Can't write {path.name}: its folder does not exist.")
+
+
+def _summary(run: Run, notes: list[str]) -> str:
+    assert run.validation is not None and run.train_rows is not None
+    model = run.model
+    size = count(model.n_leaves, "leaf", "leaves") if isinstance(model, Tree) else count(len(model.members), "tree")
+    lines = [
+        f"{run.title} for {quoted(model.schema.target.name)}: {size}, grown on {count(len(run.train_rows), 'row')}.",
+        growing.headline(run),
+        how_measured(run.validation),
+        *notes,
+    ]
+    if isinstance(model, Tree) and model.n_leaves <= _MOST_LEAVES_PRINTED:
+        lines += ["", tree_english(model).rstrip()]
+    return "\n".join(lines)
+
+
+def _facts(run: Run, notes: list[str]) -> dict[str, Any]:
+    assert run.validation is not None and run.train_rows is not None
+    model, schema, validation = run.model, run.model.schema, run.validation
+    return {
+        "method": run.settings.method,
+        "target": schema.target.name,
+        "task": run.settings.task,
+        "classes": schema.classes,
+        "predictors": [column.name for column in schema.columns],
+        "n_rows": len(run.train_rows),
+        "n_trees": 1 if isinstance(model, Tree) else len(model.members),
+        "n_leaves": model.n_leaves,
+        "validation": validation.method,
+        "accuracy" if schema.classifies else "rmse": validation.score,
+        "interval": [end if math.isfinite(end) else None for end in validation.interval],
+        "baseline": validation.baseline_score,
+        "coverage": validation.coverage,
+        "verdict": growing.headline(run),
+        "notes": notes,
+        "settings": {
+            name: getattr(run.settings, name) for name, it in methods.SPECS.items() if it.applies(run.settings)
+        },
+    }

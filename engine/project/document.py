@@ -1,0 +1,49 @@
+"""Everything that a project holds, as one immutable value."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pandas as pd
+
+from engine.project.growing import Run
+from engine.reading.plan import Plan
+from engine.reading.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    table: Table | None = None
+    """None in a project that was saved without its data."""
+    plan: Plan | None = None
+    runs: tuple[Run, ...] = ()
+    current: str | None = None
+    """The id of the run on show."""
+    colours: Mapping[str, str] = field(default_factory=dict)
+    """The class colours that the user chose: "#rrggbb" by class label."""
+    view: Mapping[str, Any] = field(default_factory=dict)
+    """JSON values in which pages keep what was on screen."""
+    labels: Mapping[str, pd.Series] = field(default_factory=dict)
+    """By run id, for a model trained from Python: each class as the caller's target held it, in its dtype."""
+
+    @property
+    def is_empty(self) -> bool:
+        return self.table is None and not self.runs
+
+    @property
+    def run(self) -> Run | None:
+        return next((run for run in self.runs if run.id == self.current), None)
+
+    def adding(self, run: Run) -> Document:
+        return replace(self, runs=(*self.runs, run), current=run.id)
+
+    def updating(self, run: Run) -> Document:
+        """With `run` in the place of the one that has its id."""
+        return replace(self, runs=tuple(run if other.id == run.id else other for other in self.runs))
+
+    def removing(self, run: Run) -> Document:
+        runs = tuple(other for other in self.runs if other.id != run.id)
+        current = self.current if self.current != run.id else runs[-1].id if runs else None
+        return replace(self, runs=runs, current=current)

@@ -1,0 +1,45 @@
+"""A DataFrame from Python as a project's table."""
+
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from engine.base.errors import CoppiceError
+from engine.data.encoding import describe_column, encode_column, find_column, kind_of
+from engine.data.schema import Kind
+from engine.learn.methods import Settings
+from engine.reading.plan import Plan
+from engine.reading.roles import ColumnPlan, Role
+from engine.reading.table import Table
+
+
+def table_and_plan(frame: pd.DataFrame, target: str, settings: Settings) -> tuple[Table, Plan]:
+    """Every column is in a type that a project file holds, and encodes as it did in `frame`."""
+    columns = {}
+    for name, series in frame.reset_index(drop=True).items():
+        with suppress(CoppiceError):  # a column of lists, which training was told to ignore
+            columns[str(name)] = _plain(str(name), series)
+    plain = pd.DataFrame(columns, copy=False)
+    roles = {find_column(plain, name): Role.IGNORED for name in settings.ignore}
+    roles |= {find_column(plain, settings.weight): Role.WEIGHT} if settings.weight is not None else {}
+    roles |= {find_column(plain, target): Role.TARGET}
+    dated = {find_column(plain, name) for name in settings.date_parts}
+    plans = tuple(
+        ColumnPlan(name, kind_of(series), roles.get(place, Role.PREDICTOR), date_parts=place in dated)
+        for place, (name, series) in enumerate(columns.items())
+    )
+    return Table(plain, name="DataFrame"), Plan(plans)
+
+
+def _plain(name: str, series: pd.Series) -> pd.Series:
+    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "biufM" and series.dtype != np.float16:
+        return series
+    column = describe_column(name, series)
+    encoded = encode_column(column, series)
+    if column.has_levels:
+        codes, levels = np.nan_to_num(encoded, nan=-1).astype(np.int32), pd.Index(column.levels)
+        return pd.Series(pd.Categorical.from_codes(codes, levels, column.kind is Kind.ORDERED))
+    if column.kind is Kind.DATE:
+        return pd.Series(np.round(encoded * 1e6).astype("datetime64[us]"))
+    return pd.Series(encoded)

@@ -1,0 +1,132 @@
+"""The .coppice file, as docs/projects.md describes it. Every release must open what every earlier one wrote."""
+
+import os
+import re
+import struct
+import zlib
+from dataclasses import replace
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+from engine import __version__
+from engine.base.errors import CoppiceError
+from engine.base.files import replacing
+from engine.base.progress import Progress
+from engine.project.document import Document
+from engine.project.storage import runs, tables
+from engine.project.storage.archive import MANIFEST, Damaged, Json, Reader, Record, Writer, require
+from engine.project.storage.trees import SchemaWriter, read_schemas
+
+SUFFIX = ".coppice"
+FORMAT = "coppice-project"
+VERSION = 1
+
+# What zipfile, zlib, json and pandas raise for bytes or values that make no sense.
+_UNREADABLE = (
+    BadZipFile,
+    EOFError,
+    OSError,
+    RuntimeError,
+    OverflowError,
+    TypeError,
+    ValueError,
+    struct.error,
+    zlib.error,
+)
+
+
+def save_project(
+    document: Document, path: str | os.PathLike[str], with_data: bool = True, progress: Progress | None = None
+) -> None:
+    """Whatever goes wrong, a file already at `path` stays whole."""
+    if Path(path).suffix.lower() != SUFFIX:
+        raise CoppiceError(f"A project's name must end in {SUFFIX}, and {Path(path).name} does not.")
+    if not with_data:
+        document = replace(document, table=None, plan=None, runs=tuple(map(runs.without_data, document.runs)))
+    writer = Writer()
+    manifest = _write_document(writer, document)
+    with replacing(path) as draft:
+        writer.write(draft, manifest, progress or Progress())
+
+
+def load_project(path: str | os.PathLike[str], progress: Progress | None = None) -> Document:
+    """A file that is damaged, inconsistent or from a newer Coppice is refused with the reason."""
+    name, progress = Path(path).name, progress or Progress()
+    try:
+        file = Path(path).open("rb")  # noqa: SIM115 - closed below, where an OSError means something else
+    except OSError as error:
+        raise CoppiceError(f"Can't open {name}: {(error.strerror or 'it is unreadable').lower()}.") from error
+    with file:
+        is_zip = file.read(2) == b"PK"
+        try:
+            with ZipFile(file) as archive:
+                project = Reader(archive, progress).manifest() if MANIFEST in archive.namelist() else None
+                if project is None or project.json.get("format") != FORMAT:
+                    raise CoppiceError(f"{name} is not a Coppice project.")
+                _check_version(project, name)
+                try:
+                    return _read_document(project, progress.silent())
+                except CoppiceError as error:
+                    raise Damaged(str(error).rstrip(".")) from error
+        except Damaged as error:
+            raise CoppiceError(f"{name} is damaged: {error}.") from error
+        except _UNREADABLE as error:
+            cause = "is damaged: it is cut short or has been altered" if is_zip else "is not a Coppice project"
+            raise CoppiceError(f"{name} {cause if os.path.getsize(path) else 'is empty'}.") from error
+
+
+def _check_version(project: Record, name: str) -> None:
+    version = project.get("version", int)
+    require(version >= 1, "its format version is below 1")
+    if version > VERSION:
+        raise CoppiceError(
+            f"{name} was saved by a newer Coppice, in format {version}. This one reads up to format {VERSION}, "
+            "so update it to open the file."
+        )
+
+
+def _write_document(writer: Writer, document: Document) -> Json:
+    schemas = SchemaWriter()
+    models = []
+    for run in document.runs:
+        labels = document.labels.get(run.id)
+        stored_labels = None if labels is None else tables.write_values(writer, labels)
+        models.append(runs.write_run(writer, schemas, run) | {"labels": stored_labels})
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "written_by": f"Coppice {__version__}",
+        "table": document.table and tables.write_table(writer, document.table),
+        "plan": document.plan and tables.write_plan(document.plan),
+        **schemas.json,
+        "models": models,
+        "current": document.current,
+        "colours": dict(document.colours),
+        "view": dict(document.view),
+    }
+
+
+def _read_document(project: Record, progress: Progress) -> Document:
+    table = plan = None
+    if project.has("table"):
+        table, plan = tables.read_table(project.record("table")), tables.read_plan(project.record("plan"))
+        require([column.name for column in plan.columns] == list(table.frame.columns), "the roles are another table's")
+    schemas, records = read_schemas(project), project.records("models")
+    colours = project.record("colours")
+    document = Document(
+        table=table,
+        plan=plan,
+        runs=tuple(runs.read_run(record, schemas, table, progress) for record in records),
+        current=project.optional("current", str),
+        colours={label: colours.get(label, str) for label in colours.json},
+        view=project.get("view", dict),
+    )
+    require(len({run.id for run in document.runs}) == len(records), "two models have one id")
+    require(document.run or (table and not records), "it has no current model, or nothing at all")
+    require(all(re.fullmatch("#[0-9a-fA-F]{6}", it) for it in document.colours.values()), "a colour is not #rrggbb")
+    labels = {
+        run.id: tables.read_values(record.record("labels"), len(run.model.schema.classes))
+        for run, record in zip(document.runs, records, strict=True)
+        if record.has("labels")
+    }
+    return replace(document, labels=labels)

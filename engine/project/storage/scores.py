@@ -1,0 +1,121 @@
+"""What a model said about the rows that it was tested on, and the rows of a test file."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.base.views import Floats
+from engine.data.schema import Schema
+from engine.evaluate.trials import SeparateTable
+from engine.evaluate.validation import METHODS, Validation
+from engine.model.combine import REJECTED, Tally, rules_for
+from engine.project.storage.archive import Json, Record, Writer, require
+from engine.project.storage.trees import read_costs
+
+
+def unlinked(validation: Validation) -> Validation:
+    """The same scores, in an order that no longer says which row of the table had which outcome."""
+    order = np.lexsort([validation.weights, *validation.outputs.T, validation.truth])
+    per_row = {name: getattr(validation, name)[order] for name in ("truth", "weights", "outputs", "decisions")}
+    tally = validation.tally and validation.tally.take(order)
+    return replace(validation, rows=np.arange(len(order)), tally=tally, **per_row)
+
+
+def write_validation(writer: Writer, validation: Validation) -> Json:
+    tally = validation.tally and {
+        "n_members": int(validation.tally.n_members),
+        "voters": writer.array(validation.tally.voters, "int32"),
+        "measures": validation.tally.measures,
+        "amounts": writer.array(validation.tally.amounts, "float64"),
+        "costs": writer.optional(validation.tally.costs, "float64"),
+    }
+    return {
+        "method": validation.method,
+        "source": validation.source,
+        "rows": writer.array(validation.rows, "int64"),
+        "truth": writer.array(validation.truth, "float64"),
+        "weights": writer.array(validation.weights, "float64"),
+        "outputs": writer.array(validation.outputs, "float64"),
+        "decisions": writer.array(validation.decisions, "float64"),
+        "baseline": float(validation.baseline),
+        "weights_are_counts": bool(validation.weights_are_counts),
+        "costs": writer.optional(validation.costs, "float64"),
+        "tally": tally,
+    }
+
+
+def read_validation(record: Record, schema: Schema) -> Validation:
+    rows = record.indices("rows", "int64", None, np.inf)
+    validation = Validation(
+        method=record.choice("method", list(METHODS)),
+        source=record.get("source", str),
+        classes=schema.classes,
+        rows=rows,
+        truth=_read_truth(record, "truth", len(rows), schema),
+        weights=_read_weights(record, len(rows)),
+        outputs=record.finite("outputs", len(rows), schema.n_outputs),
+        decisions=record.finite("decisions", len(rows)),
+        baseline=record.get("baseline", float),
+        weights_are_counts=record.get("weights_are_counts", bool),
+        costs=read_costs(record, len(schema.classes)),
+        tally=_read_tally(record.record("tally"), len(rows), schema) if record.has("tally") else None,
+    )
+    require(len(rows) and np.isfinite(validation.baseline), "a score has no rows, or no baseline")
+    _check_classes(validation.decisions, REJECTED, schema.n_outputs - 1, schema)
+    _check_classes(np.array([validation.baseline]), 0, schema.n_outputs - 1, schema)
+    return validation
+
+
+def _read_tally(record: Record, n_rows: int, schema: Schema) -> Tally:
+    n_members, measures = record.index("n_members", 2**31), record.several("measures", str)
+    blank = np.ones((1, 1, schema.n_outputs))
+    needed = Tally.of(blank, blank, rules_for(schema.classifies)).measures
+    require(n_members > 0 and set(needed) <= set(measures), "the rules' scores are incomplete")
+    amounts = record.array("amounts", "float64", len(measures), n_rows, schema.n_outputs)
+    require(not np.isnan(amounts).any(), "a rule's score is no number")
+    voters = record.indices("voters", "int32", n_rows, n_members + 1)
+    return Tally(n_members, voters, measures, amounts, read_costs(record, len(schema.classes)))
+
+
+def write_separate(writer: Writer, separate: SeparateTable) -> Json:
+    return {
+        "name": separate.name,
+        "values": writer.array(separate.values, "float64"),
+        "target": writer.array(separate.target, "float64"),
+        "weights": writer.optional(separate.weights, "float64"),
+        "table_rows": writer.array(separate.table_rows, "int64"),
+    }
+
+
+def read_separate(record: Record, schema: Schema) -> SeparateTable:
+    table_rows = record.indices("table_rows", "int64", None, np.inf)
+    values = record.array("values", "float64", len(table_rows), len(schema.columns))
+    for column, codes in zip(schema.columns, values.T, strict=True):
+        if column.has_levels:
+            require(_are_whole(codes[~np.isnan(codes)], -1, len(column.levels) - 1), "a test row has no such level")
+    require(len(table_rows), "the test file has no rows")
+    return SeparateTable(
+        name=record.get("name", str),
+        values=values,
+        target=_read_truth(record, "target", len(table_rows), schema),
+        weights=_read_weights(record, len(table_rows)) if record.has("weights") else None,
+        table_rows=table_rows,
+    )
+
+
+def _read_truth(record: Record, key: str, n_rows: int, schema: Schema) -> Floats:
+    truth = record.finite(key, n_rows)
+    _check_classes(truth, 0, schema.n_outputs, schema)  # one past the last class: a class that training never saw
+    return truth
+
+
+def _read_weights(record: Record, n_rows: int) -> Floats:
+    return record.finite("weights", n_rows, low=float(np.nextafter(0, 1)))
+
+
+def _check_classes(codes: Floats, lowest: int, highest: int, schema: Schema) -> None:
+    require(not schema.classifies or _are_whole(codes, lowest, highest), "a score names a class that does not exist")
+
+
+def _are_whole(codes: Floats, lowest: int, highest: int) -> bool:
+    return bool(((codes >= lowest) & (codes <= highest) & (codes == np.floor(codes))).all())

@@ -1,0 +1,162 @@
+"""The table, with how it was read and what its columns are for."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from engine.base.specs import specs_of
+from engine.data.schema import Kind, Level
+from engine.project.storage.archive import Json, Record, Writer, require
+from engine.reading.filters import RowFilter
+from engine.reading.options import ReadOptions
+from engine.reading.plan import Plan
+from engine.reading.roles import ColumnPlan, Role, Suggestion, Topic
+from engine.reading.table import Table
+
+_WHOLE = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+_DATES = [f"datetime64[{unit}]" for unit in ("s", "ms", "us", "ns")]
+_ARRAY_TYPES = {
+    **dict.fromkeys([*_WHOLE, *_DATES], "int64"),
+    **dict.fromkeys(["float32", "float64"], "float64"),
+    "uint64": "uint64",
+    "bool": "bool",
+}
+"""The array type that holds each plain type of column."""
+_NULLABLE = [name.title().replace("Uint", "UInt") for name in (*_WHOLE, "float32", "float64")]
+_CODED_TYPES = ["category", "object", "str", "string", "boolean", *_NULLABLE]
+
+
+def write_values(writer: Writer, series: pd.Series) -> Json:
+    type_name = str(series.dtype)
+    if type_name in _ARRAY_TYPES:
+        array_type = _ARRAY_TYPES[type_name]
+        return {"type": type_name, "values": writer.array(series.to_numpy().astype(array_type, copy=False), array_type)}
+    if type_name == "category":
+        codes, levels, more = series.cat.codes.to_numpy(), series.cat.categories, {"ordered": bool(series.cat.ordered)}
+    else:
+        (codes, levels), more = pd.factorize(series), {}
+    return {
+        "type": type_name if type_name in _CODED_TYPES else "object",
+        "codes": writer.array(codes, "int32"),
+        "levels": [_plain(level) for level in levels.tolist()],
+        **more,
+    }
+
+
+def read_values(record: Record, n_rows: int) -> pd.Series:
+    type_name: Any = record.choice("type", [*_ARRAY_TYPES, *_CODED_TYPES])
+    if type_name in _ARRAY_TYPES:
+        return pd.Series(record.array("values", _ARRAY_TYPES[type_name], n_rows).astype(type_name, copy=False))
+    levels, codes = read_levels(record), record.array("codes", "int32", n_rows)
+    require(((codes >= -1) & (codes < len(levels))).all(), "a column has a code without a level")
+    if type_name == "category":
+        return pd.Series(pd.Categorical.from_codes(codes, pd.Index(levels), record.get("ordered", bool)))
+    return pd.Series(pd.array(list(levels), type_name).take(codes, allow_fill=True), dtype=type_name)
+
+
+def read_levels(record: Record) -> tuple[Level, ...]:
+    levels = tuple(record.get("levels", list))
+    require(all(isinstance(level, Level) and level == level for level in levels), "a level is no text or number")
+    return levels
+
+
+def _plain(level: Any) -> Level:
+    level = level.item() if isinstance(level, np.number | np.bool_) else level
+    return level if isinstance(level, Level) else str(level)
+
+
+def write_table(writer: Writer, table: Table) -> Json:
+    return {
+        "name": table.name,
+        "source": table.path and str(table.path.absolute()),
+        "pasted": table.pasted,
+        "options": table.options.to_json(),
+        "decided": dict(table.decided),
+        "sheets": table.sheets,
+        "notes": table.notes,
+        "doubts": table.doubts,
+        "rows": len(table.frame),
+        "columns": [{"name": name, **write_values(writer, series)} for name, series in table.frame.items()],
+    }
+
+
+def read_table(record: Record) -> Table:
+    n_rows, columns = record.get("rows", int), record.records("columns")
+    values = {column.get("name", str): read_values(column, n_rows) for column in columns}
+    require(0 < len(values) == len(columns), "the table has no columns, or two of one name")
+    source, specs = record.optional("source", str), specs_of(ReadOptions)
+    require("\0" not in (source or ""), "the source is no path")
+    decided = {name: specs[name].check(value) for name, value in record.get("decided", dict).items() if name in specs}
+    return Table(
+        frame=pd.DataFrame(values, copy=False),
+        name=record.get("name", str),
+        path=Path(source) if source else None,
+        pasted=record.optional("pasted", str),
+        options=ReadOptions.from_json(record.get("options", dict)),
+        decided=decided,
+        sheets=record.several("sheets", str),
+        notes=record.several("notes", str),
+        doubts=record.several("doubts", str),
+    )
+
+
+def write_plan(plan: Plan) -> Json:
+    return {
+        "columns": [
+            {"name": it.name, "kind": it.kind, "role": it.role, "order": it.order, "date_parts": it.date_parts}
+            for it in plan.columns
+        ],
+        "filters": [
+            {
+                "column": it.column,
+                "labels": it.labels,
+                "excludes": it.excludes,
+                "low": it.low,
+                "high": it.high,
+                "keep_missing": it.keep_missing,
+            }
+            for it in plan.filters
+        ],
+        "suggestions": [
+            {"column": it.column, "topic": it.topic, "reason": it.reason, "order": it.order} for it in plan.suggestions
+        ],
+    }
+
+
+def read_plan(record: Record) -> Plan:
+    columns = tuple(
+        ColumnPlan(
+            name=it.get("name", str),
+            kind=Kind(it.choice("kind", list(Kind))),
+            role=Role(it.choice("role", list(Role))),
+            order=it.several("order", str),
+            date_parts=it.get("date_parts", bool),
+        )
+        for it in record.records("columns")
+    )
+    names = [column.name for column in columns]
+    filters = tuple(
+        RowFilter(
+            column=it.choice("column", names),
+            labels=it.several("labels", str) if it.has("labels") else None,
+            excludes=it.get("excludes", bool),
+            low=it.optional("low", float),
+            high=it.optional("high", float),
+            keep_missing=it.get("keep_missing", bool),
+        )
+        for it in record.records("filters")
+    )
+    suggestions = tuple(
+        Suggestion(
+            column=it.choice("column", names),
+            topic=Topic(it.choice("topic", list(Topic))),
+            reason=it.get("reason", str),
+            order=it.several("order", str),
+        )
+        for it in record.records("suggestions")
+    )
+    plan = Plan(columns, filters, suggestions)
+    require(len(plan.names(Role.TARGET)) <= 1 >= len(plan.names(Role.WEIGHT)), "there are two targets or two weights")
+    return plan

@@ -1,0 +1,58 @@
+"""Starts the application."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtWidgets import QApplication
+
+from engine import __version__
+from engine.base.errors import CoppiceError
+from gui.crashes import CrashReporter
+from gui.kit.memory import own_folder
+from gui.window import Window
+
+
+class Application(QApplication):
+    window: Window | None = None
+
+    def __init__(self) -> None:
+        super().__init__(sys.argv[:1])
+        self.setApplicationName("Coppice")
+        self.setApplicationVersion(__version__)
+        self.setDesktopFileName("coppice")
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and self.window:  # how macOS hands over a file
+            self.window.open_path(Path(event.file()))
+            return True
+        return super().event(event)
+
+
+def has_display() -> bool:
+    names = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    return sys.platform != "linux" or any(os.environ.get(name) for name in names)
+
+
+def keep_font_cache() -> None:
+    """A bundle points matplotlib at a temporary folder, which would cost a search for fonts at every launch."""
+    if getattr(sys, "frozen", False):
+        os.environ["MPLCONFIGDIR"] = str(own_folder() / "fonts")
+
+
+def run(path: Path | None) -> int:
+    if not has_display():
+        raise CoppiceError("There is no display to open the window on. The subcommands need none: see --help.")
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would never let Python see Ctrl+C
+    keep_font_cache()
+    application = Application()
+    window = application.window = Window()
+    CrashReporter(window).install()
+    window.show()
+    window.load_behind()
+    if path:
+        window.open_path(path)
+    return application.exec()

@@ -1,0 +1,96 @@
+"""The editor of the cost matrix."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTableView, QVBoxLayout, QWidget
+
+from engine.base.specs import Costs
+from engine.base.wording import quoted
+from gui.kit.text import plain_label
+
+Index = QModelIndex | QPersistentModelIndex
+_NO_PARENT = QModelIndex()
+
+
+class _CostsModel(QAbstractTableModel):
+    objected = Signal(str)
+
+    def __init__(self, classes: Sequence[str], costs: Costs, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.classes = classes
+        self.costs = {(truth, guess): cost for truth, guess, cost in costs if truth in classes and guess in classes}
+
+    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+        return len(self.classes)
+
+    def columnCount(self, parent: Index = _NO_PARENT) -> int:
+        return len(self.classes)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        side = "Predicted" if orientation == Qt.Orientation.Horizontal else "Really"
+        return f"{side} {quoted(self.classes[section])}" if role == Qt.ItemDataRole.DisplayRole else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        is_mistake = index.row() != index.column()
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable if is_mistake else Qt.ItemFlag.NoItemFlags
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole):
+            return f"{self.costs.get(self._pair(index), index.row() != index.column()):.12g}"
+        return Qt.AlignmentFlag.AlignCenter if role == Qt.ItemDataRole.TextAlignmentRole else None
+
+    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+        try:
+            cost = float(value)
+        except ValueError:
+            cost = math.nan
+        if not 0 <= cost < math.inf:
+            self.objected.emit(f"A cost is a number from 0 up, such as 5 or 2.5, not {quoted(value)}.")
+            return False
+        self.costs[self._pair(index)] = cost
+        self.objected.emit("")
+        self.dataChanged.emit(index, index)
+        return True
+
+    def clear(self) -> None:
+        self.beginResetModel()
+        self.costs = {}
+        self.endResetModel()
+
+    def _pair(self, index: Index) -> tuple[str, str]:
+        return self.classes[index.row()], self.classes[index.column()]
+
+
+class CostsDialog(QDialog):
+    def __init__(self, parent: QWidget, classes: Sequence[str], costs: Costs) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Costs of mistakes")
+        self.model = _CostsModel(classes, costs, self)
+        self.model.objected.connect(self._show_problem)
+        table = QTableView(accessibleName="Cost of each mistake")
+        table.setModel(self.model)
+        table.setEditTriggers(QTableView.EditTrigger.AllEditTriggers)
+        table.horizontalHeader().setDefaultSectionSize(150)
+        self._problem = plain_label(role="problem", wrap=True)
+        button = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(button.Ok | button.Cancel | button.Reset)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        buttons.button(button.Reset).clicked.connect(self.model.clear)
+        advice = "Type what each mistake costs. The model then predicts the class that costs least on average."
+        layout = QVBoxLayout(self)
+        for widget in (plain_label(advice, wrap=True), table, self._problem, buttons):
+            layout.addWidget(widget)
+        self._problem.hide()
+        self.resize(min(190 + 150 * len(classes), 960), min(170 + 30 * len(classes), 600))
+
+    @property
+    def costs(self) -> Costs:
+        return tuple((truth, guess, cost) for (truth, guess), cost in self.model.costs.items() if cost != 1)
+
+    def _show_problem(self, message: str) -> None:
+        self._problem.setText(message)
+        self._problem.setHidden(not message)

@@ -1,0 +1,23 @@
+"""Message boxes that show their text as typed."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+Button = QMessageBox.StandardButton
+
+
+def message_box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(parent, textFormat=Qt.TextFormat.PlainText)
+    box.setWindowTitle("Coppice")
+    box.setIcon(icon)
+    box.setText(text)
+    return box
+
+
+def ask(parent: QWidget, question: str, detail: str, buttons: Button, default: Button) -> Button:
+    box = message_box(parent, QMessageBox.Icon.Question, f"{question}\n\n{detail}".strip())
+    box.setStandardButtons(buttons)
+    box.setDefaultButton(default)
+    answer = Button(box.exec())
+    box.deleteLater()
+    return answer

@@ -1,0 +1,1 @@
+"""One page per tab. Pages talk through the session and never import each other."""

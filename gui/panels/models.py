@@ -1,0 +1,94 @@
+"""The list of the project's models."""
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from engine.base.wording import count
+from engine.evaluate.verdict import score_text
+from engine.model.tree import Tree
+from engine.project.growing import Run, headline
+from gui.kit import plain_tooltip, tones
+from gui.session import Session
+
+Index = QModelIndex | QPersistentModelIndex
+_LINES = Qt.ItemDataRole.UserRole
+
+
+def _detail(run: Run) -> str:
+    model = run.model
+    size = count(model.n_leaves, "leaf", "leaves") if isinstance(model, Tree) else count(len(model.members), "tree")
+    return " · ".join([size, *(["edited"] if run.edited else []), model.schema.target.name])
+
+
+class _Row(QStyledItemDelegate):
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(0, 2 * option.fontMetrics.height() + 12)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        title, score, detail = index.data(_LINES)
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, QColor(tones().selection))
+            painter.fillRect(QRect(option.rect.topLeft(), QSize(3, option.rect.height())), QColor(tones().accent))
+        area = option.rect.adjusted(10, 5, -8, -5)
+        bold = QFont(option.font)
+        bold.setWeight(QFont.Weight.DemiBold)
+        painter.setFont(bold)
+        painter.setPen(QColor(tones().text))
+        painter.drawText(area, Qt.AlignmentFlag.AlignRight, score)
+        room = area.width() - painter.fontMetrics().horizontalAdvance(score) - 8
+        painter.setFont(option.font)
+        painter.drawText(area, option.fontMetrics.elidedText(title, Qt.TextElideMode.ElideRight, room))
+        painter.setPen(QColor(tones().muted))
+        detail = option.fontMetrics.elidedText(" ".join(detail.splitlines()), Qt.TextElideMode.ElideRight, area.width())
+        painter.drawText(area, Qt.AlignmentFlag.AlignBottom, detail)
+        painter.restore()
+
+
+class ModelList(QListWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__(objectName="models", accessibleName="Models", uniformItemSizes=True)
+        self._session = session
+        self.setItemDelegate(_Row(self))
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.currentRowChanged.connect(self._select)
+        session.runs_changed.connect(self._fill)
+        session.run_changed.connect(self._mark)
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, 4 * self.fontMetrics().height() + 28)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self._session.remove_run()
+        else:
+            super().keyPressEvent(event)
+
+    def _fill(self) -> None:
+        runs = self._session.document.runs
+        self.blockSignals(True)
+        while self.count() > len(runs):
+            self.takeItem(self.count() - 1)
+        for row, run in enumerate(runs):
+            item = self.item(row) or QListWidgetItem(self)
+            lines = [run.title, score_text(run.validation) if run.validation else "", _detail(run)]
+            item.setData(_LINES, lines)
+            item.setText(", ".join(filter(None, lines)))
+            item.setToolTip(plain_tooltip(f"{run.title}: {_detail(run)}\n{headline(run)}"))
+        self.blockSignals(False)
+        self._mark()
+
+    def _mark(self) -> None:
+        run, runs = self._session.run, self._session.document.runs
+        self.blockSignals(True)
+        self.setCurrentRow(runs.index(run) if run else -1)
+        self.blockSignals(False)
+
+    def _select(self, row: int) -> None:
+        if row >= 0:
+            self._session.select_run(self._session.document.runs[row])

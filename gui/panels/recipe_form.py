@@ -1,0 +1,203 @@
+"""The settings of the next model: the few that matter most, and the rest behind "More settings"."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
+
+from engine.base.specs import Spec, specs_of
+from engine.evaluate.validation import ValidationPlan
+from engine.learn.ensemble_settings import ENSEMBLE_TITLES, EnsembleSettings
+from engine.learn.methods import SPECS
+from engine.model.combine import RULES, rules_for
+from engine.project import sources
+from engine.project.recipe import FROM_THE_PLAN, Recipe
+from engine.reading.files import FILE_SUFFIXES
+from gui.kit import ElidedLabel, SpecForm, ask_open_path, plain_label, plain_tooltip, set_role
+from gui.session import Session
+from resources import FOLDER
+
+_TARGET = Spec("column", "Explain", "The column that the tree explains, and predicts for new rows.", name="target")
+_ENSEMBLE = Spec(
+    "choice",
+    "Ensemble",
+    "Many trees that decide together. They are usually more accurate than one tree, and harder to read.",
+    options=ENSEMBLE_TITLES,
+    none_means="None",
+    name="ensemble",
+)
+_MAIN = ("base", "criterion", "min_gain", "alpha_split", "max_depth")
+_MAIN_ENSEMBLE = ("n_trees", "rule", "quorum")
+# A setting that is not placed here joins the group of the one declared before it.
+_GROUP_STARTS = {"min_split": "Size", "branching": "Splits", "missing": "Missing values", "c45_guards": "Splits"}
+_GROUP_STARTS |= {"pruning": "Pruning", "task": "Target", "seed": "Other"}
+
+
+def _groups() -> dict[str, list[Spec]]:
+    groups: dict[str, list[Spec]] = {"Ensemble": []}
+    title = "Size"
+    for name, spec in SPECS.items():
+        if name in specs_of(EnsembleSettings):
+            title = "Ensemble"
+        title = _GROUP_STARTS.get(name, title)
+        if name not in (*_MAIN, *_MAIN_ENSEMBLE, *FROM_THE_PLAN):
+            groups.setdefault(title, []).append(spec)
+    return groups
+
+
+class RecipeForm(QWidget):
+    checked = Signal()
+    """`objection` may have changed."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._classifies: bool | None = None
+        width = self.fontMetrics().horizontalAdvance("Depth limit") + 24
+        main = [_TARGET, *(SPECS[name] for name in _MAIN), _ENSEMBLE, *(SPECS[name] for name in _MAIN_ENSEMBLE)]
+        self.main = SpecForm(main, width)
+        self.testing = SpecForm(specs_of(ValidationPlan), width)
+        self.testing.edited.connect(self._edit_testing)
+        self._groups = {plain_label(title, "section"): SpecForm(specs, width) for title, specs in _groups().items()}
+        self._forms = [self.main, *self._groups.values()]
+        for form in self._forms:
+            form.edited.connect(self._edit)
+        for form in (*self._forms, self.testing):
+            form.problem_changed.connect(self.checked)
+
+        self.more = QToolButton(text="More settings", checkable=True, accessibleName="More settings")
+        self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        set_role(self.more, "link")
+        self.more.toggled.connect(self._fold)
+        self._changes = ElidedLabel(role="small")
+        self.reset = QPushButton("Reset", autoDefault=False, toolTip="Go back to the method's own settings.")
+        set_role(self.reset, "link")
+        self.reset.clicked.connect(lambda: session.set_recipe(Recipe(session.recipe.base, session.recipe.ensemble)))
+        self._test_file = QPushButton(autoDefault=False, accessibleName="Test file")
+        self._test_file.clicked.connect(self._choose_test_file)
+        self._lay_out()
+        self._fold(False)
+        session.plan_changed.connect(self._show_plan)
+        session.recipe_changed.connect(self._show_recipe)
+        self._show_plan()
+
+    @property
+    def objection(self) -> str:
+        """Why the settings make no sense together; empty if they do."""
+        plan = self._session.plan
+        return self._session.recipe.objection(self._classifies, plan.weight if plan else None)
+
+    @property
+    def has_bad_field(self) -> bool:
+        return any(form.has_problem for form in (*self._forms, self.testing))
+
+    def field(self, name: str) -> QWidget:
+        return next(form.editors[name].widget for form in (*self._forms, self.testing) if name in form.editors)
+
+    def commit(self) -> None:
+        for form in (*self._forms, self.testing):
+            form.commit()
+
+    def _lay_out(self) -> None:
+        self._rest = QWidget()
+        rest = QVBoxLayout(self._rest, spacing=6)
+        rest.setContentsMargins(0, 0, 0, 0)
+        for widget in (plain_label("Testing", "section"), self.testing, self._test_file):
+            rest.addWidget(widget)
+        for title, form in self._groups.items():
+            title.setContentsMargins(0, 8, 0, 0)
+            rest.addWidget(title)
+            rest.addWidget(form)
+        opener = QHBoxLayout(spacing=4)
+        opener.addWidget(self.more)
+        opener.addStretch()
+        opener.addWidget(self.reset)
+        layout = QVBoxLayout(self, spacing=6)
+        layout.setContentsMargins(12, 12, 12, 2)
+        layout.addWidget(self.main)
+        layout.addLayout(opener)
+        layout.addWidget(self._changes)
+        layout.addWidget(self._rest)
+        layout.addStretch()
+
+    def _fold(self, unfolded: bool) -> None:
+        self._rest.setVisible(unfolded)
+        self.more.setIcon(QIcon(str(FOLDER / "icons" / ("down.svg" if unfolded else "right.svg"))))
+        self._show_changes()
+
+    def _show_plan(self) -> None:
+        table, plan, jobs = self._session.table, self._session.plan, self._session.jobs
+        self.main.offer("target", [column.name for column in plan.columns] if plan else [])
+        self.main.show_values({"target": plan.target if plan else None})
+        self._show_recipe()
+        if table and plan:
+            jobs.start(
+                "Listing the classes",
+                lambda _: sources.classes_of(table, plan),
+                self._offer_classes,
+                key="classes",
+                failed=lambda _: self._offer_classes(()),
+                quiet=True,
+            )
+
+    def _offer_classes(self, classes: tuple[str, ...]) -> None:
+        next(form for form in self._forms if "costs" in form.specs).offer("costs", classes)
+
+    def _show_recipe(self) -> None:
+        table, plan, recipe = self._session.table, self._session.plan, self._session.recipe
+        self._classifies = sources.classifies(table, plan, recipe) if table and plan else None
+        settings = recipe.settings(self._classifies, plan.weight if plan else None)
+        values = {name: getattr(settings, name) for name in SPECS}
+        values |= {"ensemble": recipe.ensemble, "task": recipe.chosen.get("task", "auto")}
+        rules = rules_for(self._classifies is not False)
+        self.main.offer("rule", {**rules, settings.rule: rules.get(settings.rule, RULES[settings.rule])})
+        for form in self._forms:
+            form.show_values(values)
+            for name, spec in form.specs.items():
+                form.set_shown(name, spec.applies(settings))
+        for title, form in self._groups.items():
+            title.setVisible(bool(form.shown_names))
+            form.setVisible(bool(form.shown_names))
+        self.testing.show_settings(recipe.validation)
+        path = recipe.validation.test_file
+        self._test_file.setVisible(recipe.validation.validation == "test_file")
+        name = self.fontMetrics().elidedText(Path(path).name, Qt.TextElideMode.ElideMiddle, 200) if path else ""
+        self._test_file.setText(name.replace("&", "&&") or "Choose the test file…")
+        self._test_file.setToolTip(plain_tooltip(path or ""))
+        self._show_changes()
+        self.checked.emit()
+
+    def _show_changes(self) -> None:
+        """Folded away, a changed setting must not be forgotten."""
+        recipe = self._session.recipe
+        shown = [name for form in self._groups.values() for name in form.shown_names]
+        changed = [SPECS[name].title for name in recipe.chosen if name in shown]
+        changed += ["Testing"] if recipe.validation != ValidationPlan() else []
+        self._changes.setText(f"Changed: {', '.join(changed)}")
+        self._changes.setToolTip(plain_tooltip(self._changes.text()))
+        self._changes.setVisible(bool(changed) and not self.more.isChecked())
+        self.reset.setVisible(bool(changed or recipe.chosen))
+
+    def _edit(self, name: str, value: Any) -> None:
+        recipe = self._session.recipe
+        if name == "target":
+            self._session.set_target(value)
+        elif name == "base":
+            self._session.set_recipe(recipe.with_base(value))
+        elif name == "ensemble":
+            self._session.set_recipe(recipe.with_ensemble(value))
+        else:
+            self._session.set_recipe(recipe.choosing(name, value))
+
+    def _edit_testing(self, name: str, value: Any) -> None:
+        recipe = self._session.recipe
+        self._session.set_recipe(replace(recipe, validation=replace(recipe.validation, **{name: value})))
+        if value == "test_file" and not recipe.validation.test_file:
+            self._choose_test_file()
+
+    def _choose_test_file(self) -> None:
+        if path := ask_open_path(self, "Choose the test file", {"Tables": FILE_SUFFIXES}):
+            self._edit_testing("test_file", str(path))

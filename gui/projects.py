@@ -1,0 +1,190 @@
+"""Opening, saving and closing, without ever losing work unasked."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication, QWidget
+
+from engine.base.wording import quoted
+from engine.project.document import Document
+from engine.project.recipe import Recipe
+from engine.project.storage import SUFFIX, load_project, save_project
+from engine.reading.files import FILE_SUFFIXES, read_pasted, read_table
+from gui.kit import ask_open_path, ask_save_path
+from gui.kit.memory import remember_file
+from gui.kit.messages import Button, ask
+from gui.recovery import Recovery
+from gui.session import Session
+from resources import SampleTable
+
+_PROJECTS = {"Coppice project": SUFFIX}
+
+
+class Projects(QObject):
+    changed = Signal()
+    """The project's file, or whether it is saved."""
+
+    def __init__(self, session: Session, window: QWidget) -> None:
+        super().__init__(window)
+        self._session, self._window = session, window
+        self.path: Path | None = None
+        self.recovery = Recovery(session, lambda: (self.name, self.path), self)
+        self._may_close = False
+        session.before_leaving = self.before_leaving
+        session.replaced.connect(self._forget_path)
+
+    @property
+    def name(self) -> str:
+        table = self._session.table
+        return self.path.name if self.path else table.name if table else "Untitled"
+
+    @property
+    def can_reload(self) -> bool:
+        return self._session.table is not None and self._session.table.path is not None
+
+    def browse(self) -> None:
+        types = {"Tables and projects": (*FILE_SUFFIXES, SUFFIX), **_PROJECTS}
+        if path := ask_open_path(self._window, "Open a table or a project", types):
+            self.open_path(path)
+
+    def open_path(self, path: Path) -> None:
+        path = path.absolute()
+        if path.suffix.lower() == SUFFIX:
+            self._session.open_document(path.name, lambda it: load_project(path, it), lambda: self._settle_at(path))
+        else:
+            self._session.open_table(
+                path.name, lambda it: read_table(path, progress=it), then=lambda: remember_file(path)
+            )
+
+    def paste(self) -> None:
+        if text := QApplication.clipboard().text():
+            self._session.open_table("the pasted cells", lambda progress: read_pasted(text, progress=progress))
+        else:
+            self._session.report("There is nothing to paste. Copy some cells in your spreadsheet, with their headers.")
+
+    def open_sample(self, sample: SampleTable) -> None:
+        session = self._session
+
+        def grow() -> None:
+            session.set_recipe(Recipe(sample.method))
+            # One click makes it again, so there is nothing to ask about saving.
+            session.grow(then=lambda: self._mark_saved(session.history.mark))
+
+        session.open_table(sample.path.name, lambda it: read_table(sample.path, progress=it), sample.target, grow)
+
+    def reload(self) -> None:
+        """Read the source again with the same choices, and grow the current model afresh on it."""
+        session, table, run = self._session, self._session.table, self._session.run
+        if table is None or (path := table.path) is None:
+            return
+
+        def regrow() -> None:
+            session.inform(f"Read {path.name} again.")
+            if run and session.run and session.run.data is None:
+                session.set_recipe(Recipe.of_run(run))
+                session.grow()
+
+        session.read_again(lambda progress: read_table(path, options=table.options, progress=progress), regrow)
+
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        if self.path:
+            self._write(self.path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
+        if path := ask_save_path(self._window, "Save the project", Path(self.name).stem + SUFFIX, _PROJECTS):
+            self._write(path, then)
+
+    def save_without_data(self) -> None:
+        session, document = self._session, self._session.document
+        name = f"{Path(self.name).stem} (models only){SUFFIX}"
+        if not (path := ask_save_path(self._window, "Save a copy without the data", name, _PROJECTS)):
+            return
+        if document.table and self.path and path.resolve() == self.path.resolve():
+            session.report("That is this project's own file, and it would lose its data. Choose another name.")
+            return
+        session.jobs.start(
+            f"Saving {path.name}",
+            lambda progress: save_project(document, path, with_data=False, progress=progress),
+            lambda _: session.inform(f"Saved {path.name}, without the data."),
+        )
+
+    def close(self) -> None:
+        self.before_leaving(lambda: self._session.begin(Document()))
+
+    def before_leaving(self, leave: Callable[[], object]) -> None:
+        """Call `leave` once the changes are saved, or the user has given them up."""
+        if not self._session.history.modified:
+            leave()
+            return
+        question = f"Save your work on {quoted(self.name)}{'' if self.path else ' as a project'}?"
+        buttons = Button.Save | Button.Discard | Button.Cancel
+        answer = ask(self._window, question, "Otherwise the changes are lost.", buttons, Button.Save)
+        if answer == Button.Save:
+            self.save(then=lambda: self.before_leaving(leave))
+        elif answer == Button.Discard:
+            leave()
+
+    def may_close(self) -> bool:
+        """If not yet, because a save has to end first, the window is closed again after it."""
+        answered = False
+
+        def allow() -> None:
+            self._may_close = True
+            if answered:
+                self._window.close()
+
+        if not self._may_close:
+            self.before_leaving(allow)
+        answered = True
+        return self._may_close
+
+    def offer_recovery(self) -> bool:
+        """Whether work that a crash left behind is being opened."""
+        if not (copy := self.recovery.abandoned()):
+            return False
+        question = f"Coppice stopped before {quoted(copy.name)} was saved. Recover it?"
+        detail = f"A copy was kept at {copy.saved_at:%H:%M on %d %B}. If you cancel, you will be asked again next time."
+        answer = ask(self._window, question, detail, Button.Open | Button.Discard | Button.Cancel, Button.Open)
+        if answer == Button.Discard:
+            copy.remove()
+        elif answer == Button.Open:
+
+            def adopt() -> None:
+                self.path = copy.original
+                self._mark_saved(None)
+                self.recovery.take_over(copy)
+
+            self._session.open_document(copy.name, lambda progress: load_project(copy.path, progress), adopt)
+        return answer == Button.Open
+
+    def shut_down(self) -> None:
+        self.recovery.discard()
+
+    def _write(self, path: Path, then: Callable[[], object] | None) -> None:
+        session, document, mark = self._session, self._session.document, self._session.history.mark
+
+        def done(_: None) -> None:
+            self._mark_saved(mark)
+            self._settle_at(path)
+            session.moved_on.emit()
+            session.inform(f"Saved {path.name}.")
+            if then:
+                then()
+
+        session.jobs.start(f"Saving {path.name}", lambda it: save_project(document, path, progress=it), done, "save")
+
+    def _mark_saved(self, mark: object) -> None:
+        self._session.history.set_saved(mark)
+        self.recovery.follow()
+        self.changed.emit()
+
+    def _settle_at(self, path: Path) -> None:
+        self.path = path
+        remember_file(path)
+        self.changed.emit()
+
+    def _forget_path(self) -> None:
+        self.path = None

@@ -1,0 +1,307 @@
+"""The open project, with its changes as Qt signals. Pages read it, and change it only through its methods."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.base.progress import Progress
+from engine.base.views import Indices
+from engine.model.tree import Tree
+from engine.project import growing, sources
+from engine.project.document import Document
+from engine.project.growing import Run
+from engine.project.history import History
+from engine.project.recipe import Recipe
+from engine.reading.files import read_table
+from engine.reading.options import ReadOptions
+from engine.reading.plan import Plan, aim_at, suggest_plan
+from engine.reading.table import Table
+from gui.jobs import Jobs
+
+
+class Session(QObject):
+    table_changed = Signal()
+    plan_changed = Signal()
+    run_changed = Signal()
+    """Another run is current, or the current one changed. Its scores arrive this way too, with the same `model`."""
+    runs_changed = Signal()
+    colours_changed = Signal()
+    theme_changed = Signal()
+    recipe_changed = Signal()
+    changed = Signal()
+    """After any of the above that concern the document."""
+    replaced = Signal()
+    """Another project took this one's place. Comes before the signals of what changed."""
+
+    node_selected = Signal(int)
+    rows_requested = Signal(object, str)
+    member_changed = Signal()
+    path_lit = Signal(object)
+    page_requested = Signal(str)
+    reported = Signal(str)
+    informed = Signal(str)
+    moved_on = Signal()
+    """The user did something that worked, so an earlier report is out of date."""
+
+    def __init__(self, jobs: Jobs | None = None, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.jobs = jobs or Jobs(self)
+        self.history = History(Document())
+        self.recipe = Recipe()
+        self.before_leaving: Callable[[Callable[[], object]], object] = lambda leave: leave()
+        """Gets the step that would drop this project, and takes it unless the user objects."""
+        self._scoring: WeakValueDictionary[str, Run] = WeakValueDictionary()
+        self.node = 0
+        """The selected node of `shown_tree`."""
+        self.member: int | None = None
+        self.lit_path: tuple[int, ...] = ()
+
+    @property
+    def document(self) -> Document:
+        return self.history.document
+
+    @property
+    def table(self) -> Table | None:
+        return self.document.table
+
+    @property
+    def plan(self) -> Plan | None:
+        return self.document.plan
+
+    @property
+    def run(self) -> Run | None:
+        return self.document.run
+
+    @property
+    def shown_tree(self) -> Tree | None:
+        """The current tree, or the chosen member of the current ensemble: at first, its first."""
+        if self.run is None:
+            return None
+        model = self.run.model
+        return model if isinstance(model, Tree) else model.members[self.member or 0]
+
+    def apply(self, title: str, document: Document, merge: bool = False) -> None:
+        """The one way to make a change that can be undone. With `merge`, a series of one title is one step."""
+        self.moved_on.emit()
+        self._change(lambda: self.history.push(title, document, merge))
+
+    def undo(self) -> None:
+        self._travel(self.history.undo)
+
+    def redo(self) -> None:
+        self._travel(self.history.redo)
+
+    def add_run(self, run: Run) -> None:
+        self.apply(f"Grow {run.title}", self.document.adding(run))
+
+    def update_run(self, run: Run, title: str, merge: bool = False) -> None:
+        self.apply(title, self.document.updating(run), merge)
+
+    def remove_run(self) -> None:
+        if run := self.run:
+            self.jobs.cancel(f"score {run.id}")
+            self.apply(f"Remove {run.title}", self.document.removing(run))
+
+    def amend_run(self, old: Run, new: Run) -> None:
+        """Put `new` wherever the history holds `old`: for results that arrive late and are no step of their own."""
+        self._amend(lambda document: document.updating(new) if old in document.runs else document)
+
+    def select_run(self, run: Run) -> None:
+        self._change(lambda: self.history.amend(replace(self.document, current=run.id)))
+        self.set_recipe(Recipe.of_run(run))
+
+    def set_plan(self, plan: Plan, title: str) -> None:
+        self.apply(title, replace(self.document, plan=plan))
+
+    def set_target(self, name: str) -> None:
+        """The warnings about columns that give it away follow a moment later."""
+        table, before = self.table, self.plan
+        if table is None or before is None:
+            return
+        plan = before.with_target(name)
+        self.set_plan(plan, f"Explain {name}")
+
+        def done(aimed: Plan) -> None:
+            self._amend(lambda document: replace(document, plan=aimed) if document.plan is plan else document)
+
+        self.jobs.start("Checking the target", lambda _: aim_at(table, plan, name), done, key="aim", quiet=True)
+
+    def set_recipe(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+        self.recipe_changed.emit()
+
+    def save_view(self, key: str, value: Any) -> None:
+        """Keep a JSON value in the project, to be read from `document.view`. Undo leaves it alone."""
+        view = {**self.document.view, key: value}
+        self.history.amend_all(lambda document: replace(document, view=view))
+
+    def begin(self, document: Document) -> None:
+        """Start on another project, with no history."""
+        self.jobs.cancel_all()
+        self.moved_on.emit()
+
+        def swap() -> None:
+            self.history = History(document)
+            self.recipe = Recipe.of_run(document.run) if document.run else Recipe()
+            self.node, self.member, self.lit_path = 0, None, ()
+            self.replaced.emit()
+
+        self._change(swap)
+        self.recipe_changed.emit()
+
+    def open_path(self, path: Path, options: ReadOptions | None = None) -> None:
+        """Open a table as a new project; or, given `options`, read it into this one with the choices kept."""
+        if options is not None and self.table is not None:
+            self.read_again(lambda progress: read_table(path, options=options, progress=progress))
+        else:
+            self.open_table(path.name, lambda progress: read_table(path, options=options, progress=progress))
+
+    def open_table(
+        self,
+        name: str,
+        read: Callable[[Progress], Table],
+        target: str | None = None,
+        then: Callable[[], object] | None = None,
+    ) -> None:
+        def work(progress: Progress) -> Document:
+            table = read(progress.part(0, 0.8))
+            return Document(table, suggest_plan(table, target, progress.part(0.8, 1)))
+
+        self.open_document(name, work, then)
+
+    def open_document(
+        self, name: str, load: Callable[[Progress], Document], then: Callable[[], object] | None = None
+    ) -> None:
+        """What is on screen stays unless `load` succeeds."""
+
+        def enter(document: Document) -> None:
+            self.begin(document)
+            self.page_requested.emit(str(document.view.get("page", "Tree" if document.runs else "Data")))
+            if then:
+                then()
+
+        self.jobs.start(f"Opening {name}", load, lambda it: self.before_leaving(lambda: enter(it)), key="open")
+
+    def read_again(self, read: Callable[[Progress], Table], then: Callable[[], object] | None = None) -> None:
+        before = self.document
+
+        def work(progress: Progress) -> tuple[Table, Plan]:
+            table = sources.sharing_frame(read(progress.part(0, 0.8)), before.table)
+            return table, sources.plan_for(before, table, progress.part(0.8, 1))
+
+        def done(result: tuple[Table, Plan]) -> None:
+            self.set_table(*result)
+            if then:
+                then()
+
+        self.jobs.start("Reading the table again", work, done, key="open")
+
+    def set_table(self, table: Table, plan: Plan) -> None:
+        """Swap the table of this project. Its models stay, parted from rows that are no longer there."""
+        self.jobs.cancel("grow")
+        self.apply("Read the table again", sources.with_table(self.document, table, plan))
+
+    def grow(self, then: Callable[[], object] | None = None) -> None:
+        table, plan, recipe = self.table, self.plan, self.recipe
+        if table is None or plan is None:
+            return
+
+        def work(progress: Progress) -> Run:
+            chosen = recipe.in_effect(sources.classifies(table, plan, recipe), plan.weight)
+            return growing.grow_run(table, plan, recipe.method, chosen, recipe.validation, progress)
+
+        def done(run: Run) -> None:
+            self.add_run(run)
+            self.page_requested.emit("Tree")
+            if then:
+                then()
+
+        self.jobs.start("Growing", work, done, key="grow")
+
+    def is_scoring(self, run: Run) -> bool:
+        return self.jobs.is_running(f"score {run.id}")
+
+    def score(self, run: Run | None = None) -> None:
+        """Measure `run`, or the current one, on unseen rows, and put the scores in when they are ready."""
+        if (run := run or self.run) is None or (self.is_scoring(run) and self._scoring.get(run.id) is run):
+            return
+        self._scoring[run.id] = run
+        self.jobs.start(
+            f"Scoring {run.title}",
+            lambda progress: growing.score_run(run, progress),
+            lambda scored: self.amend_run(run, scored),
+            key=f"score {run.id}",
+        )
+
+    def report(self, message: str) -> None:
+        """Tell the user why something could not be done. The message stays until it is closed."""
+        self.reported.emit(message)
+
+    def inform(self, message: str) -> None:
+        """Say in the status bar, for a few seconds, that something was done."""
+        self.informed.emit(message)
+
+    def select_node(self, node: int, reveal: bool = True) -> None:
+        if reveal:
+            self.page_requested.emit("Tree")
+        self.node = int(node)
+        self.node_selected.emit(self.node)
+
+    def show_rows(self, positions: Indices, title: str) -> None:
+        self.page_requested.emit("Data")
+        self.rows_requested.emit(positions, title)
+
+    def show_member(self, index: int | None, reveal: bool = True) -> None:
+        self.node, self.member, self.lit_path = 0, None if index is None else int(index), ()
+        self.member_changed.emit()
+        if reveal:
+            self.page_requested.emit("Tree")
+
+    def light_path(self, nodes: Sequence[int], reveal: bool = False) -> None:
+        if reveal:
+            self.page_requested.emit("Tree")
+        self.lit_path = tuple(int(node) for node in nodes)
+        self.path_lit.emit(self.lit_path)
+
+    def _amend(self, change: Callable[[Document], Document]) -> None:
+        self._change(lambda: self.history.amend_all(change))
+
+    def _travel(self, step: Callable[[], None]) -> None:
+        table = self.table
+        self._change(step)
+        if self.table is not table:
+            self.jobs.cancel("grow")
+
+    def _change(self, change: Callable[[], None]) -> None:
+        old, old_tree, node = self.document, self.shown_tree, self.node
+        change()
+        new = self.document
+        if new.current != old.current:
+            self.member = None
+        if (tree := self.shown_tree) is not old_tree:
+            same_run = old_tree is not None and tree is not None and new.current == old.current
+            self.node = _nearest(tree, old_tree.address(node)) if same_run and tree and old_tree else 0
+            self.lit_path = ()
+        if old.plan and new.plan and new.table is old.table and new.plan.target != old.plan.target:
+            self.recipe = self.recipe.without(("task", "costs"))
+        if new.run and new.run is not old.run and new.run.needs_score:
+            self.score(new.run)
+        for signal, differs in [
+            (self.table_changed, new.table is not old.table),
+            (self.plan_changed, new.plan is not old.plan),
+            (self.colours_changed, new.colours != old.colours),
+            (self.runs_changed, new.runs != old.runs),
+            (self.run_changed, new.run is not old.run),
+        ]:
+            if differs:
+                signal.emit()
+        self.changed.emit()
+
+
+def _nearest(tree: Tree, address: tuple[int, ...]) -> int:
+    """The node at `address`, or the last one on the way there."""
+    return next(node for end in range(len(address), -1, -1) if (node := tree.node_at(address[:end])) is not None)

@@ -1,0 +1,126 @@
+"""The frame. It shows at once; the workspace, with its heavy imports, joins it a moment later."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QMimeData, QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
+
+from engine.base.progress import Progress
+from gui.actions import Actions
+from gui.jobs import Jobs
+from gui.kit.memory import preferences
+from gui.kit.theme import Appearance
+from gui.pages.start import StartPage
+from gui.panels.banner import Banner
+from gui.panels.status import StatusBar
+from resources import ICON
+
+if TYPE_CHECKING:
+    from gui.projects import Projects
+    from gui.workspace import Workspace
+
+_FIRST_SIZE = QSize(1360, 840)
+# None of these makes Qt objects, so a worker may import them.
+_HEAVY_MODULES = ("engine.project.growing", "engine.reading.files", "engine.export.pictures")
+
+
+class Window(QMainWindow):
+    workspace: Workspace
+    """There once `assemble` has run."""
+
+    def __init__(self) -> None:
+        super().__init__(acceptDrops=True, windowTitle="Coppice")
+        self.setWindowIcon(QIcon(str(ICON)))
+        self.appearance = Appearance(self)
+        self.jobs = Jobs(self)
+        self.menus = Actions(self.menuBar())
+        self.status = StatusBar(self.jobs)
+        self.setStatusBar(self.status)
+        self.banner = Banner()
+        self.start = StartPage()
+        self.stack = QStackedWidget()
+        self.stack.addWidget(self.start)
+        self.setCentralWidget(QWidget())
+        layout = QVBoxLayout(self.centralWidget(), spacing=0)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.banner)
+        layout.addWidget(self.stack, 1)
+
+        self.is_assembled = False
+        self._request: Callable[[Projects], object] | None = None
+        self.jobs.refused.connect(self.banner.show_message)
+        self.start.browse_requested.connect(lambda: self.when_ready(lambda projects: projects.browse()))
+        self.start.paste_requested.connect(lambda: self.when_ready(lambda projects: projects.paste()))
+        self.start.sample_chosen.connect(lambda sample: self.when_ready(lambda projects: projects.open_sample(sample)))
+        self.start.file_chosen.connect(self.open_path)
+        self.start.open_button.setFocus()
+        geometry = preferences().value("geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))
+
+    def load_behind(self) -> None:
+        def load(progress: Progress) -> None:
+            for name in _HEAVY_MODULES:
+                import_module(name)
+
+        def loaded(_: None) -> None:
+            self.assemble()
+            if not self.workspace.projects.offer_recovery() and self._request:
+                self._request(self.workspace.projects)
+
+        self.jobs.start("Starting", load, loaded, quiet=True)
+
+    def assemble(self) -> None:
+        from gui.workspace import Workspace
+
+        self.workspace = Workspace(self)
+        self.is_assembled = True
+        self.status.notice.clear()
+
+    def when_ready(self, request: Callable[[Projects], object]) -> None:
+        if self.is_assembled:
+            request(self.workspace.projects)
+        else:
+            self._request = request
+            self.status.inform("Starting…")
+
+    def open_path(self, path: Path) -> None:
+        self.when_ready(lambda projects: projects.open_path(path))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _files_in(event.mimeData()):
+            event.acceptProposedAction()
+            self.start.show_hovering(True)
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self.start.show_hovering(False)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.start.show_hovering(False)
+        paths = _files_in(event.mimeData())
+        event.acceptProposedAction()
+        if len(paths) == 1:
+            # Later, since a question asked here would hold up the program that the file was dragged from.
+            QTimer.singleShot(0, self, lambda: self.open_path(paths[0]))
+        else:
+            self.banner.show_message("Coppice opens one file at a time. Drop just one.")
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.is_assembled and not self.workspace.projects.may_close():
+            event.ignore()
+            return
+        preferences().setValue("geometry", self.saveGeometry())
+        self.hide()
+        self.jobs.shut_down()
+        if self.is_assembled:
+            self.workspace.projects.shut_down()
+
+
+def _files_in(dragged: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in dragged.urls() if url.isLocalFile()]
