@@ -18,6 +18,7 @@ from matplotlib.legend import Legend
 from matplotlib.text import Text
 
 from engine.drawing.colours import DARK, LIGHT, Theme, class_colours
+from resources import FOLDER
 
 __all__ = ["DARK", "LIGHT", "Theme", "class_colours"]  # charts take these from here, with the rest
 
@@ -26,8 +27,8 @@ SMALLEST_TEXT = 9.0
 Chart = Callable[[Figure, Theme], object]
 """Draws on an empty figure."""
 
-ARIAL_AND_ITS_TWINS = ("Arial", "Liberation Sans", "Arimo", "Helvetica")
-"""Their letters have the same widths, so an SVG that was measured with one fits when shown with another."""
+ARIAL_AND_ITS_TWINS = ("Liberation Sans", "Arial", "Arimo", "Helvetica")
+"""The first ships with Coppice. All have the same widths, so an SVG measured with it fits when shown with another."""
 _FALLBACKS = (
     ("DejaVu Sans",),
     ("Microsoft YaHei", "PingFang SC", "Hiragino Sans GB", "Noto Sans CJK JP", "WenQuanYi Zen Hei"),
@@ -46,6 +47,8 @@ logging.getLogger("matplotlib.font_manager").addFilter(lambda record: "find font
 @lru_cache(1)
 def font_families() -> tuple[str, ...]:
     """The first installed family for each group of scripts. A letter comes from the first family that has it."""
+    for file in sorted((FOLDER / "fonts").glob("*.ttf")):
+        fontManager.addfont(file)
     installed = {font.name for font in fontManager.ttflist}
     found = ([name for name in group if name in installed] for group in (ARIAL_AND_ITS_TWINS, *_FALLBACKS))
     return tuple(names[0] for names in found if names)

@@ -1,86 +1,123 @@
-"""A chart on screen. It follows the theme, reports clicks, and can be exported or copied."""
+"""A chart on screen. It is drawn in the background, follows the theme, reports clicks, and can be exported."""
 
-from typing import Any
+import threading
+from functools import partial
 
-from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QMenu, QToolButton, QVBoxLayout, QWidget
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
-from engine.drawing.style import Chart, chart_figure, drawing_settings, new_figure
-from engine.export.pictures import figure_bytes
+from engine.base.progress import Progress
+from engine.drawing.colours import Theme
+from engine.drawing.style import Chart, chart_figure
 from gui.canvas.theme import window_theme
-from gui.dialogs.picture import ChartDialog, copy_png
+from gui.canvas.tiles import image_of
+from gui.dialogs.picture import ChartDialog, clipboard_image, copy_image
+from gui.jobs import Jobs
 
 _SCREEN_DPI = 96
-
-
-class _Canvas(FigureCanvasQTAgg):
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # so that a page of charts scrolls
+_RESIZE_PAUSE_MS = 80
+_one_at_a_time = threading.Lock()  # each further thread in matplotlib would slow the window, and gain nothing
 
 
 class FigureView(QWidget):
     clicked = Signal(object, float, float)
     """The Axes under a left click, and the place in its data coordinates."""
 
-    def __init__(self, name: str = "Chart") -> None:
+    def __init__(self, name: str, jobs: Jobs) -> None:
         """`name` is read out by screen readers, and suggested for the exported file."""
         super().__init__(accessibleName=name)
+        self.setMinimumSize(160, 110)
+        self.figure: Figure | None = None
+        """The one on show. It follows `show_chart` when the jobs are idle, provided that the view is visible."""
+        self._jobs, self._key = jobs, f"chart {id(self)}"
         self._draw: Chart | None = None
-        self._theme = window_theme()
-        self.figure = new_figure(theme=self._theme)
-        self.figure.set_dpi(_SCREEN_DPI)
-        self.canvas = _Canvas(self.figure)
-        self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.canvas.setMinimumSize(160, 110)
-        self.canvas.mpl_connect("button_press_event", self._pressed)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.canvas)
+        self._image = QImage()
+        self._asked: object = None
+        self._pause = QTimer(self, singleShot=True, interval=_RESIZE_PAUSE_MS)
+        self._pause.timeout.connect(self._render)
+        self.destroyed.connect(partial(jobs.cancel, self._key))
         menu = QMenu(self)
         menu.addAction("Export chart…", self.export)
         menu.addAction("Copy chart", self.copy)
         self.addActions(menu.actions())
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self._menu = menu
         self._button = QToolButton(self, autoRaise=True)
         self._button.setText("⋯")
         self._button.setAccessibleName("Export or copy the chart")
         self._button.setToolTip("Export or copy the chart")
         self._button.clicked.connect(self._show_menu)
-        self._menu = menu
         self._button.hide()
 
     def show_chart(self, draw: Chart | None, name: str = "") -> None:
-        """`draw` is called again at a change of theme and for an export. None leaves the view empty."""
-        self._draw = draw
+        """`draw` runs on a worker, and again for each size, theme and export. None leaves the view empty."""
+        self._draw, self._asked = draw, None
         self.setAccessibleName(name or self.accessibleName())
         self._button.setVisible(draw is not None)
-        self.figure.clear()
-        self.figure.set_layout_engine("constrained")
-        self.figure.set_facecolor(self._theme.background)
-        if draw:
-            with drawing_settings():
-                draw(self.figure, self._theme)
-        self.canvas.draw_idle()
+        if draw is None or not self.isVisible():
+            self._jobs.cancel(self._key)
+            self._show((None, QImage()))
+        self._render()
 
     def export(self) -> None:
         if self._draw:
-            ChartDialog(self, self.accessibleName(), self._draw, self._inches()).open()
+            ChartDialog(self, self._jobs, self.accessibleName(), self._draw, self._inches()).open()
 
     def copy(self) -> None:
-        if self._draw:
-            copy_png(figure_bytes(chart_figure(self._draw, self._inches())))
+        if draw := self._draw:
+            inches = self._inches()
+            self._jobs.start("Copying", lambda _: clipboard_image(chart_figure(draw, inches)), copy_image, key="copy")
 
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.StyleChange) and window_theme() != self._theme:
-            self._theme = window_theme()
-            self.show_chart(self._draw)
+    def place_of(self, axes_index: int, x: float, y: float) -> QPointF:
+        """Where a point of one of the figure's axes is in the widget."""
+        assert self.figure is not None
+        across, up = self.figure.axes[axes_index].transData.transform((x, y)) / self.figure.bbox.size
+        return QPointF(across * self.width(), (1 - up) * self.height())
+
+    def sizeHint(self) -> QSize:
+        return QSize(420, 280)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), window_theme().background)
+            painter.drawImage(QRectF(self.rect()), self._image)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Show, QEvent.Type.PaletteChange, QEvent.Type.DevicePixelRatioChange):
+            self._render()
+        return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
         self._button.setGeometry(self.width() - 28, 0, 28, 20)
+        if self._image.isNull():
+            self._render()
+        else:
+            self._pause.start()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.figure is None or event.button() != Qt.MouseButton.LeftButton:
+            return
+        share = np.array([event.position().x() / self.width(), 1 - event.position().y() / self.height()])
+        pixel = share * self.figure.bbox.size
+        if axes := self.figure.canvas.inaxes((pixel[0], pixel[1])):
+            self.clicked.emit(axes, *axes.transData.inverted().transform(pixel).tolist())
+
+    def _render(self) -> None:
+        if not self.isVisible() or self._draw is None:
+            return
+        inches = self.width() / _SCREEN_DPI, self.height() / _SCREEN_DPI
+        asked = (self._draw, inches, _SCREEN_DPI * self.devicePixelRatioF(), window_theme())
+        if asked != self._asked:
+            self._asked = asked
+            self._jobs.start("Drawing", partial(_rendered, *asked), self._show, key=self._key, quiet=True)
+
+    def _show(self, result: tuple[Figure | None, QImage]) -> None:
+        self.figure, self._image = result
+        self.update()
 
     def _inches(self) -> tuple[float, float]:
         return max(self.width() / _SCREEN_DPI, 4.0), max(self.height() / _SCREEN_DPI, 2.5)
@@ -88,6 +125,15 @@ class FigureView(QWidget):
     def _show_menu(self) -> None:
         self._menu.popup(self._button.mapToGlobal(self._button.rect().bottomLeft()))
 
-    def _pressed(self, event: Any) -> None:
-        if event.inaxes is not None and event.button == 1:
-            self.clicked.emit(event.inaxes, event.xdata, event.ydata)
+
+def _rendered(
+    draw: Chart, inches: tuple[float, float], dpi: float, theme: Theme, progress: Progress
+) -> tuple[Figure, QImage]:
+    with _one_at_a_time:
+        progress.check()
+        figure = chart_figure(draw, inches, theme)
+        figure.set_dpi(dpi)
+        progress.check()
+        canvas = FigureCanvasAgg(figure)
+        canvas.draw()
+        return figure, image_of(np.asarray(canvas.buffer_rgba()))

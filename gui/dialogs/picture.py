@@ -1,28 +1,37 @@
 """The export dialog that trees and charts share: a preview, the options, Copy and Save."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from matplotlib.figure import Figure
-from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtCore import QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QHBoxLayout, QVBoxLayout, QWidget
 
-from engine.base.errors import CoppiceError
+from engine.base.progress import Progress
 from engine.base.specs import specs_of
-from engine.drawing.options import PictureOptions
+from engine.drawing.options import DEFAULT_DPI, PictureOptions
 from engine.drawing.style import Chart
 from engine.export.pictures import chart_on_page, figure_bytes, preview_bytes, save_figure
+from gui.jobs import Jobs
 from gui.kit import SpecForm, ask_save_path, plain_label, set_role, tones
 
 PICTURE_TYPES = {"PNG picture": ".png", "SVG drawing": ".svg", "PDF document": ".pdf"}
+_PREVIEW_JOB, _EXPORT_JOB = "picture preview", "picture export"
 
 Options = TypeVar("Options", bound=PictureOptions)
 
 
-def copy_png(png: bytes) -> None:
-    QApplication.clipboard().setImage(QImage.fromData(png))
+def clipboard_image(figure: Figure, dpi: int = DEFAULT_DPI) -> QImage:
+    """For a worker. It goes by way of PNG, which carries the resolution, so that it pastes at its true size."""
+    return QImage.fromData(figure_bytes(figure, dpi=dpi))
+
+
+def copy_image(image: QImage) -> None:
+    QApplication.clipboard().setImage(image)
 
 
 class Preview(QWidget):
@@ -31,8 +40,8 @@ class Preview(QWidget):
         self.image = QImage()
         self.setMinimumSize(420, 280)
 
-    def show_png(self, png: bytes) -> None:
-        self.image = QImage.fromData(png)
+    def show_image(self, image: QImage) -> None:
+        self.image = image
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -52,104 +61,134 @@ class Preview(QWidget):
 
 
 class PictureDialog(QDialog, Generic[Options]):
-    """A subclass draws: it fills in `update_preview`, `copy` and `save_to`."""
+    exported = Signal(str)
+    """What was done, in a sentence."""
 
-    def __init__(self, parent: QWidget, name: str, options: Options, fields: tuple[str, ...]) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        jobs: Jobs,
+        name: str,
+        options: Options,
+        fields: tuple[str, ...],
+        draw: Callable[[Options, Progress], tuple[Figure, str]],
+        save: Callable[[Path, Options, Progress], object],
+    ) -> None:
+        """`draw` gives the first page and a remark about it. It and `save` run on a worker."""
         super().__init__(parent)
         self.setWindowTitle("Export picture")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.name, self.options = name, options
+        self._jobs, self._draw, self._write = jobs, draw, save
         self.preview = Preview()
         specs = specs_of(type(options))
         self.form = SpecForm([specs[field] for field in fields])
         self.form.show_settings(options)
         self.form.edited.connect(self.change)
         self.remark = plain_label(role="muted", wrap=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(self.reject)
-        self.copy_button = buttons.addButton("Copy", QDialogButtonBox.ButtonRole.ActionRole)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        self.buttons.rejected.connect(self.reject)
+        self.copy_button = self.buttons.addButton("Copy", QDialogButtonBox.ButtonRole.ActionRole)
         self.copy_button.setToolTip("Put the picture on the clipboard")
-        self.copy_button.clicked.connect(self._copy)
-        self.save_button = buttons.addButton("Save…", QDialogButtonBox.ButtonRole.ActionRole)
+        self.copy_button.clicked.connect(self.copy)
+        self.save_button = self.buttons.addButton("Save…", QDialogButtonBox.ButtonRole.ActionRole)
         self.save_button.setToolTip("Save as PNG, SVG or PDF")
-        self.save_button.clicked.connect(self._save)
+        self.save_button.clicked.connect(self._ask_and_save)
         set_role(self.save_button, "primary")
         self.save_button.setDefault(True)
         side = QWidget()
-        side.setFixedWidth(290)
-        self.side = QVBoxLayout(side)
+        side.setFixedWidth(300)
+        self.side = QVBoxLayout(side, spacing=8)
         self.side.setContentsMargins(6, 0, 0, 0)
         self.side.addWidget(self.form)
         self.side.addWidget(self.remark)
         self.side.addStretch()
-        self.side.addWidget(buttons)
+        self.side.addWidget(self.buttons)
         layout = QHBoxLayout(self)
         layout.addWidget(self.preview, 1)
         layout.addWidget(side)
-        self.resize(1120, 560)
+        self.resize(1160, 540)
+        self._update_preview()
 
     def change(self, name: str, value: Any) -> None:
         self.options = replace(self.options, **{name: value})
         self.form.show_settings(self.options)
-        self.update_preview()
-
-    def say(self, text: str, role: str = "muted") -> None:
-        self.remark.setText(text)
-        set_role(self.remark, role)
-
-    def show_problem(self, message: str) -> None:
-        self.say(message, "problem")
+        self._update_preview()
 
     def suggested_suffix(self) -> str:
         return ".png"
 
-    def update_preview(self) -> None:
-        raise NotImplementedError
-
     def copy(self) -> None:
-        raise NotImplementedError
+        if self._is_filled_in():
+            draw, options = self._draw, self.options
+
+            def work(progress: Progress) -> QImage:
+                return clipboard_image(draw(options, progress)[0], options.dpi)
+
+            def done(image: QImage) -> None:
+                copy_image(image)
+                self._finish("Copied the picture.")
+
+            self._export("Copying the picture", work, done)
 
     def save_to(self, path: Path) -> None:
-        raise NotImplementedError
+        work = partial(self._write, path, self.options)
+        self._export(f"Saving {path.name}", work, lambda _: self._finish(f"Saved {path.name}."))
 
-    def _copy(self) -> None:
-        self.form.commit()
-        if not self.form.has_problem:
-            self.copy()
+    def done(self, result: int) -> None:
+        self._jobs.cancel(_PREVIEW_JOB)
+        self._jobs.cancel(_EXPORT_JOB)
+        super().done(result)
 
-    def _save(self) -> None:
+    def _update_preview(self) -> None:
+        draw, options = self._draw, self.options
+
+        def work(progress: Progress) -> tuple[QImage, str]:
+            figure, remark = draw(options, progress)
+            progress.check()
+            width, height = figure.get_size_inches() * options.dpi
+            return QImage.fromData(preview_bytes(figure)), f"As a PNG: {width:,.0f} × {height:,.0f} pixels. {remark}"
+
+        def done(result: tuple[QImage, str]) -> None:
+            self.preview.show_image(result[0])
+            self._say(result[1].strip())
+
+        def failed(message: str) -> None:
+            self.preview.show_image(QImage())
+            self._say(message, "problem")
+
+        self._jobs.start("Drawing the preview", work, done, key=_PREVIEW_JOB, failed=failed, quiet=True)
+
+    def _export(self, title: str, work: Callable[[Progress], Any], done: Callable[[Any], object]) -> None:
+        self._say(f"{title}…")
+        self._jobs.start(title, work, done, key=_EXPORT_JOB, failed=lambda message: self._say(message, "problem"))
+
+    def _finish(self, sentence: str) -> None:
+        self.exported.emit(sentence)
+        self.accept()
+
+    def _say(self, text: str, role: str = "muted") -> None:
+        self.remark.setText(text)
+        set_role(self.remark, role)
+
+    def _is_filled_in(self) -> bool:
         self.form.commit()
-        if self.form.has_problem:
-            return
-        if path := ask_save_path(self, "Save picture", self.name[:80] + self.suggested_suffix(), PICTURE_TYPES):
+        return not self.form.has_problem
+
+    def _ask_and_save(self) -> None:
+        name = self.name[:80] + self.suggested_suffix()
+        if self._is_filled_in() and (path := ask_save_path(self, "Save picture", name, PICTURE_TYPES)):
             self.save_to(path)
 
 
 class ChartDialog(PictureDialog[PictureOptions]):
-    def __init__(self, parent: QWidget, name: str, draw: Chart, natural_size: tuple[float, float]) -> None:
+    def __init__(self, parent: QWidget, jobs: Jobs, name: str, chart: Chart, natural_size: tuple[float, float]) -> None:
         """`natural_size` is in inches."""
-        super().__init__(parent, name, PictureOptions(), ("page", "dpi", "dark"))
-        self._draw, self._natural_size = draw, natural_size
-        self.update_preview()
 
-    def update_preview(self) -> None:
-        self.preview.show_png(preview_bytes(self._figure()))
+        def draw(options: PictureOptions, progress: Progress) -> tuple[Figure, str]:
+            return chart_on_page(chart, options, natural_size), ""
 
-    def copy(self) -> None:
-        try:
-            copy_png(figure_bytes(self._figure(), dpi=self.options.dpi))
-        except CoppiceError as error:
-            self.show_problem(str(error))
-        else:
-            self.accept()
+        def save(path: Path, options: PictureOptions, progress: Progress) -> None:
+            save_figure(draw(options, progress)[0], path, options.dpi)
 
-    def save_to(self, path: Path) -> None:
-        try:
-            save_figure(self._figure(), path, self.options.dpi)
-        except CoppiceError as error:
-            self.show_problem(str(error))
-        else:
-            self.accept()
-
-    def _figure(self) -> Figure:
-        return chart_on_page(self._draw, self.options, self._natural_size)
+        super().__init__(parent, jobs, name, PictureOptions(), ("page", "dpi", "dark"), draw, save)

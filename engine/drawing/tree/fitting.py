@@ -1,7 +1,6 @@
 """Choosing what to unfold, which way to grow and how wide to make cards, so that a given room says the most."""
 
 import heapq
-import math
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 
@@ -10,7 +9,7 @@ import numpy as np
 from engine.base.progress import Progress
 from engine.base.views import Floats
 from engine.drawing.tree.cards import CardStyle, Deck
-from engine.drawing.tree.folding import ALL_BRANCHES_UP_TO, heaviest_first
+from engine.drawing.tree.folding import ALL_BRANCHES_UP_TO, heaviest_first, is_open
 from engine.drawing.tree.layout import TIGHT, Direction, Gaps, Layout, Part, lay_out
 from engine.model.tree import Tree
 
@@ -66,13 +65,13 @@ class Fitter:
     def _unfold(self, deck: Deck, direction: Direction, room: Room, start: Part, within: Set[int] | None) -> Layout:
         """Open the most telling node that still fits, again and again."""
         best = lay_out(deck, start, direction)
-        queue = [(-math.inf, start.root)]
+        queue = sorted((-self._opening_worth(node), node) for node in start.shown if not self.tree.is_leaf[node])
         refusals = 0
         while queue and refusals < _MOST_REFUSALS:
             node = heapq.heappop(queue)[1]
             shown = best.part.shown
             hidden = heaviest_first(self.tree, node, skipping=shown | start.elsewhere, within=within)
-            for n_more in _steps(len(hidden), opened=any(child in shown for child in self.tree.children(node))):
+            for n_more in _steps(len(hidden), opened=is_open(self.tree, shown, node)):
                 trial = lay_out(deck, replace(start, shown=shown | set(hidden[:n_more])), direction)
                 if trial.width <= room.width and trial.height <= room.height:
                     best = trial

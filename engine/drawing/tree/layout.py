@@ -32,6 +32,7 @@ class Gaps:
 
 
 TIGHT = {Direction.DOWN: Gaps(22, 7, 11), Direction.RIGHT: Gaps(26, 5, 8)}
+ROOMY = {Direction.DOWN: Gaps(30, 9, 16), Direction.RIGHT: Gaps(36, 7, 12)}
 _STUB_GAP = 0.45
 """The part of a level's gap that comes before a level of nothing but stubs."""
 
@@ -81,6 +82,17 @@ class Layout:
     def box(self, item: int) -> Box:
         left, top, width, height = self.boxes[item].tolist()
         return left, top, width, height
+
+    def neighbour(self, item: int, across: int, along: int) -> int | None:
+        """The next card on the level, the first item below, or the parent. Each step is -1, 0 or 1."""
+        if along:
+            return next(iter(self.children[item]), None) if along > 0 else self.parents[item] if item else None
+        other = item + across
+        while 0 <= other < len(self) and self.depths[other] == self.depths[item]:
+            if self.roles[other] is not Role.LEAVES:
+                return other
+            other += across
+        return None
 
     def item_at(self, x: float, y: float) -> int | None:
         inside = np.flatnonzero(

@@ -42,9 +42,6 @@ class Scene:
         for item in everything if region is None else _touching(self._card_bounds, region).tolist():
             yield from self.card(item)
 
-    def n_cards_in(self, region: Box) -> int:
-        return len(_touching(self._card_bounds, region))
-
     def sketch(self, region: Box, scale_x: float, scale_y: float) -> Iterator[Mark]:
         """Blocks and lines in pixels from the layout's origin, for a tree too small to read. At most one per pixel."""
         scales = np.array([scale_x, scale_y] * 2)

@@ -1,0 +1,171 @@
+"""How the outcome varies along one column: a stacked histogram, or a bar for each category."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from engine.base.views import Floats, Indices
+from engine.base.wording import count
+from engine.data.schema import Column, Kind
+from engine.drawing.charts.frame import number_ticks, say_instead, short
+from engine.drawing.colours import Theme, class_colours
+from engine.drawing.style import style_axes
+from engine.model.questions import Question
+
+_BINS = 30
+_TAILS = 0.002
+"""So many rows at each end are counted in the outermost bins, so that an outlier does not flatten the rest."""
+_BAR_INCHES = 0.17
+_DAY = 86_400
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    """One bar per interval between `edges`, or else per level of the column. The last bar is the missing values."""
+
+    column: Column
+    target: Column
+    edges: Floats | None
+    counts: Floats
+    """Bars by classes. One column for a numeric target."""
+    means: Floats
+    """Of a numeric target; NaN for an empty bar."""
+
+    @property
+    def rows(self) -> Floats:
+        return self.counts.sum(axis=1)
+
+    @property
+    def levels_present(self) -> Indices:
+        return np.flatnonzero(self.rows[:-1] > 0)
+
+
+def distribution_of(
+    column: Column, values: Floats, target_column: Column, target: Floats, sizes: Floats | None = None
+) -> Distribution:
+    """`values` and `target` are encoded. `sizes` is how many rows each stands for."""
+    known, sizes = ~np.isnan(values), np.ones(len(values)) if sizes is None else sizes
+    edges = None if column.has_levels else _edges(values[known])
+    n_bars = (len(column.levels) if edges is None else len(edges) - 1) + 1
+    bars = np.full(len(values), n_bars - 1)
+    bars[known] = values[known] if edges is None else np.searchsorted(edges[1:-1], values[known])
+    n_outputs = len(target_column.levels) or 1
+    cells = bars * n_outputs + (target.astype(int) if target_column.has_levels else 0)
+    counts = np.bincount(cells, sizes, n_bars * n_outputs).reshape(n_bars, n_outputs).astype(float)
+    means = np.bincount(bars, sizes * target, n_bars) / np.where(counts.any(axis=1), counts.sum(axis=1), np.nan)
+    return Distribution(column, target_column, edges, counts, means)
+
+
+def draw_distribution(
+    figure: Figure,
+    theme: Theme,
+    distribution: Distribution,
+    colours: Mapping[str, str] | None = None,
+    question: Question | None = None,
+) -> None:
+    """With `question`, lines show where it parts the rows."""
+    axes = style_axes(figure.add_subplot(), theme)
+    palette = class_colours(distribution.target.labels, colours)
+    if distribution.edges is None:
+        _draw_levels(axes, theme, distribution, palette, question, figure.get_figheight())
+    elif not distribution.rows[:-1].any():
+        say_instead(axes, theme, "Every value is missing here.")
+    else:
+        _draw_histogram(axes, theme, distribution, distribution.edges, palette, figure.get_figwidth())
+        for threshold in question.keys[:-1] if question else ():
+            axes.axvline(threshold, color=theme.text, linewidth=1.2, linestyle=(0, (4, 2)))
+
+
+def _edges(values: Floats) -> Floats:
+    if not len(values):
+        return np.array([0.0, 1.0])
+    low, high = np.quantile(values, (_TAILS, 1 - _TAILS), method="nearest").tolist()
+    if low == high:
+        low, high = float(values.min()), float(values.max())
+    if high - low < 1e6 and (values == np.rint(values)).all() and abs(high) < 1e15:
+        # Every bin holds equally many whole numbers, or the bars would look like a comb.
+        step = np.ceil((high - low + 1) / _BINS)
+        return np.arange(low - 0.5, high + step, step)
+    margin = (abs(low) or 1.0) / 10 if low == high else 0.0
+    return np.linspace(low / 2 - margin, high / 2 + margin, _BINS + 1) * 2  # halved, so that the span can't overflow
+
+
+def _draw_histogram(
+    axes: Axes, theme: Theme, distribution: Distribution, edges: Floats, palette: Sequence[str], inches: float
+) -> None:
+    column, target, counts = distribution.column, distribution.target, distribution.counts[:-1]
+    gap = np.diff(edges) * 0.06
+    if target.has_levels:
+        _stack(axes, edges[:-1] + gap, edges[1:] - gap, counts, palette, upright=True)
+        axes.set_ylim(bottom=0)
+        axes.set_ylabel("Rows")
+    else:
+        areas = 8 + 70 * counts[:, 0] / counts.max()
+        axes.scatter(edges[:-1] + np.diff(edges) / 2, distribution.means[:-1], areas, theme.accent, linewidths=0)
+        axes.set_ylabel(short(f"Mean {target.name}", 95))
+    number_ticks(axes.xaxis, axes.yaxis)
+    axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], integer=target.has_levels))
+    n_ticks = max(2, int(inches * 8 / (len(column.text(float(np.rint(edges[-1])))[:12]) + 5)))
+    axes.xaxis.set_major_locator(MaxNLocator(n_ticks, steps=[1, 2, 5, 10]))
+    if column.kind is Kind.DATE:
+        unit = _DAY if edges[-1] - edges[0] > 6 * _DAY else 60
+        axes.set_xticks(np.linspace(edges[0], edges[-1], 7)[1::2] // unit * unit)
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: column.text(seconds)))
+    missing = f" ({distribution.rows[-1]:,.0f} missing)" if distribution.rows[-1] >= 0.5 else ""
+    axes.set_xlabel(short(column.name, 30 * inches if missing else 50 * inches) + missing)
+
+
+def _draw_levels(
+    axes: Axes,
+    theme: Theme,
+    distribution: Distribution,
+    palette: Sequence[str],
+    question: Question | None,
+    inches: float,
+) -> None:
+    """The commonest levels that there is room for, branch by branch."""
+    column, rows = distribution.column, distribution.rows
+    present = np.flatnonzero(rows > 0)
+    room = max(3, int((inches - 0.5) / _BAR_INCHES))
+    bars = np.sort(present[np.argsort(-rows[present], kind="stable")[:room]])
+    branch_of = dict(zip(question.keys, question.branches, strict=True)) if question and question.exact else {}
+    branches = np.array([branch_of.get(bar, len(rows)) for bar in bars.tolist()])
+    bars, places = bars[np.argsort(branches, kind="stable")], np.arange(len(bars))
+    if distribution.target.has_levels:
+        _stack(axes, places - 0.36, places + 0.36, distribution.counts[bars], palette, upright=False)
+        axes.set_xlim(left=0)
+        title = "Rows"
+    else:
+        areas = 14 + 70 * rows[bars] / rows.max()
+        axes.scatter(distribution.means[bars], places, areas, theme.accent, linewidths=0)
+        axes.grid(axis="y", color=theme.grid)
+        axes.margins(x=0.1)
+        title = short(f"Mean {distribution.target.name}", 100)
+    for place in np.flatnonzero(np.diff(np.sort(branches))):
+        axes.axhline(place + 0.5, color=theme.text, linewidth=1, linestyle=(0, (4, 2)))
+    width = 25 * axes.figure.bbox.width / axes.figure.dpi
+    labels = [short(column.labels[bar], width) if bar < len(column.levels) else "(missing)" for bar in bars]
+    axes.set_yticks(places, labels)
+    axes.tick_params(axis="y", length=0)
+    axes.set_ylim(len(bars) - 0.4, -0.6)
+    number_ticks(axes.xaxis)
+    axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], integer=distribution.target.has_levels))
+    left_out = len(present) - len(bars)
+    axes.set_xlabel(f"{title} ({count(left_out, 'value')} not shown)" if left_out else title)
+
+
+def _stack(axes: Axes, starts: Floats, ends: Floats, counts: Floats, palette: Sequence[str], upright: bool) -> None:
+    """All the bars as one artist, which draws in a fraction of the time of one each."""
+    bars, classes = np.nonzero(counts)
+    tops = counts.cumsum(axis=1)[bars, classes]
+    bottoms = tops - counts[bars, classes]
+    across = np.column_stack([starts[bars], starts[bars], ends[bars], ends[bars]])
+    along = np.column_stack([bottoms, tops, tops, bottoms])
+    corners = np.stack([across, along] if upright else [along, across], axis=2)
+    axes.add_collection(PolyCollection(list(corners), facecolors=[palette[at] for at in classes], linewidths=0))
+    axes.autoscale_view()
