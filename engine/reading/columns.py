@@ -1,0 +1,265 @@
+"""The kind of each column. Each is first looked at alone; what it leaves open, the file's other columns settle."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.base.parallel import map_threads
+from engine.base.progress import Progress
+from engine.base.views import Flags
+from engine.base.wording import count
+from engine.data.encoding import kind_of
+from engine.data.schema import Kind
+from engine.reading import markers
+from engine.reading.categories import missing_in_text, read_categories, spread_texts
+from engine.reading.cells import Cells, Distinct, as_flags, cells_of, matches
+from engine.reading.dates import NO_DATE, Dates, from_day_numbers, parse_dates
+from engine.reading.numbers import Numbers, natural_numbers, parse_numbers, plain_numbers
+from engine.reading.options import AUTO, ReadOptions
+from engine.reading.receipt import Receipt, Remark, examples, excerpt
+
+_OPEN_ENDED = r"\d+ ?(?:\+|(?:or |and )?(?:more|over|above|plus))|(?:[<>≤≥]=?|more than|over) ?\d+|more"
+
+
+@dataclass
+class _Look:
+    """What one column shows by itself."""
+
+    column: Distinct
+    missing: Flags
+    """Empty, or marked as missing by the user."""
+    parsed: Numbers | Dates | None = None
+    as_typed: bool = False
+    remarks: list[Remark] = field(default_factory=list)
+
+    def marked(self) -> Flags:
+        return matches(self.column.texts, markers.AMONG_VALUES) & ~self.missing
+
+
+_Seen = _Look | tuple[np.ndarray, bool] | pd.Series
+"""A look, plain numbers, or a column that came with its kind."""
+
+
+@dataclass(frozen=True)
+class _Habits:
+    """What the file as a whole shows."""
+
+    decimal: str | None
+    date_order: str | None
+    markers: frozenset[str]
+    semicolons: bool
+
+
+def read_columns(
+    columns: Mapping[str, Cells | pd.Series],
+    options: ReadOptions,
+    receipt: Receipt,
+    progress: Progress,
+    kinds: Mapping[str, Kind] | None = None,
+    usual: Mapping[str, Any] | None = None,
+    keeps_misfits: bool = False,
+) -> dict[str, pd.Series]:
+    """`kinds` names the columns known to be numbers or dates. `usual` is what was decided for a file like this one.
+
+    With `keeps_misfits`, a column that is mostly not of its known kind is read as text instead of as missing.
+    """
+
+    def look(name: str) -> _Seen:
+        column, kind = columns[name], (kinds or {}).get(name, Kind.CATEGORY if name in options.as_text else None)
+        if isinstance(column, pd.Series):
+            if kind in (None, kind_of(column)):
+                return _without_markers(column, options)
+            column = cells_of(column)
+        is_plain = kind in (None, Kind.NUMBER) and not options.missing and options.decimal != "comma"
+        return (is_plain and plain_numbers(column)) or _look_at(column.distinct(), kind, options, keeps_misfits)
+
+    def finish(seen: _Seen) -> pd.Series:
+        if isinstance(seen, pd.Series):
+            return seen
+        if isinstance(seen, tuple):
+            return pd.Series(natural_numbers(seen[0]), copy=False)
+        if isinstance(seen.parsed, Numbers):
+            return _finish_numbers(seen, seen.parsed, habits, options)
+        if isinstance(seen.parsed, Dates):
+            return _finish_dates(seen, seen.parsed, habits, options)
+        return _finish_text(seen, habits, options)
+
+    is_long = any(len(cells.texts) > 20_000 for cells in columns.values() if isinstance(cells, Cells))
+    looks = map_threads(look, list(columns), None if is_long else 1, progress.part(0, 0.8))
+    habits = _habits_of(looks, options, usual or {}, receipt)
+    finished = map_threads(finish, looks, None if is_long else 1, progress.part(0.8, 1))
+    named = {name: seen for name, seen in zip(columns, looks, strict=True) if isinstance(seen, _Look)}
+    receipt.add_remarks({name: seen.remarks for name, seen in named.items()})
+    if receipt.is_guessed_encoding:
+        receipt.show_letters([pa.array(list(columns)), *(seen.column.texts for seen in named.values())])
+    return dict(zip(columns, finished, strict=True))
+
+
+def _without_markers(series: pd.Series, options: ReadOptions) -> pd.Series:
+    if not options.missing or series.dtype.kind == "b":
+        return series
+    column = cells_of(series).distinct()
+    kept = series.mask(named_missing(column, options)[column.codes])
+    return kept.cat.remove_unused_categories() if isinstance(kept.dtype, pd.CategoricalDtype) else kept
+
+
+def _look_at(column: Distinct, kind: Kind | None, options: ReadOptions, keeps_misfits: bool) -> _Look:
+    look = _Look(column, column.empty | named_missing(column, options), as_typed=kind is Kind.CATEGORY)
+    if look.as_typed:
+        return look
+    known = ~look.missing & ~look.marked()
+    if kind:
+        look.parsed = parse_numbers(column) if kind is Kind.NUMBER else parse_dates(column, from_numbers=True)
+        if keeps_misfits and column.rows(known & ~look.parsed.found) > max(column.rows(known) / 2, 1):
+            look.parsed, look.as_typed = None, True
+        return look
+    if not known.any():
+        look.parsed = None if matches(column.texts, r"\pL{4}.*").any() else parse_numbers(column)
+        return look
+    spread = np.flatnonzero(known)[:: max(1, int(known.sum()) // 200)]
+    sample = Distinct(column.texts.take(spread), np.arange(len(spread)), column.stored[spread])
+    if not matches(sample.texts, r".*\pN.*").any():
+        return look
+    dates = parse_dates(column) if parse_dates(sample).found.mean() > 0.1 else None
+    numbers = parse_numbers(column) if dates or parse_numbers(sample).found.mean() > 0.1 else None
+    if dates and numbers and _are_dates(look, dates, numbers, known):
+        look.parsed = dates
+    elif numbers and _are_numbers(look, numbers, known):
+        look.parsed = numbers
+    return look
+
+
+def named_missing(column: Distinct, options: ReadOptions) -> Flags:
+    """The user's markers, in any letter case. -999 also stands for -999.0."""
+    if not options.missing:
+        return np.zeros(len(column.texts), bool)
+    wanted = pa.array([marker.strip().lower() for marker in options.missing])
+    lower = pc.utf8_lower(column.texts)
+    whole = pc.replace_substring_regex(lower, r"^(-?\d+)[.,](?:00?|0000+)$", r"\1")
+    return as_flags(pc.is_in(lower, wanted)) | as_flags(pc.is_in(whole, wanted))
+
+
+def _are_dates(look: _Look, dates: Dates, numbers: Numbers, known: Flags) -> bool:
+    column = look.column
+    n_dates, n_known = column.rows(dates.found & known), column.rows(known)
+    day_numbers = column.stored & ~np.isnat(from_day_numbers(numbers.by_point))
+    strays = known & ~dates.found & ~day_numbers
+    few = column.rows(strays) <= 0.1 * n_known or (strays.sum() <= 2 and column.rows(strays) < 0.4 * n_known)
+    if not few and n_dates > n_known / 2:
+        others = examples(column.commonest(strays))
+        look.remarks.append(Remark(f"read as categories, as it holds {others} beside dates", doubt=True))
+    return few and n_dates >= 0.2 * n_known
+
+
+def _are_numbers(look: _Look, numbers: Numbers, known: Flags) -> bool:
+    """Whether the words among the numbers are few enough to be slips, and not categories in their own right."""
+    column, found, strays = look.column, numbers.found & known, known & ~numbers.found
+    share, n_words, n_values = column.rows(strays) / column.rows(known), int(strays.sum()), int(found.sum())
+    words = column.texts.filter(strays)
+    if (n_values <= 12 and (matches(words, _OPEN_ENDED).any() or (column.rows(strays) >= 3 and share > 0.02))) or (n_words > 20 and matches(words, r"[A-Za-z]+-?\d+|\d+[A-Z]+").mean() > 0.5):
+        few = False
+    else:
+        few = share <= 0.1 or (share <= 0.25 and n_words <= 3) or (share <= 0.5 and n_words <= 3 and n_values > 20)
+    if share <= 0.5 and numbers.are_codes():
+        look.remarks.append(Remark("kept as codes, so that no leading zero or last digit is lost"))
+    elif few and len(numbers.unit_names) > 1:
+        look.remarks.append(Remark(f"read as categories, as it mixes {examples(numbers.unit_names)}", doubt=True))
+    elif few:
+        return True
+    elif share <= 0.5:
+        others = examples(column.commonest(strays))
+        look.remarks.append(Remark(f"read as categories, as it holds {others} beside numbers", doubt=True))
+    return False
+
+
+def _habits_of(looks: list[_Seen], options: ReadOptions, usual: Mapping[str, Any], receipt: Receipt) -> _Habits:
+    marks: Counter[str | None] = Counter()
+    orders: Counter[str | None] = Counter()
+    used: set[str] = set()
+    for look in looks:
+        if isinstance(look, tuple):
+            marks["point" if look[1] else None] += 1
+        elif isinstance(look, _Look) and look.parsed:
+            used.update(look.column.commonest(look.marked()))
+            if isinstance(look.parsed, Numbers):
+                marks[look.parsed.own_mark] += 1
+            else:
+                orders[look.parsed.own_order] += 1
+
+    def agreed(name: str, votes: Counter[str | None]) -> str | None:
+        proven = [vote for vote, _ in votes.most_common() if vote]
+        if (chosen := getattr(options, name)) != AUTO:
+            proven = [chosen]
+        elif not proven and usual.get(name, AUTO) != AUTO:
+            proven = [usual[name]]
+        receipt.decided[name] = proven[0] if proven else AUTO
+        return proven[0] if len(proven) == 1 else None
+
+    semicolons = receipt.decided.get("separator") == "semicolon"
+    return _Habits(agreed("decimal", marks), agreed("date_order", orders), frozenset(used), semicolons)
+
+
+def _finish_numbers(look: _Look, numbers: Numbers, habits: _Habits, options: ReadOptions) -> pd.Series:
+    chosen = options.decimal != AUTO
+    mark = options.decimal if chosen else numbers.own_mark or habits.decimal
+    has_commas = matches(look.column.texts.filter(numbers.two_ways), ".*,.*").any()
+    guess = "comma" if habits.semicolons and has_commas else "point"
+    values = np.where(look.missing, np.nan, numbers.values(mark or guess, strictly=chosen))
+    look.remarks += numbers.remarks(mark or guess, proven=mark is not None)
+    _remark_on_lost(look, np.isnan(values), "a number")
+    return pd.Series(natural_numbers(values)[look.column.codes], copy=False)
+
+
+def _finish_dates(look: _Look, dates: Dates, habits: _Habits, options: ReadOptions) -> pd.Series:
+    order = options.date_order if options.date_order != AUTO else dates.own_order
+    order = order or (habits.date_order if habits.date_order in dates.best_orders else None)
+    chosen = order or dates.likely_order(habits.semicolons or habits.decimal == "comma")
+    moments = dates.by_order[chosen]
+    look.remarks += dates.remarks(chosen, proven=order is not None)
+    if look.column.stored.any():
+        counted = np.where(
+            look.column.stored & np.isnat(moments), from_day_numbers(parse_numbers(look.column).by_point), NO_DATE
+        )
+        moments = np.where(np.isnat(moments), counted, moments)
+        if n_counted := look.column.rows(~np.isnat(counted)):
+            look.remarks.append(Remark(f"{count(n_counted, 'bare number')} read as days since 1900", doubt=True))
+    moments = np.where(look.missing, NO_DATE, moments)
+    _remark_on_lost(look, np.isnat(moments), "a date")
+    return pd.Series(moments[look.column.codes], copy=False)
+
+
+def _finish_text(look: _Look, habits: _Habits, options: ReadOptions) -> pd.Series:
+    column = look.column
+    if look.as_typed:
+        places = np.flatnonzero(~look.missing)
+        return spread_texts(column.texts.take(places), places, column)
+    marked, remarks = missing_in_text(replace(column, texts=pc.if_else(look.missing, "", column.texts)), habits.markers)
+    series, more = read_categories(column, look.missing | marked, merges=not options.keep_case)
+    _remark_on_markers(look, (look.missing | marked) & ~column.empty)
+    look.remarks += remarks + more
+    return series
+
+
+def _remark_on_markers(look: _Look, marked: Flags) -> None:
+    if marked.any():
+        look.remarks.append(Remark(f"{examples(sorted(look.column.commonest(marked)))} read as missing"))
+
+
+def _remark_on_lost(look: _Look, lost: Flags, wanted: str) -> None:
+    column = look.column
+    marked = lost & ~column.empty & (look.missing | look.marked())
+    _remark_on_markers(look, marked)
+    strays = lost & ~column.empty & ~marked
+    if n_lost := column.rows(strays):
+        shown = column.commonest(strays, 10)
+        rest = " and others" if strays.sum() > 10 else ""
+        text = f"{count(n_lost, 'cell')} without {wanted} read as missing: {', '.join(map(excerpt, shown))}{rest}"
+        look.remarks.append(Remark(text, doubt=True))

@@ -1,0 +1,169 @@
+"""Delimited text to a grid."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+
+import clevercsv
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
+
+from engine.base.errors import CoppiceError
+from engine.base.progress import Progress
+from engine.reading.cells import Cells, Grid, as_flags, columns_of
+from engine.reading.limits import check_shape
+from engine.reading.options import AUTO, SEPARATORS, ReadOptions
+from engine.reading.receipt import Receipt
+
+_SAMPLE_BYTES = 500_000
+_SAMPLE_CHARACTERS = 12_000
+_BLOCK_BYTES = 4 << 20
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    separator: str
+    quote: str
+    escape: str
+
+    def records(self, lines: Iterable[str]) -> Iterator[list[str]]:
+        return csv.reader(
+            (line.strip(" \r\n") + "\n" for line in lines) if self.separator == " " else lines,
+            delimiter=self.separator,
+            quotechar=self.quote or None,
+            quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
+            escapechar=self.escape or None,
+            skipinitialspace=True,
+        )
+
+
+def read_delimited(data: bytes, encoding: str, options: ReadOptions, receipt: Receipt, progress: Progress) -> Grid:
+    progress.update(0.3)
+    start = data[:_SAMPLE_BYTES].decode(encoding, "ignore").lstrip("\ufeff")
+    if not start.strip():
+        raise CoppiceError("it is empty")
+    lines = io.StringIO(start, newline="").readlines()
+    dialect = _dialect(lines, options, receipt)
+    try:
+        widths = Counter(len(record) for record in islice(dialect.records(lines), 1000) if record)
+        width = max(widths, key=lambda size: size * widths[size], default=1)
+        n_lines = count_lines(data)
+        check_shape(n_lines, width)
+        progress.update(0.4)
+        if dialect.separator == " ":
+            text = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
+            columns = columns_of(dialect.records(text), progress.part(0.4, 1), n_lines)
+        else:
+            columns = _parse(data, encoding, dialect, width, progress)
+    except csv.Error as error:
+        raise CoppiceError("a cell runs on for pages, as it does when a quotation mark is never closed") from error
+    if columns and len(columns[0]) < n_lines:
+        _refuse_open_quotes(columns, dialect, width)
+    if width == 1 and options.separator == AUTO:
+        _remark_on_one_column(lines, receipt)
+    return Grid([Cells(column) for column in columns])
+
+
+def _dialect(lines: list[str], options: ReadOptions, receipt: Receipt) -> _Dialect:
+    sample = ""
+    for number, line in enumerate([line for line in lines if line.strip() and line[0] != "#"] or lines):
+        if number == 150 or (len(sample) > _SAMPLE_CHARACTERS and number > 2):
+            break
+        sample += line[:_SAMPLE_CHARACTERS].rstrip("\r\n") + "\n"
+    allowed = list(",;\t|") if options.separator == AUTO else [SEPARATORS[options.separator]]
+    found = clevercsv.Detector().detect(sample, delimiters=allowed)
+    separator, quote, escape = (found.delimiter, found.quotechar, found.escapechar) if found else ("", '"', "")
+    separator = separator or ("" if options.separator == AUTO else allowed[0])
+    name = next((name for name, sign in SEPARATORS.items() if sign == separator), None)
+    if name:
+        receipt.decided["separator"] = name
+        receipt.notes.append(f"Cells are separated by {name}s.")
+    # A sample without quotes says nothing about the lines after it.
+    quote = quote or ("" if '"' in sample else '"')
+    return _Dialect(separator or "\x1f", quote, escape)
+
+
+def count_lines(data: bytes) -> int:
+    view = np.frombuffer(data, np.uint8)
+    end = ord("\n" if b"\n" in data[:_SAMPLE_BYTES] else "\r")
+    blocks = range(0, len(view), _BLOCK_BYTES)
+    return sum(np.count_nonzero(view[at : at + _BLOCK_BYTES] == end) for at in blocks) + int(view[-1] not in (end, 0))
+
+
+def _parse(data: bytes, encoding: str, dialect: _Dialect, width: int, progress: Progress) -> list[pa.ChunkedArray]:
+    """pyarrow reads the rows of the usual width. The others are parsed here, and put back in their places."""
+    names = [str(place) for place in range(width)]
+    odd: dict[int, str] = {}
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        odd[row.number - 1] = row.text
+        return "error" if progress.cancelled else "skip"
+
+    def read(even: bool) -> pa.Table:
+        return arrow_csv.read_csv(
+            pa.BufferReader(data),
+            # pyarrow knows the numbers of the rows only on one thread.
+            arrow_csv.ReadOptions(column_names=names, encoding=encoding, use_threads=even, block_size=_BLOCK_BYTES),
+            arrow_csv.ParseOptions(
+                delimiter=dialect.separator,
+                quote_char=dialect.quote or False,
+                escape_char=dialect.escape or False,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=None if even else set_aside,
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+
+    try:
+        return list(read(even=True).columns)
+    except pa.ArrowInvalid as error:
+        if "UTF8" in str(error):
+            raise UnicodeError from error
+    try:
+        table = read(even=False)
+    except pa.ArrowInvalid as error:
+        progress.check()
+        raise (UnicodeError if "UTF8" in str(error) else csv.Error) from error
+    n_rows = len(table) + len(odd)
+    records = (next(dialect.records([text]), []) for text in odd.values())
+    others = columns_of(records, progress.part(0.7, 1), len(odd))
+    check_shape(n_rows, len(others))
+    is_odd = np.zeros(n_rows, bool)
+    is_odd[list(odd)] = True
+    places = pa.array(np.where(is_odd, len(table) + np.cumsum(is_odd), np.cumsum(~is_odd)) - 1)
+    return [
+        pa.chunked_array([*_chunks(usual, len(table)), *_chunks(other, len(odd))], pa.string()).take(places)
+        for usual, other in zip_longest(table.columns, others)
+    ]
+
+
+def _chunks(column: pa.ChunkedArray | None, length: int) -> list[pa.Array]:
+    return [pa.nulls(length, pa.string())] if column is None else list(column.chunks)
+
+
+def _refuse_open_quotes(columns: list[pa.ChunkedArray], dialect: _Dialect, width: int) -> None:
+    """A cell may hold line breaks. One that holds whole rows of the table has swallowed them."""
+    for column in columns if width > 1 else []:
+        rows = np.flatnonzero(as_flags(pc.match_substring(column, "\n")))
+        rows = rows[as_flags(pc.greater_equal(pc.count_substring(column.take(rows), dialect.separator), width - 1))]
+        for row, text in zip(rows, column.take(rows).to_pylist(), strict=True):
+            later = text.splitlines()[1:]
+            # In prose a space follows a comma.
+            whole = [line.count(dialect.separator) - line.count(", ") == width - 1 for line in later]
+            if sum(whole) >= max(1 if width > 3 else 2, 0.8 * (len(later) - 1)):
+                raise CoppiceError(f"a quotation mark in row {row + 1:,} is not closed, so it swallows the rows below")
+
+
+def _remark_on_one_column(lines: list[str], receipt: Receipt) -> None:
+    lines = [line for line in lines[:200] if line.strip()]
+    for name, sign in SEPARATORS.items():
+        parts = Counter(len(line.split(None if sign == " " else sign)) for line in lines)
+        if lines and (usual := parts.most_common(1)[0])[0] > 1 and usual[1] == len(lines):
+            receipt.doubts.append(f"The file is read as one column. If {name}s part its cells, choose that separator.")
+            return

@@ -1,0 +1,149 @@
+"""Opens a file, or pasted text, as a table."""
+
+import os
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from engine.base.errors import CoppiceError
+from engine.base.progress import Progress
+from engine.data.schema import Schema
+from engine.reading import matching
+from engine.reading.cells import Cells, cells_of
+from engine.reading.columns import read_columns
+from engine.reading.declared import read_cases, read_parquet
+from engine.reading.delimited import read_delimited
+from engine.reading.formats import SUFFIXES, TITLES, format_of
+from engine.reading.layout import find_table
+from engine.reading.options import AUTO, ReadOptions
+from engine.reading.receipt import Receipt, examples
+from engine.reading.table import Table
+from engine.reading.text import read_text_file
+from engine.reading.workbooks import read_sheet
+
+FILE_SUFFIXES = tuple(SUFFIXES)
+_PASTED = "Pasted cells"
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    sheet: str | int | None = None,
+    *,
+    options: ReadOptions | None = None,
+    progress: Progress | None = None,
+) -> Table:
+    """`sheet` is a name, or a number counted from 1. The file is only read, and is not kept open."""
+    path, options, progress = Path(path), options or ReadOptions(), progress or Progress()
+    options = options if sheet is None else replace(options, sheet=str(sheet))
+    receipt = Receipt()
+    with _naming(path.name):
+        columns = _columns_in(path, options, (), receipt, progress.part(0, 0.6, "Reading the file"))
+        return _table(_typed(columns, options, receipt, progress), path.name, path.absolute(), options, receipt)
+
+
+def read_pasted(text: str, options: ReadOptions | None = None, progress: Progress | None = None) -> Table:
+    """Cells copied from a spreadsheet have tabs between them. Other text is read as a file would be."""
+    options, progress, receipt = options or ReadOptions(), progress or Progress(), Receipt()
+    used = replace(options, separator="tab") if options.separator == AUTO and "\t" in text else options
+    with _naming("the pasted cells"):
+        grid = read_delimited(text.encode(errors="replace"), "utf-8", used, receipt, progress.part(0, 0.6))
+        typed = _typed(find_table(grid, options, (), receipt), options, receipt, progress)
+        return replace(_table(typed, _PASTED, None, options, receipt), pasted=text)
+
+
+def read_again(table: Table, options: ReadOptions, progress: Progress | None = None) -> Table:
+    """The same file or pasted cells, with other options."""
+    if table.pasted is not None:
+        return read_pasted(table.pasted, options, progress)
+    if table.path is None:
+        raise CoppiceError("This table did not come from a file, so it can't be read again.")
+    return read_table(table.path, options=options, progress=progress)
+
+
+def read_for_schema(
+    path: str | os.PathLike[str],
+    schema: Schema,
+    *,
+    options: ReadOptions | None = None,
+    like: Table | None = None,
+    progress: Progress | None = None,
+) -> Table:
+    """New rows for a model: its columns are read as its kinds, and its categories in its own spelling.
+
+    `like` is the table that the model learnt from. Its markers apply, and its habits settle what this file leaves open.
+    """
+    path, options, progress = Path(path), options or ReadOptions(), progress or Progress()
+    receipt = Receipt()
+    with _naming(path.name):
+        expected = matching.names_in(schema)
+        columns = _columns_in(path, options, expected, receipt, progress.part(0, 0.6, "Reading the file"))
+        matched = matching.read_as(schema, columns, options, like, receipt, progress.part(0.6, 1))
+        typed = {name: column if isinstance(column, Cells) else cells_of(column) for name, column in columns.items()}
+        return replace(_table(matched, path.name, path.absolute(), options, receipt), typed=typed)
+
+
+def read_case(
+    texts: Mapping[str, str], schema: Schema, options: ReadOptions | None = None, like: Table | None = None
+) -> Table:
+    """One typed row, read as `read_for_schema` reads a file."""
+    options, receipt = options or ReadOptions(), Receipt()
+    columns = {name: Cells.of([text]) for name, text in texts.items()}
+    matched = matching.read_as(schema, columns, options, like, receipt, Progress(), keeps_misfits=False)
+    return replace(_table(matched, "One case", None, options, receipt), typed=columns)
+
+
+@contextmanager
+def _naming(source: str) -> Iterator[None]:
+    """The readers give a cause, as half a sentence."""
+    try:
+        yield
+    except CoppiceError as error:
+        raise CoppiceError(f"Can't read {source}: {error}.") from error
+    except FileNotFoundError as error:
+        raise CoppiceError(f"Can't read {source}: there is no such file.") from error
+    except OSError as error:
+        raise CoppiceError(f"Can't read {source}: {(error.strerror or str(error)).lower()}.") from error
+    except MemoryError:
+        raise CoppiceError(f"Can't read {source}: there is not enough memory; try fewer rows or columns.") from None
+
+
+def _columns_in(
+    path: Path, options: ReadOptions, expected: Collection[str], receipt: Receipt, progress: Progress
+) -> Mapping[str, Cells | pd.Series]:
+    progress.update(0)
+    form = format_of(path)
+    if (named := SUFFIXES.get(path.suffix.lower(), form)) != form:
+        receipt.doubts.append(f"The file is named as {TITLES[named]}, but it is {TITLES[form]}, and is read so.")
+    if form == "workbook":
+        grid = read_sheet(path, options.sheet, receipt, progress)
+        try:
+            return find_table(grid, options, expected, receipt)
+        except CoppiceError as error:
+            others = [name for name in receipt.sheets if name != receipt.decided["sheet"]]
+            hint = f' (sheet "{receipt.decided["sheet"]}"; it also has {examples(others)})' if others else ""
+            raise CoppiceError(f"{error}{hint}") from error
+    if options.sheet is not None:
+        raise CoppiceError(f"it is {TITLES[form]}, which has no sheets")
+    if form == "text":
+        found = read_text_file(path.read_bytes(), options, receipt, progress)
+        return found if isinstance(found, dict) else find_table(found, options, expected, receipt)
+    return read_parquet(path, receipt, progress) if form == "parquet" else read_cases(path, form, receipt, progress)
+
+
+def _typed(
+    columns: Mapping[str, Cells | pd.Series], options: ReadOptions, receipt: Receipt, progress: Progress
+) -> dict[str, pd.Series]:
+    if absent := [name for name in options.as_text if name not in columns]:
+        receipt.doubts.append(f"There is no column {examples(absent)} to keep as typed.")
+    return read_columns(columns, options, receipt, progress.part(0.6, 1, "Finding the kind of each column"))
+
+
+def _table(
+    columns: Mapping[str, pd.Series], name: str, path: Path | None, options: ReadOptions, receipt: Receipt
+) -> Table:
+    frame = pd.DataFrame(columns, copy=False)
+    notes = (*receipt.doubts, *receipt.notes)
+    return Table(frame, notes, name, path, options, receipt.sheets, receipt.decided, tuple(receipt.doubts))

@@ -1,0 +1,109 @@
+"""New rows read as the columns that a model knows."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from engine.base.progress import Progress
+from engine.data.encoding import find_column
+from engine.data.schema import Column, Kind, Schema
+from engine.reading import markers
+from engine.reading.categories import NO, YES, spelling_keys, spread_texts
+from engine.reading.cells import Cells, Distinct, cells_of, matches
+from engine.reading.columns import named_missing, read_columns
+from engine.reading.dates import parse_dates
+from engine.reading.numbers import parse_numbers
+from engine.reading.options import ReadOptions
+from engine.reading.receipt import Receipt, Remark, examples
+from engine.reading.table import Table
+
+
+def names_in(schema: Schema) -> list[str]:
+    return list(dict.fromkeys(column.table_name for column in (*schema.columns, schema.target)))
+
+
+def read_as(
+    schema: Schema,
+    columns: Mapping[str, Cells | pd.Series],
+    options: ReadOptions,
+    like: Table | None,
+    receipt: Receipt,
+    progress: Progress,
+    keeps_misfits: bool = True,
+) -> dict[str, pd.Series]:
+    """With `keeps_misfits`, a column that is mostly not of its kind stays text, and a model that needs it refuses."""
+    if like:
+        options = replace(options, missing=(*options.missing, *like.options.missing))
+    names = list(columns)
+    header = pd.DataFrame(columns=names)
+    known: dict[str, Column] = {}
+    for column in (schema.target, *schema.columns):
+        if (place := find_column(header, column.table_name)) is not None:
+            known[names[place]] = Column(column.source, Kind.DATE) if column.date_part else column
+    kinds = {name: column.kind for name, column in known.items() if not column.has_levels}
+    others = {name: cells for name, cells in columns.items() if name in kinds or name not in known}
+    read = read_columns(others, options, receipt, progress, kinds, like.decided if like else {}, keeps_misfits)
+    remarks = {}
+    for name in names:
+        if name not in read:
+            progress.check()
+            cells = columns[name]
+            distinct = (cells if isinstance(cells, Cells) else cells_of(cells)).distinct()
+            read[name], remarks[name] = _as_levels(distinct, known[name], options)
+    receipt.add_remarks(remarks)
+    return {name: read[name] for name in names}
+
+
+def _as_levels(cells: Distinct, column: Column, options: ReadOptions) -> tuple[pd.Series, list[Remark]]:
+    texts, labels = cells.texts.to_pylist(), list(column.labels)
+    exact = set(labels)
+    is_new = np.array([text not in exact for text in texts], bool)
+    missing = cells.empty | named_missing(cells, options)
+    places = np.flatnonzero(is_new & ~missing)
+    respelled = []
+    if len(places) and labels:
+        strangers, own = Distinct(cells.texts.take(places), places, cells.stored[places]), Distinct.of(labels)
+        for theirs, ours in zip(_likenesses(strangers, own), _likenesses(own, own), strict=True):
+            label_of = _unambiguous(ours, labels)
+            for place, key in zip(places, theirs, strict=True):
+                if is_new[place] and key in label_of:
+                    respelled.append(texts[place])
+                    texts[place], is_new[place] = label_of[key], False
+    marked = is_new & ~missing & matches(cells.texts, f"{markers.ALWAYS}|{markers.USUALLY}")
+    remarks = [Remark(f"{examples(respelled)} read in the model's spelling")] if respelled else []
+    remarks += [Remark(f"{examples(cells.commonest(marked))} read as missing")] if marked.any() else []
+    kept = np.flatnonzero(~missing & ~marked)
+    return spread_texts(pa.array(texts, pa.string()).take(kept), kept, cells), remarks
+
+
+def _likenesses(column: Distinct, levels: Distinct) -> list[list[object]]:
+    """Ever looser keys for each text: its spelling, then its truth, its number and its date, where levels have one."""
+    spellings = spelling_keys(column.texts)
+    keys: list[list[object]] = [spellings.to_pylist()]
+    if matches(spelling_keys(levels.texts), f"{YES}|{NO}|[01]").all():
+        yes, no = matches(spellings, f"{YES}|1"), matches(spellings, f"{NO}|0")
+        keys.append([bool(is_yes) if is_yes or is_no else None for is_yes, is_no in zip(yes, no, strict=True)])
+    numbers = parse_numbers(column)
+    # Long codes differ in digits that a float does not keep.
+    is_short = [len(re.sub(r"\D", "", text)) < 16 for text in column.texts.to_pylist()]
+    values = np.where(is_short, numbers.values(numbers.own_mark or "point"), np.nan)
+    keys.append(
+        [
+            None if np.isnan(value) else (value, unit)
+            for value, unit in zip(values, numbers.units.to_pylist(), strict=True)
+        ]
+    )
+    dates = parse_dates(column)
+    keys.append(dates.by_order[dates.own_order or dates.likely_order(continental=False)].tolist())
+    return keys
+
+
+def _unambiguous(keys: list[object], labels: list[str]) -> dict[object, str]:
+    found: dict[object, list[str]] = {}
+    for key, label in zip(keys, labels, strict=True):
+        found.setdefault(key, []).append(label)
+    return {key: sharing[0] for key, sharing in found.items() if key is not None and len(sharing) == 1}

@@ -1,0 +1,197 @@
+"""What to do with a table: the target, each column's kind and role, and the rows to analyse."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from engine.base.errors import CoppiceError
+from engine.base.progress import Progress
+from engine.base.views import Flags
+from engine.base.wording import quoted, suggestion
+from engine.data.encoding import find_column, kind_of
+from engine.data.schema import Kind
+from engine.reading.conversion import as_kind
+from engine.reading.filters import RowFilter
+from engine.reading.giveaways import find_giveaways
+from engine.reading.roles import LEFT_OUT_AT_ONCE, ColumnPlan, Role, Suggestion, Topic
+from engine.reading.suggestions import guess_target, suggest_for
+from engine.reading.table import Table
+
+
+@dataclass(frozen=True)
+class Plan:
+    columns: tuple[ColumnPlan, ...]
+    """In the table's order."""
+    filters: tuple[RowFilter, ...] = ()
+    suggestions: tuple[Suggestion, ...] = ()
+
+    @cached_property
+    def _by_name(self) -> dict[str, ColumnPlan]:
+        return {column.name: column for column in self.columns}
+
+    def column(self, name: str) -> ColumnPlan:
+        if name not in self._by_name:
+            raise CoppiceError(f"The table has no column {quoted(name)}.{suggestion(name, self._by_name)}")
+        return self._by_name[name]
+
+    def names(self, role: Role) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns if column.role is role)
+
+    @property
+    def target(self) -> str | None:
+        return next(iter(self.names(Role.TARGET)), None)
+
+    @property
+    def weight(self) -> str | None:
+        return next(iter(self.names(Role.WEIGHT)), None)
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """What to tell a user who grows a tree: columns left out on a suggestion, and those that give it away."""
+        left_out = [s for s in self.suggestions if s.topic in LEFT_OUT_AT_ONCE and self.follows(s)]
+        return (*self.warnings, *(f"Left out: {s.reason}" for s in left_out))
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """The reasons against predictors that give the target away."""
+        return tuple(s.reason for s in self.suggestions if s.topic is Topic.GIVEAWAY and not self.follows(s))
+
+    def with_target(self, name: str) -> Plan:
+        """Needs no table, and so can't look for columns that give the new target away: `aim_at` does."""
+        if name == self.target:
+            return self
+        kept = tuple(s for s in self.suggestions if s.topic is not Topic.GIVEAWAY)
+        return replace(self._with_only(name, Role.TARGET), suggestions=kept)
+
+    def with_role(self, names: Collection[str], role: Role) -> Plan:
+        if role in (Role.PREDICTOR, Role.IGNORED):
+            return self._changed(names, role=role)
+        if len(names) != 1:
+            raise CoppiceError(f"Only one column can be the {role}.")
+        (name,) = names
+        if role is Role.WEIGHT and self.column(name).kind is not Kind.NUMBER:
+            raise CoppiceError(f"{quoted(name)} can't be the weight, because it does not hold numbers.")
+        return self.with_target(name) if role is Role.TARGET else self._with_only(name, role)
+
+    def with_kind(self, names: Collection[str], kind: Kind) -> Plan:
+        """A filter is dropped where it no longer fits its column."""
+        if self.weight in names and kind is not Kind.NUMBER:
+            raise CoppiceError(f"{quoted(self.weight)} is the weight, so it has to stay a number.")
+        levelled = {Kind.CATEGORY, Kind.ORDERED}
+        unfit = {name for name in names if (old := self.column(name).kind) is not kind and not {old, kind} <= levelled}
+        filters = tuple(row_filter for row_filter in self.filters if row_filter.column not in unfit)
+        return replace(self._changed(names, kind=kind), filters=filters)
+
+    def with_order(self, name: str, labels: Collection[str]) -> Plan:
+        return self.with_kind([name], Kind.ORDERED)._changed([name], order=tuple(labels))
+
+    def with_date_parts(self, names: Collection[str], wanted: bool) -> Plan:
+        return self._changed(names, date_parts=wanted)
+
+    def filter_on(self, name: str) -> RowFilter | None:
+        return next((row_filter for row_filter in self.filters if row_filter.column == name), None)
+
+    def with_filter(self, name: str, row_filter: RowFilter | None) -> Plan:
+        others = tuple(other for other in self.filters if other.column != name)
+        return replace(self, filters=(*others, row_filter) if row_filter else others)
+
+    def follows(self, advice: Suggestion) -> bool:
+        column = self.column(advice.column)
+        if advice.topic is Topic.SCALE:
+            return column.kind is Kind.ORDERED
+        return column.date_parts if advice.topic is Topic.DATE_PARTS else column.role is Role.IGNORED
+
+    def following(self, advice: Suggestion, follow: bool = True) -> Plan:
+        """With the suggestion taken, or undone."""
+        names = [advice.column]
+        if advice.topic is Topic.SCALE:
+            return self.with_order(advice.column, advice.order) if follow else self.with_kind(names, Kind.CATEGORY)
+        if advice.topic is Topic.DATE_PARTS:
+            return self.with_date_parts(names, follow)
+        return self.with_role(names, Role.IGNORED if follow else Role.PREDICTOR)
+
+    def _changed(self, names: Collection[str], **changes: Any) -> Plan:
+        changed = {name: replace(self.column(name), **changes) for name in names}
+        return replace(self, columns=tuple(changed.get(column.name, column) for column in self.columns))
+
+    def _with_only(self, name: str, role: Role) -> Plan:
+        """The column that had the role goes back to the one suggested for it."""
+        useless = {s.column for s in self.suggestions if s.topic in LEFT_OUT_AT_ONCE}
+        before = set(self.names(role))
+        plan = self._changed(before & useless, role=Role.IGNORED)._changed(before - useless, role=Role.PREDICTOR)
+        return plan._changed([name], role=role)
+
+
+def suggest_plan(table: Table, target: str | None = None, progress: Progress | None = None) -> Plan:
+    """Leaves out the columns that can't help, and guesses a target if none is given."""
+    frame, progress = table.frame, progress or Progress()
+    suggestions: list[Suggestion] = []
+    for place, name in enumerate(frame.columns):
+        progress.update(place / frame.shape[1], "Looking at the columns")
+        suggestions += suggest_for(frame[name])
+    useless = {s.column for s in suggestions if s.topic in LEFT_OUT_AT_ONCE}
+    columns = tuple(
+        ColumnPlan(name, kind_of(frame[name]), Role.IGNORED if name in useless else Role.PREDICTOR)
+        for name in frame.columns
+    )
+    plan = Plan(columns, suggestions=tuple(suggestions))
+    return aim_at(table, plan, guess_target(frame, useless) if target is None else target)
+
+
+def aim_at(table: Table, plan: Plan, target: str) -> Plan:
+    """The plan with this target, and a warning for each column that gives it away. Looks at a sample of the rows."""
+    place = find_column(table.frame, target)
+    plan = plan.with_target(target if place is None else table.frame.columns[place])
+    kept = [s for s in plan.suggestions if s.topic is not Topic.GIVEAWAY]
+    useless = {s.column for s in kept if s.topic in LEFT_OUT_AT_ONCE}
+    others = [column.name for column in plan.columns if column.role is not Role.TARGET and column.name not in useless]
+    return replace(plan, suggestions=(*find_giveaways(table.frame, str(plan.target), others), *kept))
+
+
+def carry_over(old: Plan, old_table: Table, table: Table, progress: Progress | None = None) -> Plan:
+    """A plan for a file read anew, which keeps the user's choices for the columns that are read as before."""
+    plan = suggest_plan(table, old.target if old.target in table.frame.columns else None, progress)
+    same = {
+        name
+        for name in table.frame.columns
+        if name in old_table.frame.columns and kind_of(table.frame[name]) is kind_of(old_table.frame[name])
+    }
+    columns = tuple(
+        old.column(column.name) if column.name in same and column.name != plan.target else column
+        for column in plan.columns
+    )
+    columns = tuple(
+        replace(old.column(c.name), role=Role.TARGET) if c.name in same and c.name == plan.target else c
+        for c in columns
+    )
+    return replace(plan, columns=columns, filters=tuple(f for f in old.filters if f.column in same))
+
+
+def planned_column(table: Table, column: ColumnPlan) -> pd.Series:
+    """All rows of one column, as the kind that the plan gives it."""
+    return as_kind(table.frame[column.name], column.kind, column.order, table.options)
+
+
+def kept_rows(table: Table, plan: Plan) -> Flags:
+    kept = np.ones(len(table.frame), bool)
+    for row_filter in plan.filters:
+        kept &= row_filter.keeps(planned_column(table, plan.column(row_filter.column)))
+    return kept
+
+
+def prepare(table: Table, plan: Plan) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """The frame to learn from, indexed by position in `table.frame`, and the settings that carry the roles."""
+    frame = pd.DataFrame({column.name: planned_column(table, column) for column in plan.columns}, copy=False)
+    frame = frame.reset_index(drop=True)
+    if plan.filters:
+        frame = frame[kept_rows(table, plan)]
+        if frame.empty:
+            raise CoppiceError("No row passes the filters. Clear them in the Data tab.")
+    dated = (c.name for c in plan.columns if c.date_parts and c.kind is Kind.DATE and c.role is Role.PREDICTOR)
+    return frame, {"ignore": plan.names(Role.IGNORED), "weight": plan.weight, "date_parts": tuple(dated)}

@@ -1,0 +1,61 @@
+"""A table's receipt and columns in words."""
+
+import numpy as np
+import pandas as pd
+
+from engine.base.wording import count, exact_number
+from engine.data.encoding import kind_of
+from engine.data.schema import Kind, label_of
+from engine.reading.plan import Plan
+from engine.reading.receipt import examples
+from engine.reading.roles import LEFT_OUT_AT_ONCE
+from engine.reading.table import Table
+
+
+def describe(table: Table, plan: Plan) -> str:
+    """What `coppice inspect` prints."""
+    rows = [(column.name, column.kind, column.role, summary(table.frame[column.name])) for column in plan.columns]
+    width = min(max(len(column.name) for column in plan.columns), 40)
+    sections = {
+        "To check": [f"- {note}" for note in table.doubts],
+        "Decided": [f"- {note}" for note in table.notes if note not in table.doubts],
+        "Columns": [f"{name:{width}}  {kind:8}  {role:9}  {values}" for name, kind, role, values in rows],
+        "Suggested": [
+            f"- {'Left out: ' * (s.topic in LEFT_OUT_AT_ONCE and plan.follows(s))}{s.reason}" for s in plan.suggestions
+        ],
+    }
+    lines = [f"{table.name}: {count(len(table.frame), 'row')}, {count(len(plan.columns), 'column')}"]
+    for title, entries in sections.items():
+        lines += ["", title, *(f"  {entry}" for entry in entries)] if entries else []
+    # A control character in a cell must not steer the terminal.
+    return "\n".join("".join(letter if letter.isprintable() else " " for letter in line) for line in lines)
+
+
+def summary(series: pd.Series) -> str:
+    """The range or the commonest values, and how many are missing."""
+    n_missing = int(series.isna().sum())
+    if n_missing == len(series):
+        return "empty"
+    if kind_of(series) in (Kind.NUMBER, Kind.DATE):
+        text = f"{cell_text(series.min())} to {cell_text(series.max())}"
+    else:
+        counts = series.value_counts(sort=kind_of(series) is Kind.CATEGORY)
+        counts = counts[counts > 0]
+        shown = [label_of(level) for level in counts.index[:5].tolist()]
+        text = f"{count(len(counts), 'value')}: {examples(shown + [''] * (len(counts) - len(shown)), 3)}"
+    return f"{text}; {n_missing:,} missing" if n_missing else text
+
+
+def cell_text(value: object) -> str:
+    """One value, as a table shows it. A missing one is empty."""
+    if isinstance(value, str):
+        return value
+    if value is None or value is pd.NA or value is pd.NaT or value != value:
+        return ""
+    if isinstance(value, np.datetime64 | pd.Timestamp):
+        return pd.Timestamp(value).isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, float | np.floating):
+        return exact_number(float(f"{value:.15g}"))
+    if isinstance(value, int | np.integer) and not isinstance(value, bool):
+        return f"{value:,}" if abs(int(value)) >= 10_000 else str(value)
+    return str(value)

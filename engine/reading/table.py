@@ -1,0 +1,38 @@
+"""A file as it was read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from engine.base.wording import count
+from engine.reading.cells import Cells
+from engine.reading.options import ReadOptions
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    frame: pd.DataFrame
+    notes: tuple[str, ...] = ()
+    """What was decided and what was left out, a sentence each. The doubts come first."""
+    name: str = "Table"
+    path: Path | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+    """What the user asked for."""
+    sheets: tuple[str, ...] = ()
+    decided: Mapping[str, Any] = field(default_factory=dict)
+    """The value used for each option that has a meaning for this file, by the option's name."""
+    doubts: tuple[str, ...] = ()
+    """The notes on choices that could have gone another way, and on cells that were lost."""
+    pasted: str | None = field(default=None, repr=False)
+    """The text of a pasted range, kept so that it can be read again with other options."""
+    typed: Mapping[str, Cells] | None = field(default=None, repr=False)
+    """For rows to score: the same columns as the file spelled them."""
+
+    @property
+    def size_text(self) -> str:
+        return f"{count(len(self.frame), 'row')} · {count(self.frame.shape[1], 'column')}"
