@@ -25,8 +25,8 @@ from engine.model.tree import Tree
 from engine.project import growing, storage
 from engine.project.document import Document
 from engine.project.frames import table_and_plan
-from engine.project.growing import Run
 from engine.project.recipe import FROM_THE_PLAN
+from engine.project.run import Run
 from engine.reading import files
 from engine.reading.table import Table
 
@@ -160,7 +160,7 @@ class Model:
 
         project = self._project
         assert project.run is not None
-        export_run(project.run, project.table, path, member=self._member, colours=project.colours)
+        export_run(project.run, path, table=project.table, member=self._member, colours=project.colours)
 
     def __repr__(self) -> str:
         model = self._predictor

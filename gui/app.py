@@ -1,12 +1,13 @@
 """Starts the application."""
 
+import ctypes
 import os
 import signal
 import sys
 from pathlib import Path
 
 from PySide6.QtCore import QEvent
-from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtGui import QFileOpenEvent, QFont, QFontDatabase
 from PySide6.QtWidgets import QApplication
 
 from engine import __version__
@@ -20,10 +21,21 @@ class Application(QApplication):
     window: Window | None = None
 
     def __init__(self) -> None:
+        if _is_wine():
+            QApplication.setDesktopSettingsAware(False)  # Wine 8 aborts when asked for the system's colours
         super().__init__(sys.argv[:1])
         self.setApplicationName("Coppice")
         self.setApplicationVersion(__version__)
         self.setDesktopFileName("coppice")
+        _keep_font_cache()
+        if not QFontDatabase.families():
+            self._use_own_font()
+
+    def _use_own_font(self) -> None:
+        import matplotlib
+
+        QFontDatabase.addApplicationFont(str(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")))
+        self.setFont(QFont("DejaVu Sans", 9))
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and self.window:  # how macOS hands over a file
@@ -37,7 +49,13 @@ def has_display() -> bool:
     return sys.platform != "linux" or any(os.environ.get(name) for name in names)
 
 
-def keep_font_cache() -> None:
+def _is_wine() -> bool:
+    if sys.platform == "win32":
+        return hasattr(ctypes.windll.ntdll, "wine_get_version")
+    return False
+
+
+def _keep_font_cache() -> None:
     """A bundle points matplotlib at a temporary folder, which would cost a search for fonts at every launch."""
     if getattr(sys, "frozen", False):
         os.environ["MPLCONFIGDIR"] = str(own_folder() / "fonts")
@@ -47,7 +65,6 @@ def run(path: Path | None) -> int:
     if not has_display():
         raise CoppiceError("There is no display to open the window on. The subcommands need none: see --help.")
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would never let Python see Ctrl+C
-    keep_font_cache()
     application = Application()
     window = application.window = Window()
     CrashReporter(window).install()

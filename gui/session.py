@@ -11,11 +11,11 @@ from PySide6.QtCore import QObject, Signal
 from engine.base.progress import Progress
 from engine.base.views import Indices
 from engine.model.tree import Tree
-from engine.project import growing, sources
+from engine.project import growing, scoring, sources
 from engine.project.document import Document
-from engine.project.growing import Run
 from engine.project.history import History
 from engine.project.recipe import Recipe
+from engine.project.run import Run
 from engine.reading.files import read_table
 from engine.reading.options import ReadOptions
 from engine.reading.plan import Plan, aim_at, suggest_plan
@@ -232,7 +232,7 @@ class Session(QObject):
         self._scoring[run.id] = run
         self.jobs.start(
             f"Scoring {run.title}",
-            lambda progress: growing.score_run(run, progress),
+            lambda progress: scoring.score_run(run, progress),
             lambda scored: self.amend_run(run, scored),
             key=f"score {run.id}",
         )

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 from engine.base.progress import Progress
 from gui.actions import Actions
 from gui.jobs import Jobs
+from gui.kit import having
 from gui.kit.memory import preferences
 from gui.kit.theme import Appearance
 from gui.pages.start import StartPage
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 _FIRST_SIZE = QSize(1360, 840)
 # None of these makes Qt objects, so a worker may import them.
-_HEAVY_MODULES = ("engine.project.growing", "engine.reading.files", "engine.export.pictures")
+_HEAVY_MODULES = ("engine.project.exporting", "engine.project.storage", "engine.reading.files")
 
 
 class Window(QMainWindow):
@@ -35,7 +36,8 @@ class Window(QMainWindow):
     """There once `assemble` has run."""
 
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True, windowTitle="Coppice")
+        super().__init__()
+        having(self, acceptDrops=True, windowTitle="Coppice")
         self.setWindowIcon(QIcon(str(ICON)))
         self.appearance = Appearance(self)
         self.jobs = Jobs(self)
@@ -47,7 +49,7 @@ class Window(QMainWindow):
         self.stack = QStackedWidget()
         self.stack.addWidget(self.start)
         self.setCentralWidget(QWidget())
-        layout = QVBoxLayout(self.centralWidget(), spacing=0)
+        layout = having(QVBoxLayout(self.centralWidget()), spacing=0)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.banner)
         layout.addWidget(self.stack, 1)

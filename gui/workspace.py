@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QWidget
 
 from engine.base.kernels import uncompiled_kernels
 from gui import commands
+from gui.kit import having
 from gui.pages.page import Page
 from gui.panels.side import SidePanel
 from gui.projects import Projects
@@ -28,11 +29,11 @@ class Workspace(QWidget):
         self.projects = Projects(session, window)
         self.side = SidePanel(session)
         self.pages = [page(session) for page in PAGES]
-        self.tabs = QTabWidget(objectName="pages")
+        self.tabs = having(QTabWidget(), objectName="pages")
         for page in self.pages:
             self.tabs.addTab(page, page.title)
             page.commands_changed.connect(window.menus.refresh)
-        layout = QHBoxLayout(self, spacing=0)
+        layout = having(QHBoxLayout(self), spacing=0)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.side)
         layout.addWidget(self.tabs, 1)

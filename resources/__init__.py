@@ -5,6 +5,8 @@ from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parent
 ICON = FOLDER / "icons" / "coppice.svg"
+FORMAT_SAMPLES = FOLDER / "formats"
+"""The loans sample in every input format, for the selftest."""
 MANUAL = FOLDER / "manual" if (FOLDER / "manual").is_dir() else FOLDER.parent / "docs"
 """An installed Coppice carries a copy of docs/."""
 

@@ -106,7 +106,7 @@ def prepare(developing: bool) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("action", choices=["app", "test", "check", "bundle"])
-    parser.add_argument("rest", nargs=argparse.REMAINDER, help="passed on to Coppice, pytest or PyInstaller")
+    parser.add_argument("rest", nargs=argparse.REMAINDER, help="passed on to Coppice, pytest or scripts/bundle.py")
     arguments = parser.parse_args()
     prepare(developing=arguments.action != "app")
     if arguments.action == "app":
@@ -119,7 +119,7 @@ def main() -> None:
         run(PROGRAMS / "mypy")
         run(PROGRAMS / "lint-imports")
     else:
-        run(PYTHON, "-m", "PyInstaller", "--noconfirm", *arguments.rest, "build.spec")
+        run(PYTHON, "-m", "scripts.bundle", *arguments.rest)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Grow a tree or an ensemble, and score it on unseen rows. Columns that can't help, such as identifiers, are left out."""
+"""Grow a tree or an ensemble, and score it on unseen rows. Identifiers and the like are left out."""
 
 import argparse
 import json
@@ -19,10 +19,10 @@ from engine.export.english import tree_english
 from engine.export.pictures import PICTURE_SUFFIXES
 from engine.learn import methods
 from engine.model.tree import Tree
-from engine.project import growing, sources
+from engine.project import growing, scoring, sources
 from engine.project.document import Document
 from engine.project.exporting import export_run
-from engine.project.growing import Run
+from engine.project.run import Run
 from engine.project.storage import SUFFIX, save_project
 from engine.reading.files import read_table
 from engine.reading.plan import suggest_plan
@@ -51,12 +51,12 @@ def run(arguments: argparse.Namespace) -> int:
     _check_output(arguments.image, "--image", PICTURE_SUFFIXES)
     table = read_table(arguments.file, options=reading_options(arguments))
     plan, chosen = sources.with_roles_of(table, suggest_plan(table, arguments.target), chosen)
-    grown = growing.score_run(growing.grow_run(table, plan, arguments.method, chosen, testing, Progress()), Progress())
+    grown = scoring.score_run(growing.grow_run(table, plan, arguments.method, chosen, testing, Progress()), Progress())
     notes = list(dict.fromkeys([*table.doubts, *plan.remarks, *grown.remarks]))
     if arguments.save:
         save_project(Document(table, plan).adding(grown), arguments.save)
     if arguments.image:
-        export_run(grown, table, arguments.image, member=0 if asked.is_ensemble else None)
+        export_run(grown, arguments.image, table=table, member=0 if asked.is_ensemble else None)
         notes += ["The picture shows the ensemble's first tree."] if asked.is_ensemble else []
     print(json.dumps(_facts(grown, notes), indent=2) if arguments.json else _summary(grown, notes))
     if uncompiled_kernels():
@@ -98,7 +98,7 @@ def _summary(run: Run, notes: list[str]) -> str:
     size = count(model.n_leaves, "leaf", "leaves") if isinstance(model, Tree) else count(len(model.members), "tree")
     lines = [
         f"{run.title} for {quoted(model.schema.target.name)}: {size}, grown on {count(len(run.train_rows), 'row')}.",
-        growing.headline(run),
+        scoring.headline(run),
         how_measured(run.validation),
         *notes,
     ]
@@ -124,7 +124,7 @@ def _facts(run: Run, notes: list[str]) -> dict[str, Any]:
         "interval": [end if math.isfinite(end) else None for end in validation.interval],
         "baseline": validation.baseline_score,
         "coverage": validation.coverage,
-        "verdict": growing.headline(run),
+        "verdict": scoring.headline(run),
         "notes": notes,
         "settings": {
             name: getattr(run.settings, name) for name, it in methods.SPECS.items() if it.applies(run.settings)

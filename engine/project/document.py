@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from engine.project.growing import Run
+from engine.project.run import Run
 from engine.reading.plan import Plan
 from engine.reading.table import Table
 

@@ -1,11 +1,14 @@
 """A DataFrame from Python as a project's table."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from engine.base.errors import CoppiceError
+from engine.base.views import Ints
 from engine.data.encoding import describe_column, encode_column, find_column, kind_of
 from engine.data.schema import Kind
 from engine.learn.methods import Settings
@@ -32,14 +35,17 @@ def table_and_plan(frame: pd.DataFrame, target: str, settings: Settings) -> tupl
     return Table(plain, name="DataFrame"), Plan(plans)
 
 
+def categories(codes: Ints, levels: Sequence[Any], ordered: bool) -> pd.Series:
+    return pd.Series(pd.Categorical.from_codes(codes, pd.Index(levels), ordered))
+
+
 def _plain(name: str, series: pd.Series) -> pd.Series:
     if isinstance(series.dtype, np.dtype) and series.dtype.kind in "biufM" and series.dtype != np.float16:
         return series
     column = describe_column(name, series)
     encoded = encode_column(column, series)
     if column.has_levels:
-        codes, levels = np.nan_to_num(encoded, nan=-1).astype(np.int32), pd.Index(column.levels)
-        return pd.Series(pd.Categorical.from_codes(codes, levels, column.kind is Kind.ORDERED))
+        return categories(np.nan_to_num(encoded, nan=-1).astype(np.int32), column.levels, column.kind is Kind.ORDERED)
     if column.kind is Kind.DATE:
         return pd.Series(np.round(encoded * 1e6).astype("datetime64[us]"))
     return pd.Series(encoded)

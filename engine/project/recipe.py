@@ -11,7 +11,7 @@ from engine.evaluate.validation import ValidationPlan
 from engine.learn import methods
 from engine.learn.ensemble_settings import BAGGED
 from engine.learn.methods import SPECS, TREE_PRESETS, Settings
-from engine.project.growing import Run
+from engine.project.run import Run
 
 FROM_THE_PLAN = ("ignore", "weight", "date_parts")
 """Settings that the columns' roles decide."""

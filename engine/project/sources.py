@@ -10,9 +10,9 @@ from engine.base.wording import quoted
 from engine.data import dataset
 from engine.data.encoding import describe_column, find_column
 from engine.data.schema import Kind
-from engine.project import growing
 from engine.project.document import Document
 from engine.project.recipe import FROM_THE_PLAN, Recipe
+from engine.project.run import detached
 from engine.reading.plan import Plan, carry_over, planned_column, suggest_plan
 from engine.reading.roles import Role
 from engine.reading.table import Table
@@ -63,7 +63,7 @@ def plan_for(document: Document, table: Table, progress: Progress) -> Plan:
 def with_table(document: Document, table: Table, plan: Plan) -> Document:
     """Models keep their scores, and their rows too if `table` shares its frame with the old one."""
     has_same_rows = document.table is not None and document.table.frame is table.frame
-    runs = document.runs if has_same_rows else tuple(map(growing.detached, document.runs))
+    runs = document.runs if has_same_rows else tuple(map(detached, document.runs))
     return replace(document, table=table, plan=plan, runs=runs)
 
 

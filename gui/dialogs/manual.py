@@ -3,15 +3,25 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QColor, QDesktopServices, QTextCursor, QTextDocument, QTextLength, QTextTable
+from PySide6.QtGui import QColor, QTextCursor, QTextDocument, QTextLength, QTextTable
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QMessageBox, QTextBrowser, QWidget
 
 from engine import __version__
-from gui.kit import tones
+from gui.kit import having, open_outside, tones
 from gui.kit.messages import message_box
 from resources import MANUAL, SAMPLES
 
-_FIRST = ("tutorial", "window", "reading", "tree", "methods", "ensembles", "evaluation", "exports", "projects")
+_FIRST = (
+    "tutorial",
+    "reading",
+    "pictures",
+    "methods",
+    "ensembles",
+    "evaluation",
+    "exports",
+    "settings",
+    "project-file",
+)
 """The pages for an analyst, in reading order. The others follow by name."""
 
 
@@ -25,10 +35,10 @@ class Manual(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Coppice manual")
         self._pages = _pages()
-        self.contents = QListWidget(accessibleName="Pages", spacing=3, wordWrap=True)
+        self.contents = having(QListWidget(), accessibleName="Pages", spacing=3, wordWrap=True)
         self.contents.setFixedWidth(230)
         self.contents.addItems([page.read_text("utf-8").partition("\n")[0].lstrip("# ") for page in self._pages])
-        self.text = QTextBrowser(openLinks=False, accessibleName="Page")
+        self.text = having(QTextBrowser(), openLinks=False, accessibleName="Page")
         self.text.document().setDocumentMargin(20)
         self.text.anchorClicked.connect(self._follow)
         self.contents.currentRowChanged.connect(self._show_page)
@@ -45,7 +55,7 @@ class Manual(QDialog):
     def _follow(self, link: QUrl) -> None:
         names = [page.name for page in self._pages]
         if link.scheme() in ("http", "https"):
-            QDesktopServices.openUrl(link)
+            open_outside(link)
         elif link.fileName() in names:
             self.contents.setCurrentRow(names.index(link.fileName()))
 

@@ -2,6 +2,8 @@
 
 from gui.kit.files import ask_open_path, ask_save_path
 from gui.kit.forms import SpecForm
+from gui.kit.outside import open_outside
+from gui.kit.properties import having
 from gui.kit.text import ElidedLabel, Placeholder, plain_label, plain_tooltip, set_role
 from gui.kit.theme import is_dark, tones
 
@@ -11,7 +13,9 @@ __all__ = [
     "SpecForm",
     "ask_open_path",
     "ask_save_path",
+    "having",
     "is_dark",
+    "open_outside",
     "plain_label",
     "plain_tooltip",
     "set_role",

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTableView, QVBoxLayout
 
 from engine.base.specs import Costs
 from engine.base.wording import quoted
+from gui.kit.properties import having
 from gui.kit.text import plain_label
 
 Index = QModelIndex | QPersistentModelIndex
@@ -70,7 +71,7 @@ class CostsDialog(QDialog):
         self.setWindowTitle("Costs of mistakes")
         self.model = _CostsModel(classes, costs, self)
         self.model.objected.connect(self._show_problem)
-        table = QTableView(accessibleName="Cost of each mistake")
+        table = having(QTableView(), accessibleName="Cost of each mistake")
         table.setModel(self.model)
         table.setEditTriggers(QTableView.EditTrigger.AllEditTriggers)
         table.horizontalHeader().setDefaultSectionSize(150)

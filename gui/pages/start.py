@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
-from gui.kit import ElidedLabel, plain_label, plain_tooltip, set_role
+from gui.kit import ElidedLabel, having, plain_label, plain_tooltip, set_role
 from gui.kit.memory import recent_files
 from resources import ICON, SAMPLES, SampleTable
 
@@ -25,15 +25,15 @@ class StartPage(QWidget):
         self.drop_zone = self._drop_zone()
         self.sample_buttons = {name: self._sample_button(sample) for name, sample in SAMPLES.items()}
         self.recent_buttons: list[QPushButton] = []
-        self._recent = QVBoxLayout(spacing=0)
+        self._recent = having(QVBoxLayout(), spacing=0)
         self._no_recent = plain_label("Files that you open will be listed here.", "muted", wrap=True)
         self._recent.addWidget(self._no_recent)
-        samples = QGridLayout(spacing=10)
+        samples = having(QGridLayout(), spacing=10)
         for place, button in enumerate(self.sample_buttons.values()):
             samples.addWidget(button, *divmod(place, 2))
 
         content = QWidget(maximumWidth=_WIDTH)
-        grid = QGridLayout(content, horizontalSpacing=28, verticalSpacing=8)
+        grid = having(QGridLayout(content), horizontalSpacing=28, verticalSpacing=8)
         grid.addLayout(_masthead(), 0, 0, 1, 2)
         grid.setRowMinimumHeight(1, 6)
         grid.addWidget(self.drop_zone, 2, 0, 1, 2)
@@ -68,18 +68,18 @@ class StartPage(QWidget):
         self.show_recent()
 
     def _drop_zone(self) -> QFrame:
-        self.open_button = QPushButton("Open a file…", minimumHeight=34, minimumWidth=140, autoDefault=True)
+        self.open_button = having(QPushButton("Open a file…"), minimumHeight=34, minimumWidth=140, autoDefault=True)
         set_role(self.open_button, "primary")
         self.open_button.clicked.connect(self.browse_requested)
-        self.paste_button = QPushButton("Paste cells", minimumHeight=34, minimumWidth=140, autoDefault=True)
+        self.paste_button = having(QPushButton("Paste cells"), minimumHeight=34, minimumWidth=140, autoDefault=True)
         self.paste_button.setToolTip(plain_tooltip("Copy a range in your spreadsheet, with its header row, first."))
         self.paste_button.clicked.connect(self.paste_requested)
-        buttons = QHBoxLayout(spacing=10)
+        buttons = having(QHBoxLayout(), spacing=10)
         buttons.addWidget(self.open_button)
         buttons.addWidget(self.paste_button)
         buttons.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        zone = QFrame(objectName="dropZone")
-        layout = QVBoxLayout(zone, spacing=8)
+        zone = having(QFrame(), objectName="dropZone")
+        layout = having(QVBoxLayout(zone), spacing=8)
         layout.setContentsMargins(24, 30, 24, 30)
         formats = "Excel, CSV, OpenDocument, Parquet, SPSS, Stata or SAS. It never leaves this computer."
         for label in (plain_label("Drop a spreadsheet here", "heading"), plain_label(formats, "muted", wrap=True)):
@@ -106,7 +106,7 @@ class StartPage(QWidget):
 def _masthead() -> QGridLayout:
     icon = QLabel()
     icon.setPixmap(QIcon(str(ICON)).pixmap(64, 64))
-    layout = QGridLayout(horizontalSpacing=16, verticalSpacing=0)
+    layout = having(QGridLayout(), horizontalSpacing=16, verticalSpacing=0)
     layout.addWidget(icon, 0, 0, 2, 1)
     layout.addWidget(plain_label("Coppice", "title"), 0, 1)
     steps = "Open a spreadsheet, pick the column to explain, and press Grow."
@@ -117,9 +117,11 @@ def _masthead() -> QGridLayout:
 
 def _tile(lines: list[tuple[str, str]], role: str, margin: int) -> QPushButton:
     """A button of several lines, each a text and its role."""
-    button = QPushButton(accessibleName=lines[0][0], autoDefault=True, cursor=Qt.CursorShape.PointingHandCursor)
+    button = having(
+        QPushButton(), accessibleName=lines[0][0], autoDefault=True, cursor=Qt.CursorShape.PointingHandCursor
+    )
     set_role(button, role)
-    layout = QVBoxLayout(button, spacing=margin // 3)
+    layout = having(QVBoxLayout(button), spacing=margin // 3)
     layout.setContentsMargins(margin + 2, margin, margin, margin)
     for text, look in lines:
         layout.addWidget(ElidedLabel(text, look))

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolButton
 
-from gui.kit import plain_label, set_role
+from gui.kit import having, plain_label, set_role
 from resources import FOLDER
 
 _LONGEST = 600
@@ -11,11 +11,12 @@ _LONGEST = 600
 
 class Banner(QFrame):
     def __init__(self) -> None:
-        super().__init__(objectName="banner")
+        super().__init__()
+        having(self, objectName="banner")
         set_role(self, "problem")
         self._label = plain_label(role="problem", wrap=True, selectable=True)
         self._label.setMinimumWidth(1)
-        close = QToolButton(autoRaise=True, accessibleName="Close the message", toolTip="Close")
+        close = having(QToolButton(), autoRaise=True, accessibleName="Close the message", toolTip="Close")
         close.setIcon(QIcon(str(FOLDER / "icons" / "close.svg")))
         close.clicked.connect(self.hide)
         layout = QHBoxLayout(self)

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemD
 from engine.base.wording import count
 from engine.evaluate.verdict import score_text
 from engine.model.tree import Tree
-from engine.project.growing import Run, headline
-from gui.kit import plain_tooltip, tones
+from engine.project.run import Run
+from engine.project.scoring import headline
+from gui.kit import having, plain_tooltip, tones
 from gui.session import Session
 
 Index = QModelIndex | QPersistentModelIndex
@@ -48,7 +49,8 @@ class _Row(QStyledItemDelegate):
 
 class ModelList(QListWidget):
     def __init__(self, session: Session) -> None:
-        super().__init__(objectName="models", accessibleName="Models", uniformItemSizes=True)
+        super().__init__()
+        having(self, objectName="models", accessibleName="Models", uniformItemSizes=True)
         self._session = session
         self.setItemDelegate(_Row(self))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)

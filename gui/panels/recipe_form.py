@@ -16,7 +16,7 @@ from engine.model.combine import RULES, rules_for
 from engine.project import sources
 from engine.project.recipe import FROM_THE_PLAN, Recipe
 from engine.reading.files import FILE_SUFFIXES
-from gui.kit import ElidedLabel, SpecForm, ask_open_path, plain_label, plain_tooltip, set_role
+from gui.kit import ElidedLabel, SpecForm, ask_open_path, having, plain_label, plain_tooltip, set_role
 from gui.session import Session
 from resources import FOLDER
 
@@ -68,15 +68,15 @@ class RecipeForm(QWidget):
         for form in (*self._forms, self.testing):
             form.problem_changed.connect(self.checked)
 
-        self.more = QToolButton(text="More settings", checkable=True, accessibleName="More settings")
+        self.more = having(QToolButton(), text="More settings", checkable=True, accessibleName="More settings")
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         set_role(self.more, "link")
         self.more.toggled.connect(self._fold)
         self._changes = ElidedLabel(role="small")
-        self.reset = QPushButton("Reset", autoDefault=False, toolTip="Go back to the method's own settings.")
+        self.reset = having(QPushButton("Reset"), autoDefault=False, toolTip="Go back to the method's own settings.")
         set_role(self.reset, "link")
         self.reset.clicked.connect(lambda: session.set_recipe(Recipe(session.recipe.base, session.recipe.ensemble)))
-        self._test_file = QPushButton(autoDefault=False, accessibleName="Test file")
+        self._test_file = having(QPushButton(), autoDefault=False, accessibleName="Test file")
         self._test_file.clicked.connect(self._choose_test_file)
         self._lay_out()
         self._fold(False)
@@ -103,7 +103,7 @@ class RecipeForm(QWidget):
 
     def _lay_out(self) -> None:
         self._rest = QWidget()
-        rest = QVBoxLayout(self._rest, spacing=6)
+        rest = having(QVBoxLayout(self._rest), spacing=6)
         rest.setContentsMargins(0, 0, 0, 0)
         for widget in (plain_label("Testing", "section"), self.testing, self._test_file):
             rest.addWidget(widget)
@@ -111,11 +111,11 @@ class RecipeForm(QWidget):
             title.setContentsMargins(0, 8, 0, 0)
             rest.addWidget(title)
             rest.addWidget(form)
-        opener = QHBoxLayout(spacing=4)
+        opener = having(QHBoxLayout(), spacing=4)
         opener.addWidget(self.more)
         opener.addStretch()
         opener.addWidget(self.reset)
-        layout = QVBoxLayout(self, spacing=6)
+        layout = having(QVBoxLayout(self), spacing=6)
         layout.setContentsMargins(12, 12, 12, 2)
         layout.addWidget(self.main)
         layout.addLayout(opener)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtWidgets import QLabel, QPushButton, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
-from gui.kit import plain_label, plain_tooltip, set_role
+from gui.kit import having, plain_label, plain_tooltip, set_role
 from gui.panels.models import ModelList
 from gui.panels.recipe_form import RecipeForm
 from gui.session import Session
@@ -16,7 +16,8 @@ class _FittedScroll(QScrollArea):
     """As tall as what it holds, while there is room for that."""
 
     def __init__(self, content: QWidget) -> None:
-        super().__init__(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        super().__init__()
+        having(self, widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
         self._content = content
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
@@ -39,14 +40,14 @@ class SidePanel(QWidget):
         self.form = RecipeForm(session)
         self.objection = plain_label(role="problem", wrap=True)
         self.warning = plain_label(role="warning", wrap=True)
-        self.grow_button = QPushButton("Grow", minimumHeight=34, autoDefault=True)
+        self.grow_button = having(QPushButton("Grow"), minimumHeight=34, autoDefault=True)
         self.grow_button.setToolTip(plain_tooltip("Grow a model with these settings. Earlier ones stay in the list."))
         set_role(self.grow_button, "primary")
         self.grow_button.clicked.connect(self.grow)
         self.models = ModelList(session)
         self.remarks = plain_label(role="small", wrap=True)
 
-        lower = QVBoxLayout(spacing=6)
+        lower = having(QVBoxLayout(), spacing=6)
         lower.setContentsMargins(12, 0, 12, 10)
         for widget in (self.objection, self.warning, self.grow_button):
             lower.addWidget(widget)
@@ -54,7 +55,7 @@ class SidePanel(QWidget):
         lower.addWidget(plain_label("Models", "section"))
         lower.addWidget(self.models, 1)
         lower.addWidget(self.remarks)
-        layout = QVBoxLayout(self, spacing=6)
+        layout = having(QVBoxLayout(self), spacing=6)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(_FittedScroll(self.form), 1000)
         layout.addLayout(lower, 1)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar
 
 from engine.base.kernels import SLOW_WARNING
 from gui.jobs import Jobs
-from gui.kit import ElidedLabel, plain_label, plain_tooltip
+from gui.kit import ElidedLabel, having, plain_label, plain_tooltip
 
 _STEPS = 1000
 _NOTICE_MS = 6000
@@ -22,9 +22,9 @@ class StatusBar(QStatusBar):
         self.slow = plain_label("Running slowly: built without a C compiler", "muted")
         self.slow.setToolTip(plain_tooltip(SLOW_WARNING))
         self.activity = ElidedLabel()
-        self.bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self.bar = having(QProgressBar(), textVisible=False, accessibleName="Progress")
         self.bar.setFixedWidth(160)
-        self.cancel = QPushButton("Cancel", toolTip="Stop this work. What is on screen stays.")
+        self.cancel = having(QPushButton("Cancel"), toolTip="Stop this work. What is on screen stays.")
         self.cancel.clicked.connect(self._cancel)
         self.addWidget(self.summary)
         self.addWidget(self.notice, 1)

@@ -1,4 +1,4 @@
-"""The .coppice file, as docs/projects.md describes it. Every release must open what every earlier one wrote."""
+"""The .coppice file, as docs/project-file.md describes it. Every release must open what every earlier one wrote."""
 
 import os
 import re

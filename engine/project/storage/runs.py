@@ -13,7 +13,7 @@ from engine.evaluate.validation import ValidationPlan
 from engine.learn.methods import METHOD_TITLES, SPECS, Settings
 from engine.model.ensemble import Ensemble
 from engine.project import growing
-from engine.project.growing import Run
+from engine.project.run import Run, detached
 from engine.project.storage import models, scores
 from engine.project.storage.archive import Json, Record, Writer, require
 from engine.project.storage.tables import read_plan, write_plan
@@ -25,7 +25,7 @@ def without_data(run: Run) -> Run:
     """With nothing that leads back to a row or a folder."""
     plan = run.validation_plan
     return replace(
-        growing.detached(run),
+        detached(run),
         plan=None,
         validation_plan=replace(plan, test_file=plan.test_file and Path(plan.test_file).name),
         validation=run.validation and scores.unlinked(run.validation),
@@ -47,6 +47,7 @@ def write_run(writer: Writer, schemas: SchemaWriter, run: Run) -> Json:
         "chosen": _checked(run.chosen),
         "remarks": run.remarks,
         "edited": run.edited,
+        "threshold": run.threshold,
         "plan": run.plan and write_plan(run.plan),
         "testing": {
             "method": testing.validation,
@@ -79,6 +80,7 @@ def read_run(record: Record, schemas: Sequence[Schema], table: Table | None, pro
         step=record.index("step", 1 if sizes is None else len(sizes)),
         remarks=record.several("remarks", str),
         edited=record.get("edited", bool),
+        threshold=scores.read_threshold(record, model.schema),
         plan=read_plan(record.record("plan")) if record.has("plan") else None,
         validation_plan=ValidationPlan(
             validation=testing.get("method", str),

@@ -8,6 +8,7 @@ from engine.base.views import Floats
 from engine.data.schema import Schema
 from engine.evaluate.trials import SeparateTable
 from engine.evaluate.validation import METHODS, Validation
+from engine.evaluate.verdict import rehearse
 from engine.model.combine import REJECTED, Tally, rules_for
 from engine.project.storage.archive import Json, Record, Writer, require
 from engine.project.storage.trees import read_costs
@@ -40,6 +41,7 @@ def write_validation(writer: Writer, validation: Validation) -> Json:
         "baseline": float(validation.baseline),
         "weights_are_counts": bool(validation.weights_are_counts),
         "costs": writer.optional(validation.costs, "float64"),
+        "threshold": validation.threshold,
         "tally": tally,
     }
 
@@ -58,12 +60,20 @@ def read_validation(record: Record, schema: Schema) -> Validation:
         baseline=record.get("baseline", float),
         weights_are_counts=record.get("weights_are_counts", bool),
         costs=read_costs(record, len(schema.classes)),
+        threshold=read_threshold(record, schema),
         tally=_read_tally(record.record("tally"), len(rows), schema) if record.has("tally") else None,
     )
     require(len(rows) and np.isfinite(validation.baseline), "a score has no rows, or no baseline")
     _check_classes(validation.decisions, REJECTED, schema.n_outputs - 1, schema)
     _check_classes(np.array([validation.baseline]), 0, schema.n_outputs - 1, schema)
+    rehearse(validation)
     return validation
+
+
+def read_threshold(record: Record, schema: Schema) -> float | None:
+    threshold = record.optional("threshold", float)
+    require(threshold is None or (len(schema.classes) == 2 and 0 < threshold < 1), "a threshold is impossible")
+    return threshold
 
 
 def _read_tally(record: Record, n_rows: int, schema: Schema) -> Tally:

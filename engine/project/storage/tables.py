@@ -8,6 +8,7 @@ import pandas as pd
 
 from engine.base.specs import specs_of
 from engine.data.schema import Kind, Level
+from engine.project.frames import categories
 from engine.project.storage.archive import Json, Record, Writer, require
 from engine.reading.filters import RowFilter
 from engine.reading.options import ReadOptions
@@ -52,7 +53,7 @@ def read_values(record: Record, n_rows: int) -> pd.Series:
     levels, codes = read_levels(record), record.array("codes", "int32", n_rows)
     require(((codes >= -1) & (codes < len(levels))).all(), "a column has a code without a level")
     if type_name == "category":
-        return pd.Series(pd.Categorical.from_codes(codes, pd.Index(levels), record.get("ordered", bool)))
+        return categories(codes, levels, record.get("ordered", bool))
     return pd.Series(pd.array(list(levels), type_name).take(codes, allow_fill=True), dtype=type_name)
 
 

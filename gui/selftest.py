@@ -1,0 +1,138 @@
+"""Proves that an installation is whole, by using every part of it. A missed import has nowhere to hide."""
+
+import os
+import sys
+import tempfile
+import time
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+import engine
+from engine.base.kernels import SLOW_WARNING, uncompiled_kernels
+from gui import app
+from gui.dialogs.manual import show_manual
+from gui.window import Window
+from resources import FORMAT_SAMPLES, SAMPLES
+
+_PATIENCE_SECONDS = 300
+_SAMPLE = SAMPLES["penguins"]
+_LEAST_ACCURACY = 0.85
+_LOANS_INCOME = 1040
+
+
+class Failure(Exception):
+    """A part ran, and gave the wrong result."""
+
+
+def run() -> int:
+    if not app.has_display():
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    application = app.Application()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        os.environ["COPPICE_HOME"] = folder  # the user's preferences and recovery copies are left alone
+        print(f"Coppice {engine.__version__}, on Qt's {application.platformName()} platform", flush=True)
+        outcomes = [_report(check, Path(folder)) for check in (_window, _formats, _methods, _exports)]
+    if uncompiled_kernels():
+        print(SLOW_WARNING)
+    print("The selftest passed." if all(outcomes) else "The selftest FAILED.")
+    return 0 if all(outcomes) else 1
+
+
+def _report(check: Callable[[Path], str], folder: Path) -> bool:
+    try:
+        print(f"ok      {check(folder)}", flush=True)
+    except Exception:
+        print(f"FAILED  {check.__name__.lstrip('_')}\n{traceback.format_exc()}", flush=True)
+        return False
+    return True
+
+
+def _expect(condition: object, complaint: str) -> None:
+    if not condition:
+        raise Failure(complaint)
+
+
+def _window(folder: Path) -> str:
+    from engine.project.recipe import Recipe
+
+    errors: list[BaseException] = []
+    window, usual_hook = Window(), sys.excepthook
+    sys.excepthook = lambda kind, error, trace: errors.append(error)
+
+    def settle() -> None:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        QApplication.processEvents()
+        while not window.jobs.idle:
+            _expect(time.monotonic() < deadline, "a job never ended")
+            time.sleep(0.005)
+            QApplication.processEvents()
+        if errors:
+            raise errors[0]
+        _expect(not window.banner.message, window.banner.message)
+
+    def visit_tabs() -> None:
+        settle()
+        run = window.workspace.session.run
+        _expect(run and run.validation and run.validation.score > _LEAST_ACCURACY, "the window grew no good model")
+        for page in window.workspace.pages:
+            window.workspace.show_page(page.title)
+            settle()
+            window.repaint()
+        settle()
+
+    try:
+        window.show()
+        window.load_behind()
+        window.start.sample_buttons[_SAMPLE.name].click()
+        visit_tabs()
+        workspace = window.workspace
+        workspace.session.set_recipe(Recipe(ensemble="forest", chosen={"n_trees": 10}))
+        workspace.side.grow_button.click()
+        visit_tabs()
+        _expect(len(workspace.session.document.runs) == 2, "Grow added no model")
+        _expect(show_manual(window).text.toPlainText(), "the manual is missing")
+    finally:
+        window.jobs.shut_down()
+        QApplication.processEvents()
+        if window.is_assembled:
+            window.workspace.projects.shut_down()
+        window.hide()
+        sys.excepthook = usual_hook
+    return f"window: a tree and a forest in {', '.join(page.title for page in workspace.pages)}; the manual"
+
+
+def _formats(folder: Path) -> str:
+    paths = sorted(FORMAT_SAMPLES.iterdir())
+    for path in paths:
+        frame = engine.read_table(path).frame
+        _expect(_LOANS_INCOME in frame.sum(numeric_only=True).tolist() and len(frame) == 10, f"{path.name} was misread")
+    legacy = folder / "legacy.csv"
+    legacy.write_bytes("город;цена\nМосква;1,5\nСанкт-Петербург;2,5\nНовосибирск;3,5\n".encode("cp1251"))
+    _expect(list(engine.read_table(legacy).frame.columns) == ["город", "цена"], "a legacy encoding was misread")
+    return f"reads {' '.join(path.suffix for path in paths)}"
+
+
+def _methods(folder: Path) -> str:
+    from engine.learn.methods import METHOD_TITLES
+
+    frame, path = engine.read_table(_SAMPLE.path).frame, folder / "model.coppice"
+    for method in METHOD_TITLES:
+        model = engine.train(frame, _SAMPLE.target, method, n_trees=10)
+        predicted = model.predict(frame)
+        _expect((predicted == frame[_SAMPLE.target]).mean() > _LEAST_ACCURACY, f"{method} learned too little")
+        model.save(path)
+        _expect(engine.load(path).predict(frame).equals(predicted), f"{method} changed when it was saved")
+    return f"trains, saves and loads {' '.join(METHOD_TITLES)}"
+
+
+def _exports(folder: Path) -> str:
+    from engine.export.formats import SUFFIXES
+
+    model = engine.train(engine.read_table(_SAMPLE.path).frame, _SAMPLE.target, max_depth=2)
+    for suffix in SUFFIXES:
+        model.export(path := folder / f"tree{suffix}")
+        _expect(path.stat().st_size > 100, f"the {suffix} export is empty")
+    return f"exports {' '.join(SUFFIXES)}"

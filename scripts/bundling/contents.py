@@ -1,0 +1,68 @@
+"""What goes into the bundle, and what stays out."""
+
+import re
+import sys
+from pathlib import Path, PurePath
+
+from PyInstaller.depend import bindepend  # type: ignore[import-untyped]
+
+Entry = tuple[str, str, str]
+"""As PyInstaller lists a file: its place in the bundle, its source, and its type."""
+
+EXCLUDED_MODULES = [
+    *("readline", "_gdbm", "_dbm"),  # GPL
+    *("tkinter", "curses", "sqlite3", "ssl", "pydoc_data", "setuptools", "pkg_resources", "Cython"),
+    *("scipy", "sklearn", "duckdb", "lightgbm", "pytest", "hypothesis", "mypy", "pygments", "rich", "yaml", "jinja2"),
+    *("PIL.AvifImagePlugin", "PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingcms", "PIL.ImageTk"),
+    *(f"pyarrow.{name}" for name in ("flight", "_flight", "_s3fs", "_gcsfs", "_azurefs", "_hdfs", "tests", "cuda")),
+    *(f"PySide6.Qt{name}" for name in ("Network", "OpenGL", "Qml", "Quick", "Test")),
+]
+# Qt's virtual keyboard is GPL, and the other plugins left out pull in QML, GTK or OpenGL drivers.
+_QT_PLUGINS = re.compile(
+    r"/(lib)?(q(xcb|wayland(-generic)?|offscreen|windows|cocoa|svg|svgicon|xdgdesktopportal)"
+    r"|(compose|ibus)platforminputcontextplugin|xdg-shell|adwaita|bradient)\.\w+$"
+)
+_UNUSED_DATA = re.compile(
+    r"^(PySide6/(Qt/)?translations|pyarrow/(include|includes|src|tests)|.*/sample_data)/|\.(pxd|pxi|pyx|pyi)$"
+)
+# PyInstaller leaves these to the system. Qt links them, but Coppice never draws with OpenGL, so no driver can clash.
+_LINUX_EXTRAS = re.compile(r"^lib(xcb|GL|EGL|GLX|OpenGL|GLdispatch)\.so\.\d$")
+
+
+def trimmed(binaries: list[Entry], datas: list[Entry]) -> tuple[list[Entry], list[Entry]]:
+    binaries = [entry for entry in binaries if not _is_plugin(entry) or _QT_PLUGINS.search(_place(entry))]
+    datas = [entry for entry in datas if not _UNUSED_DATA.search(_place(entry))]
+    if sys.platform == "darwin":  # its frameworks are webs of links, which are left whole
+        return binaries, datas
+    binaries = _linked(binaries)
+    places = {_place(entry) for entry in binaries}
+    return binaries, [entry for entry in datas if entry[2] != "SYMLINK" or _leads_to(entry, places)]
+
+
+def _linked(binaries: list[Entry]) -> list[Entry]:
+    """Python, its extensions, Qt's plugins, and the libraries that those link."""
+    by_name = {PurePath(entry[0]).name.lower(): entry for entry in binaries if entry[2] == "BINARY"}
+    waiting = [it for it in binaries if it[2] == "EXTENSION" or _is_plugin(it) or re.match("(lib)?python3", it[0])]
+    kept = set(waiting)
+    while waiting:
+        for name, source in bindepend.get_imports(waiting.pop()[1]):
+            name = PurePath(name).name
+            entry = by_name.get(name.lower())
+            if entry is None and source and _LINUX_EXTRAS.match(name):
+                entry = name, str(Path(source).resolve()), "BINARY"
+            if entry and entry not in kept:
+                kept.add(entry)
+                waiting.append(entry)
+    return sorted(kept)
+
+
+def _place(entry: Entry) -> str:
+    return PurePath(entry[0]).as_posix()
+
+
+def _is_plugin(entry: Entry) -> bool:
+    return "/plugins/" in _place(entry)
+
+
+def _leads_to(link: Entry, places: set[str]) -> bool:
+    return (PurePath(link[0]).parent / link[1]).as_posix() in places
