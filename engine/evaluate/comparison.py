@@ -24,7 +24,13 @@ class Entry:
 
     @property
     def score_text(self) -> str:
-        score = self.validation.score
+        return self._text(self.validation.score)
+
+    @property
+    def interval_text(self) -> str:
+        return " to ".join(map(self._text, self.validation.interval))
+
+    def _text(self, score: float) -> str:
         return percent(score, 1) if self.validation.classifies else rounded_number(score, 4)
 
 

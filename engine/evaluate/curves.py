@@ -6,9 +6,12 @@ import numpy as np
 
 from engine.base.progress import Progress
 from engine.base.views import Floats
+from engine.base.wording import percent, quoted, rounded_number
 from engine.evaluate.metrics import Ranking, ratio
 from engine.evaluate.validation import Validation
 from engine.model.tree import TIE
+
+_TOP_SHARE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +33,18 @@ def class_curves(validation: Validation, progress: Progress) -> Curves:
         rankings.append(ranking.thinned())
         aucs.append(ranking.auc)
     return Curves(validation, tuple(rankings), np.array(aucs))
+
+
+def curves_in_words(curves: Curves, of_class: int) -> str:
+    ranking, name = curves.rankings[of_class], quoted(curves.validation.classes[of_class])
+    if not ranking.is_defined:
+        return ""
+    found = float(ranking.gains(np.array([_TOP_SHARE]))[0])
+    mean = f" (the classes' average is {np.nanmean(curves.aucs):.3f})" if len(curves.aucs) > 2 else ""
+    return (
+        f"AUC {curves.aucs[of_class]:.3f}{mean}. The likeliest {percent(_TOP_SHARE)} of the rows hold {percent(found)} "
+        f"of all {name} rows: a lift of {rounded_number(found / _TOP_SHARE, 2)}."
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +80,14 @@ def cuts(ranking: Ranking, of_class: int, thresholds: Floats) -> Cuts:
     places = len(ranking.thresholds) - 1 - np.searchsorted(ranking.thresholds[::-1], least)
     hits, alarms = ranking.hits[places], ranking.false_alarms[places]
     return Cuts(hits, alarms, ranking.hits[-1] - hits, ranking.false_alarms[-1] - alarms)
+
+
+def best_for_f1(ranking: Ranking, of_class: int) -> float:
+    """To a hundredth of a percent. Of several that do equally well, the middle one."""
+    thresholds = np.arange(1, 10_000) / 10_000
+    scores = np.nan_to_num(cuts(ranking, of_class, thresholds).f1)
+    best = thresholds[scores == scores.max()]
+    return float(best[len(best) // 2])
 
 
 def threshold_of(costs: Floats | None, of_class: int) -> float:

@@ -40,6 +40,11 @@ class Importance:
         telling = (measure for measure, harm in self.harm.items() if (harm > self.margin[measure]).any())
         return next(telling, next(iter(self.harm)))
 
+    def ranked(self, measure: str) -> tuple[list[str], Floats, Floats]:
+        """Names, harms and margins, the most harmful first. Accuracy is in percentage points."""
+        order, unit = np.argsort(-self.harm[measure], kind="stable"), 100 if measure == "error" else 1
+        return [self.names[at] for at in order], unit * self.harm[measure][order], unit * self.margin[measure][order]
+
 
 def permutation_importance(
     examination: Examination, model: Predictor, weights_are_counts: bool, progress: Progress
@@ -68,7 +73,7 @@ def permutation_importance(
         if not trial.model.used_columns.intersection(columns):
             return intact[place]
         kept = copy[:, columns]
-        copy[:, columns] = pooled[np.ix_(donors[place].ravel(), columns)]
+        copy[:, columns] = pooled[:, columns][donors[place].ravel()]
         losses = _losses(trial, trial.answers(copy, quiet))
         copy[:, columns] = kept
         return losses.reshape(len(losses), -1, _SHUFFLES).mean(axis=2)

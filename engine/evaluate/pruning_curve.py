@@ -28,7 +28,7 @@ class PruningCurve:
 
 
 def nearest_in_size(sizes: Sizes, n_leaves: int) -> Tree:
-    return sizes.tree(_nearest_step(sizes, n_leaves))
+    return sizes.tree(nearest_step(sizes, n_leaves))
 
 
 def curve_of(
@@ -45,9 +45,9 @@ def curve_of(
     steps = np.arange(len(sizes))
     if len(sizes) > _MOST_SIZES:
         wanted = np.geomspace(1, sizes.n_leaves[-1], _MOST_SIZES)
-        steps = np.unique([sizes.chosen, *(_nearest_step(sizes, n_leaves) for n_leaves in wanted)])
+        steps = np.unique([sizes.chosen, *(nearest_step(sizes, n_leaves) for n_leaves in wanted)])
     n_leaves = sizes.n_leaves[steps]
-    trained = training and _scores([training], lambda _: sizes, n_leaves, progress)
+    trained = _scores([training], lambda _: sizes, n_leaves, progress) if training else None
     method = tests.method if tests else "none"
     if sizes.score is not None and method in ("kfold", "none"):
         return PruningCurve(n_leaves, trained, sizes.score[steps], "pruning's cross-validation")
@@ -57,7 +57,7 @@ def curve_of(
     return PruningCurve(n_leaves, trained, _scores(tests.trials, own_sizes, n_leaves, progress), ROWS_TESTED[method])
 
 
-def _nearest_step(sizes: Sizes, n_leaves: float) -> int:
+def nearest_step(sizes: Sizes, n_leaves: float) -> int:
     return int(np.abs(np.log(sizes.n_leaves / n_leaves)).argmin())
 
 

@@ -92,9 +92,8 @@ def _axis(data: Dataset, index: int, rows: Indices, steps: int, generator: np.ra
         counts = np.bincount(data.ranks[index], minlength=len(column.levels))[: len(column.levels)]
         probes = np.sort(np.argsort(-counts, kind="stable")[:_MOST_LEVELS]).astype(float)
         places = np.where(np.isin(values, probes), np.searchsorted(probes, values), np.nan)
-        return Axis(
-            column, np.arange(len(probes) + 1) - 0.5, probes, places + generator.uniform(-0.36, 0.36, len(rows))
-        )
+        points = places + generator.uniform(-0.36, 0.36, len(rows))
+        return Axis(column, np.arange(-0.5, len(probes), dtype=float), probes, points)
     if not len(known):
         return Axis(column, np.array([0.0, 1.0]), np.array([np.nan]), values)
     # A few far outliers would squeeze the rest into a corner.

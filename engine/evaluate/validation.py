@@ -194,13 +194,14 @@ class Validation:
     @cached_property
     def fingerprint(self) -> tuple[object, ...]:
         """Equal for two validations that asked the same of the same rows, in the same folds."""
-        sums = (zlib.crc32(np.ascontiguousarray(array)) for array in (self.rows, self.truth, self.weights))
+        sums = (zlib.crc32(np.ascontiguousarray(array).data) for array in (self.rows, self.truth, self.weights))
         return self.method, self.classes, *sums
 
-    def rows_in(self, truths: Sequence[int], decisions: Sequence[int]) -> Longs:
-        """The rows behind some cells of `confusion`."""
-        decided = self.decisions.astype(np.int64) % (len(self.classes) + 1)
-        return np.unique(self.rows[np.isin(self.labels, truths) & np.isin(decided, decisions)])
+    def rows_in(self, truths: Sequence[int], decisions: Sequence[int] | None = None) -> Longs:
+        """The rows behind some cells of `confusion`, in order. Without `decisions`, whatever was decided."""
+        is_wanted = np.zeros(self.confusion.shape, bool)
+        is_wanted[np.ix_(truths, decisions or range(len(is_wanted)))] = True
+        return np.flatnonzero(np.bincount(self.rows[is_wanted[self.labels, self.decisions.astype(np.int64)]]))
 
     def _share(self, among: Flags) -> float:
         return float(np.average(among, weights=self.weights))

@@ -41,6 +41,11 @@ def with_threshold(run: Run, threshold: float | None) -> Run:
     return rescored_if_quick(replace(run, model=with_costs(run.model, costs), threshold=threshold))
 
 
+def decides_by_votes(run: Run) -> bool:
+    """If so, the model's outputs are shares of the votes, and its threshold acts on each member's vote."""
+    return isinstance(run.model, Ensemble) and bool(run.model.rules) and run.model.rule in ("majority", "plurality")
+
+
 def with_rule(run: Run, rule: str, quorum: int | None = None) -> Run:
     if not isinstance(run.model, Ensemble):
         raise CoppiceError("A single tree has no rule to change.")

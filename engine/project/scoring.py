@@ -8,6 +8,7 @@ from engine.base.progress import Progress
 from engine.base.wording import count, percent, quoted
 from engine.data.dataset import Dataset
 from engine.evaluate import folding
+from engine.evaluate.importance import Importance, permutation_importance
 from engine.evaluate.measuring import Examination, measure
 from engine.evaluate.pruning_curve import PruningCurve, curve_of
 from engine.evaluate.trials import Trial, with_costs
@@ -72,6 +73,11 @@ def examination(run: Run, progress: Progress) -> Examination:
         source += ", as this model has no out-of-bag rows"
     grown = folding.fold_trials(run.id, data, folds, run.settings, n_leaves, progress)
     return Examination("kfold", source, (replace(it, model=with_costs(it.model, model.costs)) for it in grown))
+
+
+def importance(run: Run, progress: Progress) -> Importance:
+    tests = examination(run, progress.part(0, 0.4))
+    return permutation_importance(tests, run.model, run.settings.weights_are_counts, progress.part(0.4, 1))
 
 
 def pruning_curve(run: Run, progress: Progress) -> PruningCurve:

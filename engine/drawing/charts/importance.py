@@ -15,22 +15,21 @@ _FEWEST_SLOTS = 8
 def draw_importance(figure: Figure, theme: Theme, importance: Importance, measure: str = "") -> None:
     """`measure` is a key of `importance.harm`; by default, the one that suits."""
     measure = measure or importance.telling_measure
-    unit = 100 if measure == "error" else 1
-    harm, margin = unit * importance.harm[measure], unit * importance.margin[measure]
+    names, harm, margin = importance.ranked(measure)
     n_bars = int(np.clip((figure.get_figheight() * 72 - 90) // 13, 5, _MOST_BARS))
-    shown = np.argsort(-harm, kind="stable")[:n_bars]
+    shown = names[:n_bars]
     notes = [f"On {count(importance.n_rows, 'unseen row' if importance.is_unseen else 'training row')}."]
-    if len(shown):
+    if shown:
         notes.append("Lines are 95% intervals; a grey bar could be chance.")
     if len(shown) < len(harm):
         notes.append(f"Not shown: {count(len(harm) - len(shown), 'lesser column')}.")
     if importance.n_unused:
         notes.append(f"Never used: {count(importance.n_unused, 'column')}.")
     axes = titled_axes(figure, theme, "Importance: the harm of shuffling each column", " ".join(notes), "x")
-    if not len(shown):
+    if not shown:
         say_instead(axes, theme, "The model uses no column.")
         return
-    harm, margin, places = harm[shown], margin[shown], np.arange(len(shown))
+    harm, margin, places = harm[:n_bars], margin[:n_bars], np.arange(len(shown))
     axes.barh(places, harm, 0.68, color=[theme.accent if is_clear else theme.line for is_clear in harm > margin])
     margin = np.nan_to_num(margin, posinf=0)
     axes.hlines(places, harm - margin, harm + margin, color=theme.text, linewidth=1)
@@ -39,7 +38,7 @@ def draw_importance(figure: Figure, theme: Theme, importance: Importance, measur
         text = f"{round(amount, decimals) + 0:,.{decimals}f}".replace("-", "−")
         axes.annotate(text, (end, place), (5, 0), textcoords="offset points", va="center_baseline", color=theme.muted)
     axes.axvline(0, color=theme.line, linewidth=0.8)
-    axes.set_yticks(places, [short(importance.names[index], 170) for index in shown])
+    axes.set_yticks(places, [short(name, 170) for name in shown])
     axes.set_ylim(max(len(shown), _FEWEST_SLOTS) - 0.4, -0.6)
     low, high = min((harm - margin).min(), 0), max((harm + margin).max(), 0)
     span = high - low or 1

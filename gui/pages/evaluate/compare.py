@@ -1,0 +1,131 @@
+"""Compare all: every method on the same folds, as a table and a chart that fill as the results arrive."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
+
+from engine.base.progress import Progress
+from engine.base.wording import count
+from engine.drawing.charts.comparison import draw_comparison
+from engine.evaluate.comparison import Entry, cost_of_readability, ranked
+from engine.project import sources
+from engine.project.comparing import comparable, compare_all
+from engine.project.run import Run
+from gui.kit import plain_label
+from gui.pages.evaluate.cells import number_cell
+from gui.pages.view import View
+from gui.session import Session
+from gui.tables.figures import Cell, FigureTable, Heading
+
+_JOB = "compare"
+_NO_MODEL = "Grow a model to see how good it is, or press Compare all to try every method."
+_INVITATION = "Press Compare all to try every method on the same rows."
+
+
+class CompareView(View):
+    title = "Compare"
+    tip = "The models that were tested on the same rows, side by side."
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._entries: list[Entry] = []
+        self._failures: list[str] = []
+        self.sentence = plain_label(role="strong", wrap=True, selectable=True)
+        self.table = FigureTable("Models compared", [])
+        self.table.setMinimumWidth(430)
+        self.table.picked.connect(self._select)
+        self.table.opened.connect(lambda: session.page_requested.emit("Tree"))
+        self.note = plain_label(role="small", wrap=True)
+        self.dots = self.chart("Score against size")
+        column, row = QVBoxLayout(), QHBoxLayout()
+        column.addWidget(self.table, 1)
+        column.addWidget(self.note)
+        row.addLayout(column, 4)
+        row.addWidget(self.dots, 5)
+        self.body.addWidget(self.sentence)
+        self.body.addLayout(row, 1)
+        self.refresh_on(session.runs_changed)
+        session.table_changed.connect(self._abandon)
+
+    @property
+    def is_comparing(self) -> bool:
+        return self.session.jobs.is_running(_JOB)
+
+    def suits(self, run: Run | None) -> bool:
+        return True
+
+    def start(self) -> None:
+        session = self.session
+        table, plan, recipe, existing = session.table, session.plan, session.recipe, session.document.runs
+        if table is None or plan is None:
+            return
+
+        def work(progress: Progress, send: Callable[[Run | str], None]) -> None:
+            chosen = recipe.in_effect(sources.classifies(table, plan, recipe), plan.weight)
+            for result in compare_all(table, plan, chosen, recipe.validation, existing, progress):
+                send(result)
+
+        self._failures = []
+        session.jobs.start("Comparing", work, lambda _: None, _JOB, self._receive, ended=self.invalidate)
+        self.invalidate()
+
+    def refresh(self) -> None:
+        runs, current = self.session.document.runs, self.session.document.current
+        entries = self._entries = ranked(comparable(runs, self.session.run))
+        if not entries:
+            waiting = f"No model has been tested on unseen rows yet. {_INVITATION}" if runs else _NO_MODEL
+            self.say("Trying every method…" if self.is_comparing else waiting)
+            return
+        self.sentence.setText(cost_of_readability(entries) or ("Comparing…" if self.is_comparing else _INVITATION))
+        place = next((place for place, entry in enumerate(entries) if entry.id == current), None)
+        self.table.show_rows([_cells(entry) for entry in entries], place, _headings(entries[0].validation.classifies))
+        notes = ["Pick a line to make it the current model; double-click to see its tree.", *self._failures]
+        if n_others := len(runs) - len(entries):
+            notes.append(f"Not shown: {count(n_others, 'model')} not tested on these rows.")
+        self.note.setText(" ".join(notes))
+        self.dots.show_chart(partial(draw_comparison, entries=entries, current=current))
+        self.reveal()
+
+    def _receive(self, result: Run | str) -> None:
+        if isinstance(result, str):
+            self._failures.append(result)
+            return
+        document = self.session.document
+        if all(run.id != result.id for run in document.runs):
+            document = replace(document, runs=(*document.runs, result))
+        # The current model stays so, unless it would keep the new ones out of the table.
+        if not {result.id, document.current} <= {entry.id for entry in comparable(document.runs, result)}:
+            document = replace(document, current=result.id)
+        if document is not self.session.document:
+            self.session.apply("Compare all", document, merge=True)
+
+    def _select(self, place: int) -> None:
+        self.session.select_run(next(run for run in self.session.document.runs if run.id == self._entries[place].id))
+
+    def _abandon(self) -> None:
+        self._failures = []
+        self.session.jobs.cancel(_JOB)
+
+
+def _headings(classifies: bool) -> list[Heading]:
+    return [
+        Heading("Model", is_text=True),
+        Heading("Accuracy", "The share of unseen rows that it gets right.")
+        if classifies
+        else Heading("RMSE", "Its typical miss on unseen rows. Lower is better."),
+        Heading("Likely", "Where its score on other such rows would lie, with 95% confidence."),
+        Heading("Trees"),
+        Heading("Leaves", "In all its trees. Up to a few dozen can be read."),
+    ]
+
+
+def _cells(entry: Entry) -> list[Cell]:
+    return [
+        Cell(entry.title),
+        Cell(entry.score_text, entry.validation.score),
+        Cell(entry.interval_text, entry.validation.interval[0]),
+        number_cell(entry.n_trees or 1),
+        number_cell(entry.n_leaves),
+    ]

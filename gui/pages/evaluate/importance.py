@@ -1,0 +1,72 @@
+"""Which columns the model leans on."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QHBoxLayout
+
+from engine.drawing.charts.importance import draw_importance
+from engine.evaluate.importance import MEASURES, Importance
+from engine.evaluate.validation import Validation
+from engine.project import scoring
+from engine.project.run import Run
+from gui.kit import plain_label
+from gui.pages.evaluate.cells import number_cell
+from gui.pages.view import NO_DATA, ScoreView, add_choice
+from gui.session import Session
+from gui.tables.figures import Cell, FigureTable, Heading
+
+_MEASURE_TIP = (
+    "Accuracy counts only the predictions that change. The Brier score also counts chances that get worse, so it "
+    "shows what matters to a rare class."
+)
+_NOTE = "Columns that say the same thing can stand in for each other, and so each may look less important than it is."
+_HEADINGS = [
+    Heading("Column", is_text=True),
+    Heading("Harm", "How much worse the model does when the column's values are shuffled among the rows."),
+    Heading("±", "Half the width of the 95% interval."),
+]
+
+
+class ImportanceView(ScoreView):
+    title = "Importance"
+    tip = "How much worse the model does when one column's values are shuffled among the rows."
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._importance: Importance | None = None
+        top, row = QHBoxLayout(), QHBoxLayout()
+        self.measure = add_choice(top, "Measure", _MEASURE_TIP)
+        self.measure.activated.connect(self._draw)
+        top.addWidget(plain_label(_NOTE, "small", wrap=True), 1)
+        self.bars = self.chart("Importance")
+        self.table = FigureTable("Importance of each column", _HEADINGS)
+        self.table.setFixedWidth(320)
+        row.addWidget(self.bars, 1)
+        row.addWidget(self.table)
+        self.body.addLayout(top)
+        self.body.addLayout(row, 1)
+
+    def show_score(self, run: Run, validation: Validation) -> None:
+        if run.data is None:
+            self.say(NO_DATA)
+        else:
+            self.work_out("Measuring each column", partial(scoring.importance, run), self._show_importance)
+
+    def _show_importance(self, importance: Importance) -> None:
+        self._importance = importance
+        self.measure.clear()
+        for measure in importance.harm:
+            self.measure.addItem(MEASURES[measure], measure)
+        self.measure.setCurrentIndex(self.measure.findData(importance.telling_measure))
+        self._draw()
+
+    def _draw(self) -> None:
+        if importance := self._importance:
+            measure = self.measure.currentData()
+            self.bars.show_chart(partial(draw_importance, importance=importance, measure=measure))
+            self.table.show_rows(
+                [
+                    [Cell(name), number_cell(harm, 3), number_cell(margin, 2)]
+                    for name, harm, margin in zip(*importance.ranked(measure), strict=True)
+                ]
+            )

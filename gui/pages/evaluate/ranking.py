@@ -1,0 +1,59 @@
+"""ROC, gains and lift, for one class against the rest."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QHBoxLayout
+
+from engine.drawing.charts.ranking import draw_gains, draw_lift, draw_roc
+from engine.evaluate.curves import Curves, class_curves, curves_in_words
+from engine.evaluate.validation import Validation
+from engine.project.run import Run
+from gui.kit import plain_label, plain_tooltip
+from gui.pages.evaluate.cells import AUC
+from gui.pages.view import ScoreView, add_choice, offer
+from gui.session import Session
+
+_CHARTS = {
+    "ROC curve": (draw_roc, f"The nearer the top left corner, the better. AUC is the area under it. {AUC.tip}"),
+    "Gains": (draw_gains, "Take the rows in order, likeliest first: how much of the class have you found so far?"),
+    "Lift": (draw_lift, "How many times commoner the class is among the likeliest rows than among all of them."),
+}
+
+
+class RankingView(ScoreView):
+    title = "ROC, gains and lift"
+    tip = "How well the model's chances sort the rows, from likeliest to least likely."
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._curves: Curves | None = None
+        top, row = QHBoxLayout(), QHBoxLayout()
+        self.of_class = add_choice(top, "Looking for", "The class that is set against all the others.")
+        self.of_class.activated.connect(self._draw)
+        self.summary = plain_label(wrap=True, selectable=True)
+        top.addWidget(self.summary, 1)
+        self.charts = [self.chart(name) for name in _CHARTS]
+        for chart, (_, tip) in zip(self.charts, _CHARTS.values(), strict=True):
+            chart.setToolTip(plain_tooltip(tip))
+            row.addWidget(chart, 1)
+        self.body.addLayout(top)
+        self.body.addLayout(row, 1)
+        self.refresh_on(session.colours_changed)
+
+    def suits(self, run: Run | None) -> bool:
+        return run is not None and len(run.model.schema.classes) > 1
+
+    def show_score(self, run: Run, validation: Validation) -> None:
+        self.work_out("Sorting the rows", partial(class_curves, validation), self._show_curves)
+
+    def _show_curves(self, curves: Curves) -> None:
+        self._curves = curves
+        offer(self.of_class, list(curves.validation.classes), curves.validation.class_of_interest)
+        self._draw()
+
+    def _draw(self) -> None:
+        curves, run, of_class = self._curves, self.session.run, self.of_class.currentIndex()
+        if curves and run:
+            self.summary.setText(curves_in_words(curves, of_class))
+            for chart, (draw, _) in zip(self.charts, _CHARTS.values(), strict=True):
+                chart.show_chart(partial(draw, curves=curves, of_class=of_class, colours=self.colours(run)))

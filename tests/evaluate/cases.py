@@ -1,0 +1,48 @@
+"""Small tables with a known signal, and runs grown on them."""
+
+import numpy as np
+import pandas as pd
+
+from engine.base.progress import Progress
+from engine.evaluate.validation import Validation, ValidationPlan
+from engine.project.growing import grow_run
+from engine.project.scoring import score_run
+from engine.reading.plan import suggest_plan
+from engine.reading.table import Table
+
+FEW_TREES = {"n_trees": 10}
+
+
+def signal_table(n_rows=300, n_classes=2, seed=0):
+    """`y` follows `strong` and, less, `kind`; `noise` says nothing. With 0 classes it is a number."""
+    random = np.random.default_rng(seed)
+    strong, kind = random.normal(size=n_rows).round(3), random.choice(["a", "b", "c"], n_rows)
+    amount = 2 * strong + (kind == "a") + random.normal(scale=0.7, size=n_rows)
+    y = pd.qcut(amount, n_classes, labels=[f"c{at:03}" for at in range(n_classes)]).astype(str) if n_classes else amount
+    return pd.DataFrame({"noise": random.normal(size=n_rows).round(3), "strong": strong, "kind": kind, "y": y})
+
+
+def planned(frame, target="y"):
+    table = Table(frame)
+    return table, suggest_plan(table, target)
+
+
+def scored(frame, method="cart", testing=None, target="y", **settings):
+    run = grow_run(*planned(frame, target), method, settings, ValidationPlan(**(testing or {})), Progress())
+    return score_run(run, Progress())
+
+
+def validation_of(truth, decisions=None, outputs=None, weights=None, classes=(), **fields):
+    truth = np.asarray(truth, float)
+    if outputs is None:
+        outputs = np.eye(len(classes))[decisions] if classes else np.asarray(decisions, float)[:, None]
+    fields = {"method": "kfold", "source": "5-fold cross-validation", "baseline": 0.0} | fields
+    return Validation(
+        classes=tuple(classes),
+        rows=np.arange(len(truth)),
+        truth=truth,
+        weights=np.ones(len(truth)) if weights is None else np.asarray(weights, float),
+        outputs=outputs,
+        decisions=np.asarray(outputs.argmax(axis=1) if decisions is None else decisions, float),
+        **fields,
+    )

@@ -1,0 +1,28 @@
+import numpy as np
+
+from engine.base.progress import Progress
+from engine.evaluate.validation import ValidationPlan
+from engine.project.growing import grow_run
+from engine.reading.filters import RowFilter
+from engine.reading.roles import Role
+from tests.evaluate.cases import planned, signal_table
+
+
+def grown(table, plan, method="cart", **chosen):
+    return grow_run(table, plan, method, chosen, ValidationPlan(), Progress())
+
+
+def test_growing_again_reuses_the_sorted_columns_until_the_plan_changes():
+    table, plan = planned(signal_table(100))
+    first = grown(table, plan)
+    assert first.needs_score
+    assert grown(table, plan, "c45", max_depth=2).data is first.data
+    assert len(grown(table, plan.with_role(["noise"], Role.IGNORED)).data.schema.columns) == 2
+
+
+def test_rows_lead_back_to_the_table_past_filters_and_missing_targets():
+    frame = signal_table(100)
+    frame.loc[::7, "y"] = None
+    table, plan = planned(frame)
+    run = grown(table, plan.with_filter("kind", RowFilter("kind", labels=("a", "b"))))
+    np.testing.assert_array_equal(run.table_rows, frame.index[frame["y"].notna() & (frame["kind"] != "c")])
