@@ -1,6 +1,5 @@
 """Starts Coppice's window, or one of its subcommands."""
 
-import multiprocessing
 import sys
 from pathlib import Path
 
@@ -20,7 +19,6 @@ def _selftest() -> int:
 
 
 def main() -> int:
-    multiprocessing.freeze_support()
     return cli.main(sys.argv[1:], _open_window, _selftest)
 
 

@@ -1,11 +1,11 @@
-"""Compiles every `*_kernel.py`. The rest of the package is described in pyproject.toml."""
+"""Compiles every `*_kernel.py` and lists the packages. The rest is described in pyproject.toml."""
 
 import os
 import sys
 from pathlib import Path
 
 from Cython.Build import cythonize
-from setuptools import Extension, setup
+from setuptools import Extension, find_packages, setup
 
 CHECK_BOUNDS = os.environ.get("COPPICE_CHECK_BOUNDS") == "1"
 # No fused multiply-add, so that a tree is the same on every processor.
@@ -28,4 +28,8 @@ kernels = cythonize(
 for kernel in kernels:
     kernel.optional = True  # without a C compiler the same files run as plain Python
 
-setup(ext_modules=kernels)
+setup(
+    ext_modules=kernels,
+    packages=[*find_packages(include=["engine*", "gui*"]), "resources", "resources.manual"],
+    package_dir={"resources.manual": "docs"},  # Help reads it offline
+)

@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from engine import __version__
 from engine.base.errors import CoppiceError
+from engine.reading import child
 
 COMMANDS = {
     "inspect": "say how a file is read",
@@ -56,6 +57,8 @@ def _dispatch(words: Sequence[str], open_window: Callable[[Path | None], int], s
         parser = _Parser(prog=f"coppice {name}", description=command.__doc__, allow_abbrev=False)
         command.add_arguments(parser)
         return int(command.run(parser.parse_args(words[1:])))
+    if name == child.FLAG and len(words) == 2:
+        return child.serve(words[1])
     if name == "selftest":
         _Parser(prog="coppice selftest", description=f"{_SELFTEST.capitalize()}.").parse_args(words[1:])
         return selftest()

@@ -1,7 +1,8 @@
 """Opening, saving and closing, without ever losing work unasked."""
 
+import os
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
@@ -76,7 +77,7 @@ class Projects(QObject):
     def reload(self) -> None:
         """Read the source again with the same choices, and grow the current model afresh on it."""
         session, table, run = self._session, self._session.table, self._session.run
-        if table is None or (path := table.path) is None:
+        if table is None or table.path is None or (path := self._find_source(table.path)) is None:
             return
 
         def regrow() -> None:
@@ -162,6 +163,14 @@ class Projects(QObject):
 
     def shut_down(self) -> None:
         self.recovery.discard()
+
+    def _find_source(self, path: Path) -> Path | None:
+        """Where it was; or beside the project, as when both were moved; or where the user says."""
+        places = [path, *([self.path.with_name(PureWindowsPath(path).name)] if self.path else [])]
+        title = f"Where is {places[-1].name} now?"
+        return next(filter(os.path.isfile, places), None) or ask_open_path(
+            self._window, title, {"Tables": FILE_SUFFIXES}
+        )
 
     def _write(self, path: Path, then: Callable[[], object] | None) -> None:
         session, document, mark = self._session, self._session.document, self._session.history.mark

@@ -70,8 +70,8 @@ class Recovery(QObject):
         self._session, self._identity = session, identity
         self._folder = own_folder() / "recovery"
         self._copy: Copy | None = None
-        self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._timer.timeout.connect(self.write)
+        self.timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self.timer.timeout.connect(self.write)
         session.changed.connect(self.follow)
 
     def abandoned(self) -> Copy | None:
@@ -89,12 +89,12 @@ class Recovery(QObject):
     def follow(self) -> None:
         if not self._session.history.modified:
             self.discard()
-        elif not self._timer.isActive():
-            self._timer.start()
+        elif not self.timer.isActive():
+            self.timer.start()
 
     def write(self) -> None:
         if self._session.jobs.is_running("recovery"):
-            self._timer.start()
+            self.timer.start()
             return
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -116,14 +116,14 @@ class Recovery(QObject):
         self._session.jobs.start("Keeping a copy", work, self._pace, "recovery", failed=self._warn, quiet=True)
 
     def discard(self) -> None:
-        self._timer.stop()
+        self.timer.stop()
         self._session.jobs.cancel("recovery")
         if self._copy:
             self._copy.remove()
             self._copy = None
 
     def _pace(self, seconds: float) -> None:
-        self._timer.setInterval(max(_PAUSE_MS, round(1000 * seconds * _REST_PER_WORK)))
+        self.timer.setInterval(max(_PAUSE_MS, round(1000 * seconds * _REST_PER_WORK)))
 
     def _warn(self, cause: str) -> None:
         self._session.inform(f"No recovery copy could be kept, so save often. {cause}")

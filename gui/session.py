@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from engine.base.progress import Progress
 from engine.base.views import Indices
 from engine.model.tree import Tree
-from engine.project import growing, scoring, sources
+from engine.project import growing, revising, scoring, sources
 from engine.project.document import Document
 from engine.project.history import History
 from engine.project.recipe import Recipe
@@ -133,6 +133,11 @@ class Session(QObject):
     def set_recipe(self, recipe: Recipe) -> None:
         self.recipe = recipe
         self.recipe_changed.emit()
+
+    def set_rule(self, rule: str, quorum: int | None) -> None:
+        """Switch the current ensemble's rule, which needs no training. The next one grown takes it too."""
+        if self.run:
+            self.update_run(revising.with_rule(self.run, rule, quorum), "Change the rule", merge=True)
 
     def save_view(self, key: str, value: Any) -> None:
         """Keep a JSON value in the project, to be read from `document.view`. Undo leaves it alone."""
@@ -288,6 +293,8 @@ class Session(QObject):
             self.lit_path = ()
         if old.plan and new.plan and new.table is old.table and new.plan.target != old.plan.target:
             self.recipe = self.recipe.without(("task", "costs"))
+        if old.run and new.run and new.current == old.current and _rule_of(new.run) != _rule_of(old.run):
+            self.set_recipe(replace(self.recipe, chosen={**self.recipe.chosen, **_rule_of(new.run)}))
         if new.run and new.run is not old.run and new.run.needs_score:
             self.score(new.run)
         for signal, differs in [
@@ -300,6 +307,10 @@ class Session(QObject):
             if differs:
                 signal.emit()
         self.changed.emit()
+
+
+def _rule_of(run: Run) -> dict[str, Any]:
+    return {"rule": run.settings.rule, "quorum": run.settings.quorum}
 
 
 def _nearest(tree: Tree, address: tuple[int, ...]) -> int:

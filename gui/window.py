@@ -48,8 +48,8 @@ class Window(QMainWindow):
         self.start = StartPage()
         self.stack = QStackedWidget()
         self.stack.addWidget(self.start)
-        self.setCentralWidget(QWidget())
-        layout = having(QVBoxLayout(self.centralWidget()), spacing=0)
+        self.setCentralWidget(centre := QWidget())
+        layout = having(QVBoxLayout(centre), spacing=0)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.banner)
         layout.addWidget(self.stack, 1)
@@ -61,7 +61,6 @@ class Window(QMainWindow):
         self.start.paste_requested.connect(lambda: self.when_ready(lambda projects: projects.paste()))
         self.start.sample_chosen.connect(lambda sample: self.when_ready(lambda projects: projects.open_sample(sample)))
         self.start.file_chosen.connect(self.open_path)
-        self.start.open_button.setFocus()
         geometry = preferences().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QWidget
 from engine.base.kernels import uncompiled_kernels
 from gui import commands
 from gui.kit import having
+from gui.pages.data.page import DataPage
 from gui.pages.page import Page
 from gui.panels.side import SidePanel
 from gui.projects import Projects
@@ -17,7 +18,7 @@ from gui.session import Session
 if TYPE_CHECKING:
     from gui.window import Window
 
-PAGES: tuple[type[Page], ...] = ()
+PAGES: tuple[type[Page], ...] = (DataPage,)
 SomePage = TypeVar("SomePage", bound=Page)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from engine.base.errors import CoppiceError
 from engine.evaluate.validation import ValidationPlan
 from engine.learn import methods
-from engine.learn.ensemble_settings import BAGGED
+from engine.learn.ensemble_settings import BAGGED, reads
 from engine.learn.methods import SPECS, TREE_PRESETS, Settings
 from engine.project.run import Run
 
@@ -35,6 +35,11 @@ class Recipe:
     def method(self) -> str:
         return self.ensemble or self.base
 
+    @property
+    def _members(self) -> dict[str, str]:
+        """The members' method, for the ensembles that take one."""
+        return {"base": self.base} if self.ensemble and reads(self.ensemble, "base") else {}
+
     def choosing(self, name: str, value: Any) -> Recipe:
         return replace(self, chosen={**self.chosen, name: value})
 
@@ -53,13 +58,13 @@ class Recipe:
 
     def settings(self, classifies: bool | None, weight: str | None = None) -> Settings:
         """Every value as a form should show it, even if the mix makes no sense."""
-        return methods.with_defaults(self.method, {**self.chosen, "base": self.base, "weight": weight}, classifies)
+        return methods.with_defaults(self.method, {**self.chosen, **self._members, "weight": weight}, classifies)
 
     def in_effect(self, classifies: bool | None, weight: str | None = None) -> dict[str, Any]:
         """The choices to grow with. One that does not apply is out of sight, so it must not be able to object."""
         settings = self.settings(classifies, weight)
         applying = {name: value for name, value in self.chosen.items() if SPECS[name].applies(settings)}
-        return applying | ({"base": self.base} if self.ensemble else {})
+        return applying | self._members
 
     def objection(self, classifies: bool | None, weight: str | None = None) -> str:
         """Why this can't be grown; empty if it can."""

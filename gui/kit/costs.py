@@ -45,7 +45,7 @@ class _CostsModel(QAbstractTableModel):
 
     def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
         try:
-            cost = float(value)
+            cost = float(value.replace(",", "."))
         except ValueError:
             cost = math.nan
         if not 0 <= cost < math.inf:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QIcon, QShowEvent
+from PySide6.QtGui import QIcon, QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from gui.kit import ElidedLabel, having, plain_label, plain_tooltip, set_role
@@ -63,9 +63,16 @@ class StartPage(QWidget):
             self._recent.addWidget(button)
         self._no_recent.setHidden(bool(self.recent_buttons))
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Paste):
+            self.paste_requested.emit()
+        else:
+            super().keyPressEvent(event)
+
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self.show_recent()
+        self.open_button.setFocus()
 
     def _drop_zone(self) -> QFrame:
         self.open_button = having(QPushButton("Open a file…"), minimumHeight=34, minimumWidth=140, autoDefault=True)

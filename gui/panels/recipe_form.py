@@ -1,5 +1,6 @@
 """The settings of the next model: the few that matter most, and the rest behind "More settings"."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,13 +9,15 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
 
+from engine.base.errors import CoppiceError
 from engine.base.specs import Spec, specs_of
 from engine.evaluate.validation import ValidationPlan
-from engine.learn.ensemble_settings import ENSEMBLE_TITLES, EnsembleSettings
+from engine.learn.ensemble_settings import ENSEMBLE_TITLES
 from engine.learn.methods import SPECS
 from engine.model.combine import RULES, rules_for
 from engine.project import sources
 from engine.project.recipe import FROM_THE_PLAN, Recipe
+from engine.project.setting_groups import setting_groups
 from engine.reading.files import FILE_SUFFIXES
 from gui.kit import ElidedLabel, SpecForm, ask_open_path, having, plain_label, plain_tooltip, set_role
 from gui.session import Session
@@ -31,21 +34,11 @@ _ENSEMBLE = Spec(
 )
 _MAIN = ("base", "criterion", "min_gain", "alpha_split", "max_depth")
 _MAIN_ENSEMBLE = ("n_trees", "rule", "quorum")
-# A setting that is not placed here joins the group of the one declared before it.
-_GROUP_STARTS = {"min_split": "Size", "branching": "Splits", "missing": "Missing values", "c45_guards": "Splits"}
-_GROUP_STARTS |= {"pruning": "Pruning", "task": "Target", "seed": "Other"}
 
 
 def _groups() -> dict[str, list[Spec]]:
-    groups: dict[str, list[Spec]] = {"Ensemble": []}
-    title = "Size"
-    for name, spec in SPECS.items():
-        if name in specs_of(EnsembleSettings):
-            title = "Ensemble"
-        title = _GROUP_STARTS.get(name, title)
-        if name not in (*_MAIN, *_MAIN_ENSEMBLE, *FROM_THE_PLAN):
-            groups.setdefault(title, []).append(spec)
-    return groups
+    elsewhere = (*_MAIN, *_MAIN_ENSEMBLE, *FROM_THE_PLAN)
+    return {title: [it for it in specs if it.name not in elsewhere] for title, specs in setting_groups().items()}
 
 
 class RecipeForm(QWidget):
@@ -191,6 +184,15 @@ class RecipeForm(QWidget):
             self._session.set_recipe(recipe.with_ensemble(value))
         else:
             self._session.set_recipe(recipe.choosing(name, value))
+            if name in ("rule", "quorum"):
+                self._apply_rule()
+
+    def _apply_rule(self) -> None:
+        """A rule needs no training, so the ensemble on show follows at once, if it is of the kind that is set."""
+        run, settings = self._session.run, self._session.recipe.settings(self._classifies)
+        if run and run.settings.method == settings.method:
+            with suppress(CoppiceError):  # the quorum is meant for an ensemble of another size
+                self._session.set_rule(settings.rule, settings.quorum if settings.rule == "majority" else None)
 
     def _edit_testing(self, name: str, value: Any) -> None:
         recipe = self._session.recipe

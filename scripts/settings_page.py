@@ -1,0 +1,63 @@
+"""Writes docs/settings.md from the settings' own declarations: `python -m scripts.settings_page`."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from engine.base.specs import Spec, specs_of
+from engine.evaluate.validation import ValidationPlan
+from engine.learn.methods import METHOD_TITLES, SPECS, with_defaults
+from engine.project.setting_groups import setting_groups
+from scripts.run import ROOT
+
+PAGE = ROOT / "docs" / "settings.md"
+_INTRODUCTION = """\
+# Settings
+
+A setting has a title in the window's side panel, and a name for `--set NAME=VALUE` and `engine.train(..., name=value)`.
+The window shows only the settings that have an effect, given the others.
+
+A method is a set of defaults, listed [at the end](#what-each-method-changes). Any of them can be overridden. A default
+that does not suit the target or your other choices gives way: CART on a number uses `variance`, for example.
+"""
+_TESTING = """\
+These belong to the window and the command line; `engine.train` does not score. `--set test_file=PATH` names a test file.
+"""
+
+
+def page() -> str:
+    sections = [_INTRODUCTION]
+    sections += [f"## {title}\n\n{_table(specs)}" for title, specs in setting_groups().items()]
+    sections.append(f"## Testing\n\n{_TESTING}\n{_table(specs_of(ValidationPlan).values())}")
+    changes = "".join(f"| {title} | `{method}` | {_changes(method)} |\n" for method, title in METHOD_TITLES.items())
+    sections.append(f"## What each method changes\n\n| Method | Name | Defaults |\n|---|---|---|\n{changes}")
+    return "\n".join([*sections, "This page is written by `python -m scripts.settings_page`.\n"])
+
+
+def _table(specs: Iterable[Spec]) -> str:
+    rows = (f"| {it.title} | `{it.name}` | {_values(it)} | `{_typed(it.default)}` | {it.help} |\n" for it in specs)
+    return "| Title | Name | Values | Default | Meaning |\n|---|---|---|---|---|\n" + "".join(rows)
+
+
+def _values(spec: Spec) -> str:
+    allowed = ", ".join(f"`{name}`" for name in spec.options) if spec.options else spec.allowed
+    none = f"; `None`: {spec.none_means.lower()}" if spec.none_means else ""
+    return f"{'any of ' if spec.kind == 'choices' else ''}{allowed}{none}"
+
+
+def _typed(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ",".join(value) or "[]"
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _changes(method: str) -> str:
+    settings = with_defaults(method, {})
+    values = {
+        name: getattr(settings, name) for name, spec in SPECS.items() if name != "base" and spec.applies(settings)
+    }
+    changed = [f"`{name}={_typed(value)}`" for name, value in values.items() if value != SPECS[name].default]
+    return ", ".join(changed) or "As above"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8", newline="\n")

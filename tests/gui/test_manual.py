@@ -1,0 +1,13 @@
+from PySide6.QtCore import QUrl
+
+from gui.dialogs.manual import Manual
+from tests.tables import ROOT
+
+
+def test_help_opens_every_page_offline_and_follows_links(driver):
+    driver.command("manual")
+    manual = driver.window.findChild(Manual)
+    assert manual.isVisible() and manual.contents.count() == len(list(ROOT.glob("docs/*.md")))
+    assert manual.text.source().fileName() == "tutorial.md"
+    manual.text.anchorClicked.emit(QUrl("settings.md#pruning"))
+    assert manual.contents.currentItem().text() == "Settings" and "min_gain" in manual.text.toPlainText()
