@@ -34,18 +34,18 @@ def run() -> int:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         os.environ["COPPICE_HOME"] = folder  # the user's preferences and recovery copies are left alone
         print(f"Coppice {engine.__version__}, on Qt's {application.platformName()} platform", flush=True)
-        outcomes = [_report(check, Path(folder)) for check in (_window, _formats, _methods, _exports)]
+        outcomes = [passes(check, Path(folder)) for check in (use_window, read_formats, train_methods, write_exports)]
     if uncompiled_kernels():
         print(SLOW_WARNING)
     print("The selftest passed." if all(outcomes) else "The selftest FAILED.")
     return 0 if all(outcomes) else 1
 
 
-def _report(check: Callable[[Path], str], folder: Path) -> bool:
+def passes(check: Callable[[Path], str], folder: Path) -> bool:
     try:
         print(f"ok      {check(folder)}", flush=True)
     except Exception:
-        print(f"FAILED  {check.__name__.lstrip('_')}\n{traceback.format_exc()}", flush=True)
+        print(f"FAILED  {check.__name__}\n{traceback.format_exc()}", flush=True)
         return False
     return True
 
@@ -55,7 +55,7 @@ def _expect(condition: object, complaint: str) -> None:
         raise Failure(complaint)
 
 
-def _window(folder: Path) -> str:
+def use_window(folder: Path) -> str:
     from engine.project.recipe import Recipe
 
     errors: list[BaseException] = []
@@ -104,7 +104,7 @@ def _window(folder: Path) -> str:
     return f"window: a tree and a forest in {', '.join(page.title for page in workspace.pages)}; the manual"
 
 
-def _formats(folder: Path) -> str:
+def read_formats(folder: Path) -> str:
     paths = sorted(FORMAT_SAMPLES.iterdir())
     for path in paths:
         frame = engine.read_table(path).frame
@@ -115,7 +115,7 @@ def _formats(folder: Path) -> str:
     return f"reads {' '.join(path.suffix for path in paths)}"
 
 
-def _methods(folder: Path) -> str:
+def train_methods(folder: Path) -> str:
     from engine.learn.methods import METHOD_TITLES
 
     frame, path = engine.read_table(_SAMPLE.path).frame, folder / "model.coppice"
@@ -128,7 +128,7 @@ def _methods(folder: Path) -> str:
     return f"trains, saves and loads {' '.join(METHOD_TITLES)}"
 
 
-def _exports(folder: Path) -> str:
+def write_exports(folder: Path) -> str:
     from engine.export.formats import SUFFIXES
 
     model = engine.train(engine.read_table(_SAMPLE.path).frame, _SAMPLE.target, max_depth=2)

@@ -20,7 +20,7 @@ A method is a set of defaults, listed [at the end](#what-each-method-changes). A
 that does not suit the target or your other choices gives way: CART on a number uses `variance`, for example.
 """
 _TESTING = """\
-These belong to the window and the command line; `engine.train` does not score. `--set test_file=PATH` names a test file.
+These are for the window and the command line, which score the model. `--set test_file=PATH` names a test file.
 """
 
 
