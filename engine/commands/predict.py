@@ -1,0 +1,29 @@
+"""Score the rows of a table with a project's model."""
+
+import argparse
+from pathlib import Path
+
+from engine.base.progress import Progress
+from engine.commands.inspect import add_reading_flags, reading_options
+from engine.commands.projects import add_project_arguments, chosen_run
+from engine.export.predictions import score_table
+from engine.export.scored_file import check_destination, save_scored
+from engine.reading.files import read_for_schema
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_project_arguments(parser)
+    parser.add_argument("file", metavar="FILE", help="a table with the columns that the model needs, in any order")
+    parser.add_argument("--out", required=True, metavar="OUT", help="a name that ends in .csv or .xlsx")
+    add_reading_flags(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    source, out = Path(arguments.file), Path(arguments.out)
+    check_destination(out, source)
+    document, chosen = chosen_run(arguments)
+    table = read_for_schema(source, chosen.model.schema, options=reading_options(arguments), like=document.table)
+    scored = score_table(chosen.model, table, Progress())
+    save_scored(scored, out, Progress())
+    print(f"Wrote {out}. {scored.summary}", *scored.remarks, sep="\n")
+    return 0

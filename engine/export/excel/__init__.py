@@ -1,0 +1,1 @@
+"""Workbooks: plain sheets of values, and the live one whose formulas hold a tree."""

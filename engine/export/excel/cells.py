@@ -1,0 +1,45 @@
+"""How a model's columns look in cells, for the data and for the formulas that read it."""
+
+import math
+from datetime import timedelta
+
+from engine.data.schema import EPOCH, Column, Kind, Level, label_of
+from engine.export.excel.book import serial
+from engine.export.routes import last_moment
+
+LARGEST = 1e307
+"""Stands for infinity, which a cell can't hold."""
+MISSING = -3 * LARGEST
+"""What a helper cell holds for an empty input. It lies in no interval."""
+ROW = "\0"
+"""In a formula, where the row's number goes."""
+MOST_FORMULA_CHARACTERS = 8192
+
+
+def level_cell(level: Level) -> Level:
+    """A level in its own type, unless Excel would round it."""
+    is_long = not isinstance(level, str) and not (math.isfinite(level) and float(f"{level:.15g}") == level)
+    return label_of(level) if is_long or (isinstance(level, int) and abs(level) >= 10**15) else level
+
+
+def encoded_cell(column: Column, encoded: float) -> float:
+    """A number or a date of the data."""
+    if column.kind is Kind.DATE and not math.isnan(encoded):
+        return serial(EPOCH + timedelta(seconds=encoded))
+    return math.copysign(LARGEST, encoded) if abs(encoded) > LARGEST else encoded
+
+
+def bound_cell(column: Column, bound: float) -> float:
+    """One end of an interval. An open end lies beyond every cell of the data."""
+    if math.isinf(bound):
+        return math.copysign(2 * LARGEST, bound)
+    return serial(last_moment(bound)) if column.kind is Kind.DATE else encoded_cell(column, bound)
+
+
+def number_text(value: float) -> str:
+    return repr(value).removesuffix(".0").upper()
+
+
+def date_part_code(part: str, cell: str) -> str:
+    """The formula for a month or a weekday, from 1. It works before 1900 too: the calendar repeats every 400 years."""
+    return f"MONTH(MOD(INT({cell}),146097)+146097)" if part == "month" else f"(MOD(INT({cell})-2,7)+1)"

@@ -1,0 +1,124 @@
+"""The columns that a live workbook adds to the data, and the tables that they read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from xlsxwriter.utility import xl_col_to_name
+
+from engine.base.errors import CoppiceError
+from engine.export.excel import lookup
+from engine.export.excel.book import MOST_COLUMNS, MOST_ROWS, NamedColumn
+from engine.export.excel.cells import MOST_FORMULA_CHARACTERS, ROW, level_cell
+from engine.export.excel.nested import nested_formula
+from engine.export.excel.shares import Shares
+from engine.export.names import probability_titles
+from engine.export.routes import Routes
+from engine.model.tree import TIE
+
+
+@dataclass(frozen=True)
+class Added:
+    title: str
+    formula: str
+    style: str | None = "helper"
+    is_array: bool = False
+
+
+class Formulas:
+    """`results` are the prediction, the probabilities and the leaf; `helpers` follow them. `tables` are by sheet."""
+
+    def __init__(self, routes: Routes, cells: Mapping[int, str], first_column: int) -> None:
+        self._routes = routes
+        self._schema = routes.tree.schema
+        self._first = first_column
+        self._n_results = 2 + len(self._schema.classes)
+        self.helpers: list[Added] = []
+        self.tables = {"Outcomes": self._outcome_table()}
+
+        nested = nested_formula(routes, cells)
+        inputs = {} if nested and not routes.spreads else self._add_inputs(cells)
+        place = nested or self._add_steps(list(inputs.values()))
+        if len(routes.outcomes) == routes.tree.n_leaves and not routes.spreads:
+            leaf, place = place, self._cell(self._n_results - 1)
+        else:
+            place = self._add(Added("place", place))
+            leaf = f'IF(AND({place}>0,{place}<={routes.tree.n_leaves}),{place},"")'
+        figures = [f"INDEX(output_{output},{place})" for output in range(self._schema.n_outputs)]
+        if routes.spreads:
+            shares = Shares(routes, inputs)
+            self.tables["Outcomes"] += shares.by_outcome
+            self.tables["Shares"] = shares.distinct
+            figures = [f"IF({place}>0,{own},SUM(output_{at}*{shares.formula}))" for at, own in enumerate(figures)]
+        if self._schema.classifies:
+            titled = zip(probability_titles(self._schema), figures, strict=True)
+            self.results = [Added("prediction", self._class(place), "result", routes.spreads)]
+            self.results += [Added(title, figure, "share", routes.spreads) for title, figure in titled]
+        else:
+            is_small = abs(routes.tree.value).max() < 10
+            self.results = [Added("prediction", figures[0], "result" if is_small else "estimate", routes.spreads)]
+        self.results.append(Added("leaf", leaf, None))
+        self._check_limits()
+
+    @property
+    def columns(self) -> list[Added]:
+        return [*self.results, *self.helpers]
+
+    def _cell(self, added: int) -> str:
+        return f"{xl_col_to_name(self._first + added)}{ROW}"
+
+    def _add(self, helper: Added) -> str:
+        self.helpers.append(helper)
+        return self._cell(self._n_results + len(self.helpers) - 1)
+
+    def _add_inputs(self, cells: Mapping[int, str]) -> dict[int, str]:
+        inputs = {}
+        for number, (index, column) in enumerate(self._routes.columns.items(), 1):
+            formula = lookup.input_formula(index, column, cells[index])
+            inputs[index] = self._add(Added(f"input {number}: {column.name}", formula, is_array=column.has_levels))
+        return inputs
+
+    def _add_steps(self, inputs: list[str]) -> str:
+        self.tables["Nodes"] = lookup.node_table(self._routes)
+        line = "1"
+        for step in range(1, len(self._routes.tree.levels)):
+            formula = lookup.step_formula(line, f"{inputs[0]}:{inputs[-1]}")
+            line = self._add(Added(f"step {step}", formula, is_array=True))
+        return f"INDEX(places,{line})"
+
+    def _outcome_table(self) -> list[NamedColumn]:
+        routes, nodes = self._routes, self._routes.outcomes
+        titles = probability_titles(self._schema) or ["Estimate"]
+        table: list[NamedColumn] = [("Place", "outcomes", range(1, len(nodes) + 1))]
+        if self._schema.classifies:
+            table.append(("Prediction", "predictions", [level_cell(routes.prediction(node)) for node in nodes]))
+        figures = routes.tree.value[nodes].T.tolist()
+        return table + [(title, f"output_{output}", figures[output]) for output, title in enumerate(titles)]
+
+    def _class(self, place: str) -> str:
+        whole = f"INDEX(predictions,{place})"
+        if not self._routes.spreads:
+            return whole
+        classes = self._schema.classes
+        self.tables["Classes"] = [("Class", "classes", [level_cell(level) for level in self._schema.target.levels])]
+        merits = f"{self._cell(1)}:{self._cell(len(classes))}"
+        if self._routes.gains is not None:
+            gains = zip(classes, self._routes.gains.T.tolist(), strict=True)
+            self.tables["Classes"] += [(f"Merit of {name}", f"gain_{at}", own) for at, (name, own) in enumerate(gains)]
+            merits = f"MMULT({merits},gain_0:gain_{len(classes) - 1})"
+        return f"IF({place}>0,{whole},INDEX(classes,MATCH(TRUE,{merits}>=MAX({merits})-{TIE:.9f},0)))"
+
+    def _check_limits(self) -> None:
+        n_columns = max(self._first + len(self.columns), *map(len, self.tables.values()))
+        n_rows = max(len(table[0][2]) for table in self.tables.values())
+        longest = max(len(added.formula.replace(ROW, str(MOST_ROWS))) for added in self.columns)
+        for amount, most, unit in [
+            (n_columns, MOST_COLUMNS, "columns"),
+            (n_rows, MOST_ROWS, "rows"),
+            (longest, MOST_FORMULA_CHARACTERS - 1, "characters in a formula"),
+        ]:
+            if amount > most:
+                raise CoppiceError(
+                    f"This tree needs {amount:,} {unit}, and Excel holds {most:,}. Use a smaller tree, or export SQL."
+                )

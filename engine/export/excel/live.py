@@ -1,0 +1,197 @@
+"""The live workbook: the data, with formulas that predict again when a cell changes, and a sheet of rules."""
+
+import os
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from xlsxwriter.utility import xl_col_to_name
+from xlsxwriter.worksheet import Worksheet
+
+from engine.base.progress import Progress
+from engine.base.views import Floats
+from engine.base.wording import count, quoted
+from engine.data.encoding import encode_column, encode_rows, find_column
+from engine.data.schema import UNSEEN, Column, Kind
+from engine.export.english import introduction
+from engine.export.excel.book import MOST_ROWS, Book, new_book, width_for
+from engine.export.excel.cells import LARGEST, ROW, encoded_cell, level_cell
+from engine.export.excel.formulas import Formulas
+from engine.export.names import Names, source_of
+from engine.export.routes import Routes
+from engine.export.rules import leaf_rules
+from engine.model.tree import Tree
+
+# Past these, a spreadsheet program takes minutes to open the file.
+MOST_FORMULAS = 2_000_000
+MOST_FORMULA_TEXT = 200_000_000
+_EMPTY_ROWS = 20
+
+
+def save_workbook(tree: Tree, path: str | os.PathLike[str], frame: pd.DataFrame | None, progress: Progress) -> str:
+    """Without a `frame` it has empty rows to fill in. Returns a sentence if rows had to be left out."""
+    routes = Routes(tree)
+    frame = _with_inputs(routes, frame)
+    places = {index: find_column(frame, column.table_name) or 0 for index, column in routes.columns.items()}
+    formulas = Formulas(routes, {index: f"{xl_col_to_name(at)}{ROW}" for index, at in places.items()}, frame.shape[1])
+    text_per_row = sum(len(added.formula) for added in formulas.columns)
+    room = min(MOST_ROWS, MOST_FORMULAS // len(formulas.columns), MOST_FORMULA_TEXT // text_per_row)
+    remark = ""
+    if len(frame) > room:
+        remark = (
+            f"The workbook holds the first {room:,} of {count(len(frame), 'row')}: more would make it too slow to "
+            "use. To predict them all, score the file or export SQL."
+        )
+    inputs = {places[index]: (index, source_of(column)) for index, column in routes.columns.items()}
+    levels = [
+        (column.name, f"levels_{index}", [level_cell(level) for level in column.levels])
+        for index, column in inputs.values()
+        if column.levels
+    ]
+    with new_book(path) as book:
+        _DataSheet(book, routes, formulas, frame.iloc[:room], inputs).write(progress.part(0, 0.9))
+        _write_rules(book, tree)
+        _write_about(book, routes, formulas, remark)
+        for name, table in (formulas.tables | ({"Levels": levels} if levels else {})).items():
+            book.table(book.sheet(name), table)
+    return remark
+
+
+def _with_inputs(routes: Routes, frame: pd.DataFrame | None) -> pd.DataFrame:
+    """With an empty column for each one that the tree reads and the frame lacks."""
+    frame = pd.DataFrame(index=range(_EMPTY_ROWS)) if frame is None or frame.empty else frame.copy(deep=False)
+    for column in routes.columns.values():
+        if find_column(frame, column.table_name) is None:
+            frame[column.table_name] = np.nan
+    return frame
+
+
+class _DataSheet:
+    def __init__(
+        self, book: Book, routes: Routes, formulas: Formulas, frame: pd.DataFrame, inputs: dict[int, tuple[int, Column]]
+    ) -> None:
+        self.book, self.routes, self.formulas, self.frame = book, routes, formulas, frame
+        self.sheet = book.sheet("Data")
+        self.cells: list[list[Any]] = []
+        self.styles: list[str | None] = []
+        for place in range(frame.shape[1]):
+            series, style = frame.iloc[:, place], None
+            if place in inputs:
+                index, column = inputs[place]
+                encoded = encode_column(column, series)
+                self.cells.append(_input_cells(column, encoded, series))
+                style = _input_style(column, encoded)
+                self._guard(place, index, column)
+            else:
+                self.cells.append(series.tolist())
+            self.styles.append(style)
+            width = width_for([frame.columns[place], *series.iloc[:50].dropna()])
+            self.sheet.set_column(place, place, width, book.styles.get(style or ""))
+
+    def write(self, progress: Progress) -> None:
+        self._write_header()
+        first, results = self.frame.shape[1], self._results()
+        for row in range(1, len(self.frame) + 1):
+            if row % 200 == 1:
+                progress.update(row / len(self.frame), "Writing the workbook")
+            for place, (cells, style) in enumerate(zip(self.cells, self.styles, strict=True)):
+                self.book.write(self.sheet, row, place, cells[row - 1], style)
+            for place, added in enumerate(self.formulas.columns):
+                formula, look = added.formula.replace(ROW, str(row + 1)), self.book.styles.get(added.style or "")
+                shown = results[place][row - 1] if place < len(results) else ""
+                if added.is_array:
+                    self.sheet.write_array_formula(row, first + place, row, first + place, formula, look, shown)
+                else:
+                    self.sheet.write_formula(row, first + place, formula, look, shown)
+
+    def _write_header(self) -> None:
+        # `prediction` keeps its name, and a column of the data that has it gives way.
+        own = [str(name) for name in self.frame.columns]
+        names = Names(own)
+        titles = [names.new(name) if name.casefold() == "prediction" else name for name in own]
+        self.book.header(self.sheet, titles)
+        for place, added in enumerate(self.formulas.columns):
+            title = names.new(added.title) if place else added.title
+            style = "result header" if place < len(self.formulas.results) else "helper header"
+            self.book.header(self.sheet, [title], style, len(own) + place)
+            shown = [title] if place else [title, *self.routes.tree.schema.classes]
+            self.sheet.set_column(len(own) + place, len(own) + place, width_for(shown))
+        self.sheet.autofilter(0, 0, len(self.frame), len(own) + len(self.formulas.columns) - 1)
+
+    def _results(self) -> list[list[Any]]:
+        """What the result cells show in a viewer that does not calculate, such as a mail preview."""
+        tree = self.routes.tree
+        matrix = encode_rows(tree.schema.columns, self.frame, tree.used_columns)
+        outputs = tree.outputs(matrix)
+        leaves = [number or "" for number in tree.leaf_number[tree.ends(matrix)].tolist()]
+        if not tree.schema.classifies:
+            return [outputs[:, 0].tolist(), leaves]
+        classes = [_storable(level_cell(level)) for level in tree.schema.target.levels]
+        return [[classes[index] for index in tree.decision(outputs).tolist()], *outputs.T.tolist(), leaves]
+
+    def _guard(self, place: int, index: int, column: Column) -> None:
+        """Offer a category's levels, and refuse text where a number or a date belongs."""
+        rule: dict[str, Any] = {"validate": "list", "source": f"=levels_{index}", "show_error": False}
+        if not column.has_levels:
+            message = f"The tree expects a {column.kind.value} here. Leave the cell empty if it is not known."
+            rule = {"validate": "decimal", "criteria": ">=", "value": -LARGEST, "error_message": message}
+        if column.levels or not column.has_levels:
+            self.sheet.data_validation(1, place, MOST_ROWS, place, rule)
+
+
+def _input_cells(column: Column, encoded: Floats, series: pd.Series) -> list[Any]:
+    if not column.has_levels:
+        return [encoded_cell(column, value) for value in encoded.tolist()]
+    levels = [level_cell(level) for level in column.levels]
+    pairs = zip(encoded.tolist(), series.tolist(), strict=True)
+    return [own if code == UNSEEN else levels[int(code)] if code >= 0 else None for code, own in pairs]
+
+
+def _input_style(column: Column, encoded: Floats) -> str | None:
+    if column.kind is Kind.DATE:
+        return "moment" if (encoded % 86_400 > 0).any() else "date"
+    return "text" if column.levels and all(isinstance(level, str) for level in column.levels) else None
+
+
+def _storable(result: Any) -> Any:
+    """XlsxWriter stores a formula's result unescaped, and takes #N/A for an error. Empty text is worked out later."""
+    is_awkward = isinstance(result, str) and (not result.isprintable() or result.startswith("#") or "_x" in result)
+    return "" if is_awkward else result
+
+
+def _write_rules(book: Book, tree: Tree) -> None:
+    sheet: Worksheet = book.sheet("Rules")
+    classifies = tree.schema.classifies
+    book.header(sheet, ["Leaf", "Rule", "Prediction", "Rows", "Share of rows", *(["Probability"] * classifies), "Lift"])
+    for place, width in enumerate([8, 80, width_for(["Prediction", *tree.schema.classes]), 11, 17, 15, 10]):
+        sheet.set_column(place, place, width)
+    for rule in leaf_rules(tree):
+        cells: list[tuple[Any, str]] = [(rule.number, "count"), (rule.text, "wrapped")]
+        cells += [(rule.prediction, "text") if classifies else (rule.rate, "decimal" if rule.rate >= 10 else "wrapped")]
+        cells += [(rule.rows, "count"), (rule.share, "share"), *[(rule.rate, "share")] * classifies]
+        for place, (value, style) in enumerate([*cells, (rule.lift, "decimal")]):
+            book.write(sheet, rule.number, place, value, style)
+    sheet.autofilter(0, 0, tree.n_leaves, 5 + classifies)
+
+
+def _write_about(book: Book, routes: Routes, formulas: Formulas, remark: str) -> None:
+    tree = routes.tree
+    lines = [
+        introduction(tree),
+        remark,
+        "Change a cell on the Data sheet, and the blue columns to the right of the data follow. For another case, copy "
+        "a whole row and type over it. There are no macros.",
+        "An empty cell is a missing value. Categories must be spelled as in their drop-down list, capitals included: "
+        "any other text is a value that the tree never saw.",
+        "The Rules sheet says in words what each leaf stands for.",
+        "A row has no leaf where a split has no branch for its value. It gets a blend of the leaves below that split."
+        * (routes.spreads or len(routes.outcomes) > tree.n_leaves),
+        f"The formulas read the sheets after this one{' and the grey columns' * bool(formulas.helpers)}. "
+        "Leave those as they are.",
+    ]
+    sheet = book.sheet("About")
+    sheet.hide_gridlines(2)
+    sheet.set_column(0, 0, 110)
+    book.write(sheet, 0, 0, f"Predicting {quoted(tree.schema.target.name)}", "title")
+    for row, line in enumerate(filter(None, lines), 1):
+        book.write(sheet, 2 * row, 0, line, "wrapped")

@@ -1,0 +1,102 @@
+"""A small tree as one formula of nested IFs, which an analyst can read."""
+
+import math
+import re
+from collections.abc import Mapping
+from itertools import accumulate
+
+from engine.data.schema import Kind
+from engine.export.excel.cells import (
+    MOST_FORMULA_CHARACTERS,
+    ROW,
+    bound_cell,
+    date_part_code,
+    level_cell,
+    number_text,
+)
+from engine.export.routes import Choice, Gate, Routes, Values, last_moment
+
+_MOST_NESTING = 64
+_MOST_ARGUMENTS = 255
+_MOST_LITERAL_CHARACTERS = 255
+_LONGEST_ROW_NUMBER = "1048576"
+
+
+class _PastLimits(Exception):
+    pass
+
+
+def nested_formula(routes: Routes, cells: Mapping[int, str]) -> str | None:
+    """The row's place, from the `cells` that hold each column. None if that is too much for one formula."""
+    if routes.tree.n_leaves > MOST_FORMULA_CHARACTERS // 10:
+        return None
+    try:
+        formula = _Nesting(routes, cells).choice(routes.descent)
+    except _PastLimits:
+        return None
+    brackets = re.findall(r"[()]", re.sub(r'"[^"]*"', "", formula))
+    nesting = max(accumulate(1 if bracket == "(" else -1 for bracket in brackets), default=0)
+    fits = nesting < _MOST_NESTING and len(formula.replace(ROW, _LONGEST_ROW_NUMBER)) < MOST_FORMULA_CHARACTERS
+    return formula if fits else None
+
+
+class _Nesting:
+    def __init__(self, routes: Routes, cells: Mapping[int, str]) -> None:
+        self.columns = routes.columns
+        self.cells = cells
+
+    def choice(self, result: Choice | int) -> str:
+        if isinstance(result, int):
+            return str(result)
+        openings = [f"IF({self._gate(gate)},{self.choice(inner)}," for gate, inner in result.cases]
+        return "".join(openings) + str(result.otherwise) + ")" * len(openings)
+
+    def _gate(self, gate: Gate) -> str:
+        wanted = gate.clauses[0][1]
+        is_named = wanted.codes and not self.columns[wanted.column].date_part
+        if len(gate.clauses) == 1 and is_named and gate.default == wanted.inverted:
+            return self._test(wanted)  # an empty cell is none of the levels
+        openings = [f"IF({self._knows(known)},{self._test(wanted)}," for known, wanted in gate.clauses]
+        return "".join(openings) + str(gate.default).upper() + ")" * len(openings)
+
+    def _knows(self, known: Values) -> str:
+        column, cell = self.columns[known.column], self.cells[known.column]
+        if column.has_levels and not column.date_part:
+            return f'{cell}<>""' if known.is_all else self._test(known)
+        return f"ISNUMBER({cell})" if known.is_all else f"IF(ISNUMBER({cell}),{self._test(known)},FALSE)"
+
+    def _test(self, values: Values) -> str:
+        if values.is_all or values.is_none:
+            return str(values.is_all).upper()
+        if values.codes is None:
+            bounds = [(">", values.low), ("<=", values.high)]
+            return _joined("AND", [self._compared(values.column, sign, at) for sign, at in bounds if math.isfinite(at)])
+        listed = _joined("OR", [self._is(values.column, code) for code in values.codes])
+        return f"NOT({listed})" if values.inverted else listed
+
+    def _compared(self, index: int, sign: str, threshold: float) -> str:
+        column = self.columns[index]
+        bound = bound_cell(column, threshold)
+        if column.kind is Kind.DATE and bound > 60 and bound.is_integer():
+            day = last_moment(threshold)
+            return f"{self.cells[index]}{sign}DATE({day.year},{day.month},{day.day})"
+        return f"{self.cells[index]}{sign}{number_text(bound)}"
+
+    def _is(self, index: int, code: int) -> str:
+        column, cell = self.columns[index], self.cells[index]
+        if column.date_part:
+            return f"{date_part_code(column.date_part, cell)}={code + 1}"
+        level = level_cell(column.levels[code])
+        if not isinstance(level, str):
+            literal = str(level).upper() if isinstance(level, bool) else number_text(level)
+            return f"{cell}={literal}" if level else f'AND({cell}<>"",{cell}={literal})'  # an empty cell equals 0
+        # In a workbook's XML, _x0041_ is an escape, and control characters need one.
+        if len(level.encode("utf-16-le")) > 2 * _MOST_LITERAL_CHARACTERS or not level.isprintable() or "_x" in level:
+            raise _PastLimits
+        return 'EXACT({},"{}")'.format(cell, level.replace('"', '""'))
+
+
+def _joined(function: str, tests: list[str]) -> str:
+    if len(tests) > _MOST_ARGUMENTS:
+        raise _PastLimits
+    return tests[0] if len(tests) == 1 else f"{function}({','.join(tests)})"

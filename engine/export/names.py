@@ -1,0 +1,34 @@
+"""The columns of the user's table, and names for those that an export adds beside them."""
+
+from collections.abc import Iterable
+
+from engine.data.schema import Column, Kind, Schema
+
+
+class Names:
+    """Hands out names that differ from all before them, even where letter case is ignored."""
+
+    def __init__(self, taken: Iterable[object] = ()) -> None:
+        self._taken = {str(name).casefold() for name in taken}
+
+    def new(self, wanted: str) -> str:
+        name, copy = wanted, 1
+        while name.casefold() in self._taken:
+            copy += 1
+            name = f"{wanted} {copy}"
+        self._taken.add(name.casefold())
+        return name
+
+
+def probability_titles(schema: Schema) -> list[str]:
+    return [f"probability {label}" for label in schema.classes]
+
+
+def table_names(schema: Schema) -> list[str]:
+    """The columns of the training table that the model knows of."""
+    return list(dict.fromkeys([*(column.table_name for column in schema.columns), schema.target.name]))
+
+
+def source_of(column: Column) -> Column:
+    """The column as the table holds it: for a month or a weekday, the date."""
+    return Column(column.source, Kind.DATE) if column.date_part else column

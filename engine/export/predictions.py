@@ -1,0 +1,148 @@
+"""What a model says about new rows, and what the user should know about those rows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from engine.base.progress import Progress
+from engine.base.views import Floats, Ints
+from engine.base.wording import count, listing, percent, quoted, rounded_number
+from engine.data.encoding import encode_rows, find_column
+from engine.data.schema import UNSEEN, label_of
+from engine.export.names import Names, probability_titles
+from engine.export.rules import RuleWriter
+from engine.model.combine import REJECTED, Answers
+from engine.model.ensemble import Predictor
+from engine.model.tree import Tree
+from engine.reading.plan import Plan, prepare
+from engine.reading.receipt import examples
+from engine.reading.table import Table
+
+_CELLS_AT_ONCE = 1 << 21
+_MOST_CLASSES_NAMED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """Arrays have one entry per row of the table."""
+
+    model: Predictor
+    table: Table
+    answers: Answers
+    ends: Ints | None
+    """For a single tree: the last node that each row reached whole."""
+    remarks: tuple[str, ...]
+
+    @cached_property
+    def added(self) -> dict[str, pd.Series]:
+        """The columns that go after the table's own, under names that none of those has."""
+        schema, (outputs, decisions) = self.model.schema, self.answers
+        columns = [("prediction", _coded(decisions, schema.classes) if schema.classifies else pd.Series(decisions))]
+        columns += [(title, pd.Series(outputs[:, at])) for at, title in enumerate(probability_titles(schema))]
+        if isinstance(self.model, Tree) and self.ends is not None:
+            leaves = self.model.leaf_number[self.ends]
+            columns.append(("leaf", pd.Series(pd.arrays.IntegerArray(leaves, leaves == 0))))
+            columns.append(("rule", _rules(self.model, self.ends)))
+        names = Names(self.table.frame.columns)
+        return {names.new(title): values for title, values in columns}
+
+    @cached_property
+    def preview(self) -> pd.DataFrame:
+        """For the screen: what the model says, rounded, and then the rows as it read them."""
+        decimals = 3 - int(np.log10(np.abs(self.answers.outputs).max(initial=0) or 1).clip(max=1))
+        added = pd.DataFrame(self.added, copy=False).round(decimals)
+        return pd.concat([added, self.table.frame.reset_index(drop=True)], axis="columns")
+
+    @cached_property
+    def summary(self) -> str:
+        schema, decisions = self.model.schema, self.answers.decisions
+        rows = count(len(decisions), "row")
+        if len(decisions) == 0:
+            return f"{rows}."
+        if not schema.classifies:
+            low, high, mean = (
+                rounded_number(float(it), 4) for it in (decisions.min(), decisions.max(), decisions.mean())
+            )
+            return f"{rows}: {schema.target.name} from {low} to {high}, and {mean} on average."
+        totals = np.bincount(decisions[decisions != REJECTED].astype(np.int64), minlength=1)
+        ranked = [at for at in np.argsort(-totals, kind="stable") if totals[at]]
+        shares = [
+            f"{totals[at]:,} {quoted(schema.classes[at])} ({percent(totals[at] / len(decisions))})" for at in ranked
+        ]
+        return f"{rows}: {listing(shares, most=_MOST_CLASSES_NAMED) or 'none decided'}."
+
+
+def score_own_table(model: Predictor, table: Table, plan: Plan | None, progress: Progress) -> Scored:
+    """Every row of the table that the model was grown on with `plan`, those that were filtered out too."""
+    frame = prepare(table, replace(plan, filters=()))[0] if plan else table.frame
+    return replace(score_table(model, Table(frame), progress), table=table)
+
+
+def score_table(model: Predictor, table: Table, progress: Progress) -> Scored:
+    frame, columns = table.frame, model.schema.columns
+    size = max(_CELLS_AT_ONCE // max(len(columns), model.schema.n_outputs), 1)
+    answers, ends = [], []
+    unseen: dict[str, Counter[str]] = {}
+    for start in range(0, max(len(frame), 1), size):
+        stage = progress.part(start / max(len(frame), 1), min((start + size) / max(len(frame), 1), 1), "Predicting")
+        stage.update(0)
+        block = frame.iloc[start : start + size]
+        matrix = encode_rows(columns, block, model.needed_columns, model.used_columns)
+        if isinstance(model, Tree):
+            outputs = model.outputs(matrix)
+            answers.append(Answers(outputs, model.decision(outputs)))
+            ends.append(model.ends(matrix))
+        else:
+            answers.append(model.answers(matrix, stage))
+        for index in sorted(model.needed_columns):
+            if columns[index].has_levels and (is_new := matrix[:, index] == UNSEEN).any():
+                values = block.iloc[is_new, find_column(block, columns[index].name) or 0]
+                unseen.setdefault(columns[index].name, Counter()).update(map(label_of, values.tolist()))
+    pooled = Answers(*map(np.concatenate, zip(*answers, strict=True)))
+    last_nodes = np.concatenate(ends) if ends else None
+    remarks = [*(_about_unseen(*it) for it in unseen.items()), *_about_undecided(model, pooled, last_nodes)]
+    return Scored(model, table, pooled, last_nodes, (*remarks, *_about_absent(model, frame), *table.doubts))
+
+
+def _about_unseen(name: str, values: Counter[str]) -> str:
+    named = examples([value for value, _ in values.most_common()])
+    return f"{quoted(name)} has {count(values.total(), 'row')} with a category that the model never saw: {named}."
+
+
+def _about_undecided(model: Predictor, answers: Answers, ends: Ints | None) -> list[str]:
+    if isinstance(model, Tree):
+        n_rows = int((~model.is_leaf[ends]).sum())
+        sentence = "No single leaf for {}: a split had no branch for the value, so the leaves below it were blended."
+    else:
+        n_rows = int((answers.decisions == REJECTED).sum()) if model.schema.classifies else 0
+        sentence = "No prediction for {}: too few of the members agreed."
+    return [sentence.format(count(n_rows, "row"))] if n_rows else []
+
+
+def _about_absent(model: Predictor, frame: pd.DataFrame) -> list[str]:
+    """A column that only surrogates read matters where a value is missing."""
+    places = {at: find_column(frame, model.schema.columns[at].table_name) for at in sorted(model.used_columns)}
+    absent = dict.fromkeys(model.schema.columns[at].table_name for at, place in places.items() if place is None)
+    if not absent or not any(frame.iloc[:, places[at] or 0].hasnans for at in model.needed_columns):
+        return []
+    return [f"The table lacks {examples(list(absent))}, which the model would use in place of missing values."]
+
+
+def _rules(tree: Tree, ends: Ints) -> pd.Series:
+    writer, reached = RuleWriter(tree), np.flatnonzero(np.bincount(ends))
+    texts = [
+        writer.text(node)
+        + ("" if tree.is_leaf[node] else f"; no branch for its {tree.schema.columns[tree.column[node]].name}")
+        for node in reached.tolist()
+    ]
+    codes, distinct = pd.factorize(np.array(texts, object))
+    return _coded(codes[np.searchsorted(reached, ends)], tuple(distinct))
+
+
+def _coded(codes: Floats | np.ndarray, texts: tuple[str, ...]) -> pd.Series:
+    return pd.Series(pd.Categorical.from_codes(codes.astype(np.int64), pd.Index(texts)))

@@ -1,0 +1,214 @@
+"""A tree as a Python module that needs only the standard library."""
+
+import math
+from collections.abc import Iterator
+
+from engine.base.wording import count
+from engine.data.encoding import DATE_PARTS
+from engine.data.schema import Column, Kind
+from engine.export.routes import Choice, Gate, Routes, Values, last_moment
+from engine.model.tree import TIE, Tree
+
+_HEAD = '''\
+"""A decision tree of {leaves}, made by Coppice. It needs Python 3.11 or later, and nothing else.
+
+A row is a dict from column name to value. For a pandas table: [predict(row) for row in table.to_dict("records")]
+None, NaN and empty text are missing values. Dates are date objects or ISO text.
+"""
+
+{imports}TARGET = {target!r}
+'''
+
+_CLASSIFY = '''\
+def predict(row):
+    """The {best} class, or the earlier one on a tie."""
+    merits = {merits}
+    best = max(merits)
+    return next(name for name, merit in zip(CLASSES, merits) if merit >= best - {tie})
+
+
+def predict_proba(row):
+    """The probability of each class."""
+    return dict(zip(CLASSES, _outputs(_read(row))))
+'''
+
+_ESTIMATE = '''\
+def predict(row):
+    """The estimate of the target."""
+    return _outputs(_read(row))[0]
+'''
+
+_WHOLE = """\
+def _outputs(x):
+    return OUTCOMES[_place(x)]
+"""
+
+_SPREAD = '''\
+def _outputs(x):
+    """A split that answers with its own place sends a share of the row down every branch."""
+    outputs = [0.0] * len(OUTCOMES[1])
+    pieces = [(0, 1.0)]
+    while pieces:
+        place, weight = pieces.pop()
+        if place in OUTCOMES:
+            outputs = [total + weight * value for total, value in zip(outputs, OUTCOMES[place])]
+            continue
+        ask, shares = SPLITS[place]
+        answer = ask(x)
+        pieces += [(onward, weight * share) for onward, share in (shares if answer == place else [(answer, 1.0)])]
+    return outputs
+'''
+
+_READ = '''\
+class _Missing:
+    """Neither above nor below any value."""
+
+    __le__ = __gt__ = __ge__ = __lt__ = lambda self, other: False
+
+
+MISSING = _Missing()
+
+
+def _read(row):
+    return {name: _value(row, *reading) for name, reading in INPUTS.items()}
+
+
+def _value(row, column, convert, needed):
+    alike = (name for name in row.keys() if str(name).strip().casefold() == column.strip().casefold())
+    names = [column] if column in row.keys() else list(alike)
+    if len(names) != 1:
+        if needed:
+            raise KeyError(column)
+        return MISSING
+    value = row[names[0]]
+    if isinstance(value, str):
+        is_missing = not (value if convert is _category else value.strip())
+    else:
+        is_missing = value is None or str(value) in ("nan", "NaN", "NaT", "<NA>")
+    return MISSING if is_missing else convert(value)
+
+
+def _category(value):
+    value = value.item() if hasattr(value, "item") else value
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+'''
+
+_CONVERTERS = {
+    "number": 'return value.total_seconds() if hasattr(value, "total_seconds") else float(value)',
+    "date": "return datetime.fromisoformat(str(value).strip()).replace(tzinfo=None)",
+    "month": f"return {DATE_PARTS['month']}[_date(value).month - 1]",
+    "weekday": f"return {DATE_PARTS['weekday']}[_date(value).weekday()]",
+}
+
+
+def tree_python(tree: Tree) -> str:
+    """A module with `predict(row)` and, for classes, `predict_proba(row)`."""
+    return _Module(Routes(tree)).source()
+
+
+class _Module:
+    def __init__(self, routes: Routes) -> None:
+        self.routes = routes
+        self.tree = routes.tree
+
+    def source(self) -> str:
+        used = {_converter(column) for column in self.routes.columns.values()}
+        used |= {"date"} if used & set(DATE_PARTS) else set()
+        head = _HEAD.format(
+            leaves=count(self.tree.n_leaves, "leaf", "leaves"),
+            imports="from datetime import datetime\n\n" if "date" in used else "",
+            target=self.tree.schema.target.name,
+        )
+        converters = [f"def _{name}(value):\n    {body}\n" for name, body in _CONVERTERS.items() if name in used]
+        routing = self._spread_routing() if self.routes.spreads else self._whole_routing()
+        parts = [head + self._constants(), self._interface(), *routing, _READ, *converters, self._tables()]
+        return "\n\n".join(parts)
+
+    def _constants(self) -> str:
+        lines = [f"CLASSES = {self.tree.schema.target.levels!r}"] if self.tree.schema.classifies else []
+        if self.routes.gains is not None:
+            lines.append("# By predicted class, then true class: the cost of that decision, scaled and negated.")
+            lines.append(f"GAINS = {(self.routes.gains.T + 0.0).tolist()}")
+        return "".join(f"{line}\n" for line in lines)
+
+    def _interface(self) -> str:
+        if not self.tree.schema.classifies:
+            return _ESTIMATE
+        if self.routes.gains is None:
+            return _CLASSIFY.format(best="likeliest", merits="_outputs(_read(row))", tie=TIE)
+        merits = "_outputs(_read(row))\n    merits = [sum(p * gain for p, gain in zip(merits, own)) for own in GAINS]"
+        return _CLASSIFY.format(best="least costly", merits=merits, tie=TIE)
+
+    def _whole_routing(self) -> list[str]:
+        return [self._function("_place", self.routes.descent), _WHOLE]
+
+    def _spread_routing(self) -> list[str]:
+        forks = self.routes.forks.values()
+        return [_SPREAD, *(self._function(f"_split_{-fork.place}", self.routes.step(fork)) for fork in forks)]
+
+    def _tables(self) -> str:
+        lines = ["# For each input: its column, how to read it, and whether a row must have that column.", "INPUTS = {"]
+        for index, column in self.routes.columns.items():
+            needed = index in self.tree.needed_columns
+            lines.append(f"    {column.name!r}: ({column.table_name!r}, _{_converter(column)}, {needed}),")
+        held = "the probabilities of CLASSES" if self.tree.schema.classifies else "the estimate"
+        lines += ["}", "", f"# For each place: {held}. Places 1 to {self.tree.n_leaves} are the leaves."]
+        if len(self.routes.outcomes) > self.tree.n_leaves:
+            lines.append("# The others are splits, whose own prediction goes to a row for which they have no branch.")
+        lines.append("OUTCOMES = {")
+        lines += [f"    {at}: {self.tree.value[node].tolist()}," for at, node in enumerate(self.routes.outcomes, 1)]
+        lines.append("}")
+        if self.routes.spreads:
+            lines += ["", "# For each split: its question, and the place and share of each branch.", "SPLITS = {"]
+            for place, fork in self.routes.forks.items():
+                lines.append(f"    {place}: (_split_{-place}, {self.routes.pieces(fork)}),")
+            lines.append("}")
+        return "\n".join(lines) + "\n"
+
+    def _function(self, name: str, choice: Choice) -> str:
+        return "\n".join([f"def {name}(x):", *self._statements(choice, "    ")]) + "\n"
+
+    def _statements(self, result: Choice | int, margin: str) -> Iterator[str]:
+        if isinstance(result, Choice):
+            for gate, inner in result.cases:
+                yield f"{margin}if {self._gate(gate, margin)}:"
+                yield from self._statements(inner, margin + "    ")
+        yield f"{margin}return {result.otherwise if isinstance(result, Choice) else result}"
+
+    def _gate(self, gate: Gate, margin: str) -> str:
+        if len(gate.clauses) > 1:
+            answers = [f"{self._test(wanted)} if {self._test(known)} else" for known, wanted in gate.clauses]
+            return "(" + "".join(f"\n{margin}    {line}" for line in [*answers, gate.default]) + f"\n{margin})"
+        wanted = gate.clauses[0][1]
+        if gate.default and wanted.inverted and wanted.codes:
+            return self._listed(wanted)
+        tests = [] if wanted.is_none else [self._test(wanted)]
+        return " or ".join([*tests, f"{self._input(wanted)} is MISSING"] if gate.default else tests)
+
+    def _input(self, values: Values) -> str:
+        return f"x[{self.routes.columns[values.column].name!r}]"
+
+    def _test(self, values: Values) -> str:
+        value, column = self._input(values), self.routes.columns[values.column]
+        if values.is_none or values.is_all:
+            return f"{value} is not MISSING" if values.is_all else "False"
+        if values.codes is not None:
+            return (f"{value} is not MISSING and " if values.inverted else "") + self._listed(values)
+        if values.high == math.inf:
+            return f"{value} > {_threshold(column, values.low)}"
+        above = "" if values.low == -math.inf else f"{_threshold(column, values.low)} < "
+        return f"{above}{value} <= {_threshold(column, values.high)}"
+
+    def _listed(self, values: Values) -> str:
+        labels = [repr(self.routes.columns[values.column].labels[code]) for code in values.codes or ()]
+        if len(labels) == 1:
+            return f"{self._input(values)} {'!=' if values.inverted else '=='} {labels[0]}"
+        return f"{self._input(values)} {'not in' if values.inverted else 'in'} {{{', '.join(labels)}}}"
+
+
+def _converter(column: Column) -> str:
+    return column.date_part or ("category" if column.has_levels else column.kind.value)
+
+
+def _threshold(column: Column, value: float) -> str:
+    return repr(last_moment(value)).removeprefix("datetime.") if column.kind is Kind.DATE else repr(value)

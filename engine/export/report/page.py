@@ -1,0 +1,144 @@
+"""Puts a report's parts in order: the verdict first, and last what is needed to repeat the work."""
+
+import math
+from collections.abc import Mapping
+
+from engine import __version__
+from engine.base.progress import Progress
+from engine.base.wording import count, percent, rounded_number
+from engine.drawing.colours import class_colours
+from engine.drawing.options import TreeOptions
+from engine.drawing.style import chart_figure
+from engine.drawing.tree.pages import compose, default_title
+from engine.evaluate.metrics import class_scores
+from engine.evaluate.validation import Validation
+from engine.evaluate.verdict import how_measured
+from engine.export import rules
+from engine.export.english import caveats
+from engine.export.pictures import figure_svg, tree_svg
+from engine.export.report.data_part import data_part
+from engine.export.report.look import STYLE
+from engine.export.report.markup import Html, bullets, facts, joined, table, tag
+from engine.export.report.story import Story
+from engine.model.ensemble import Predictor
+from engine.model.tree import Tree
+
+_CHART_INCHES = (5.4, 3.1)
+_MOST_UNFOLDED_NODES = 400
+_MOST_RULES = 300
+_MOST_ALTERNATIVES = 40
+_MOST_VALUES = 20
+_HEAD = """<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+"""
+
+
+def model_report(model: Predictor, story: Story, colours: Mapping[str, str], progress: Progress) -> str:
+    classes = model.schema.classes
+    swatches = zip(classes, class_colours(classes, colours), strict=True)
+    keys = {label: joined([tag("i", style=f"background:{colour}"), label]) for label, colour in swatches}
+    progress.update(0, "Writing the report")
+    parts = {
+        "Verdict": _verdict(story, keys),
+        "Tree": _picture(model, colours, progress.part(0, 0.4)) if isinstance(model, Tree) else "",
+        "Rules": _rules(model, keys) if isinstance(model, Tree) else "",
+        "Charts": _charts(story, progress.part(0.4, 0.9)),
+        "Data": data_part(model, story.table, story.plan, progress.part(0.9, 1)),
+        "Settings": facts(story.settings, "settings"),
+    }
+    parts = {name: content for name, content in parts.items() if content}
+    title = f"What predicts {model.schema.target.name}"
+    links = tag("nav", *(tag("a", name, href=f"#{name.lower()}") for name in parts))
+    body = [tag("header", tag("h1", title), tag("p", _subtitle(model, story), look="muted"), links)]
+    for name, content in parts.items():  # the picture has a heading of its own
+        body.append(tag("section", tag("h2", name * (name != "Tree")), content, id=name.lower()))
+    body.append(tag("footer", f"Made with Coppice {__version__}."))
+    lines = [_HEAD + tag("title", title), f"<style>{STYLE}</style>\n</head>\n<body>", *body, "</body>\n</html>\n"]
+    return "\n".join(lines)
+
+
+def _subtitle(model: Predictor, story: Story) -> str:
+    size = count(model.n_leaves, "leaf", "leaves") if isinstance(model, Tree) else count(len(model.members), "tree")
+    return " · ".join(filter(None, [story.method, size, story.table.name if story.table else ""]))
+
+
+def _verdict(story: Story, keys: Mapping[str, Html]) -> Html:
+    parts = [tag("p", story.verdict, look="verdict"), bullets(story.plan.warnings if story.plan else (), "warnings")]
+    if validation := story.validation:
+        parts.append(tag("p", how_measured(validation), look="muted"))
+        parts.append(_class_scores(validation, keys) if validation.classifies else _number_scores(validation))
+    return joined([*parts, bullets(story.remarks)])
+
+
+def _class_scores(validation: Validation, keys: Mapping[str, Html]) -> Html:
+    scores, amounts = class_scores(validation.confusion), validation.confusion.sum(axis=1)
+    rows = [
+        [keys[label], *(_or_dash(own[at]) for own in (amounts / amounts.sum(), scores.precision, scores.recall))]
+        for at, label in enumerate(validation.classes)
+    ]
+    return table(["Class", "Share of rows", "Right when predicted (precision)", "Found (recall)"], rows, range(1, 4))
+
+
+def _number_scores(validation: Validation) -> Html:
+    scores = validation.number_scores
+    tiles = [("Typical error (RMSE)", rounded_number(scores.rmse)), ("Mean error (MAE)", rounded_number(scores.mae))]
+    return facts([*tiles, ("Variation explained (R²)", _or_dash(scores.r2))], "tiles")
+
+
+def _or_dash(share: float) -> str:
+    return "–" if math.isnan(share) else percent(share)
+
+
+def _picture(tree: Tree, colours: Mapping[str, str], progress: Progress) -> Html:
+    (page,) = compose(tree, TreeOptions(page="letter", title="The tree", colours=colours), progress)
+    whole = ""
+    if page.remark and tree.n_nodes <= _MOST_UNFOLDED_NODES:
+        unfolded = tree_svg(tree, TreeOptions(page="natural", direction="right", title="", colours=colours))
+        whole = tag("details", tag("summary", "Show the whole tree"), _figure(unfolded, "The whole tree"))
+    return joined([_figure(figure_svg(page.figure()), default_title(tree)), whole])
+
+
+def _figure(svg: str, title: str) -> Html:
+    return tag("figure", Html(svg), **{"aria-label": title})
+
+
+def _rules(tree: Tree, keys: Mapping[str, Html]) -> Html:
+    classifies, parts = tree.schema.classifies, []
+    by_class = rules.class_rules(tree) if classifies and tree.n_leaves <= _MOST_RULES else {}
+    if tree.n_leaves > 1 and 0 < sum(map(len, by_class.values())) <= _MOST_ALTERNATIVES:
+        for label, alternatives in by_class.items():
+            parts.append(tag("h3", f"{tree.schema.target.name} is ", keys[label], " if"))
+            parts.append(bullets(map(rules.joined, alternatives), "alternatives"))
+        parts.append(tag("h3", "Leaf by leaf"))
+    listed = rules.leaf_rules(tree, most_values=_MOST_VALUES)
+    if len(listed) > _MOST_RULES:
+        listed = sorted(listed, key=lambda rule: -rule.rows)[:_MOST_RULES]
+        held = percent(sum(rule.share for rule in listed))
+        parts.append(tag("p", f"The {_MOST_RULES} largest of {tree.n_leaves:,} leaves, with {held} of the rows."))
+    rows = [
+        [
+            str(rule.number),
+            joined([rule.text, tag("div", tree.notes.get(rule.node, ""), look="muted")]),
+            keys.get(rule.prediction, rule.prediction),
+            *([percent(rule.rate)] if classifies else []),
+            rounded_number(rule.rows),
+            "–" if math.isnan(rule.lift) else f"{rule.lift:.2f}",
+        ]
+        for rule in listed
+    ]
+    titles = ["Leaf", "Rule", "Prediction", *["Chance"] * classifies, "Rows", "Lift"]
+    parts.append(table(titles, rows, [0, *range(2 + classifies, len(titles))]))
+    lift = f"Lift is a leaf's {'chance' if classifies else 'mean'} over the same figure for all rows."
+    return joined([*parts, tag("p", " ".join([lift, *caveats(tree)]), look="muted")])
+
+
+def _charts(story: Story, progress: Progress) -> Html:
+    figures = []
+    for place, (title, draw) in enumerate(story.charts):
+        progress.update(place / len(story.charts))
+        figures.append(_figure(figure_svg(chart_figure(draw, _CHART_INCHES)), title))
+    return tag("div", *figures, look="charts")

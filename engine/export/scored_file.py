@@ -1,0 +1,126 @@
+"""Scored rows as a file: the table's own columns as they were, and then what the model says."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.base.errors import CoppiceError
+from engine.base.files import replacing
+from engine.base.progress import Progress
+from engine.base.wording import count, listing, quoted
+from engine.data.encoding import kind_of
+from engine.data.schema import Kind
+from engine.export.excel.book import MOST_COLUMNS, MOST_ROWS, new_book, width_for
+from engine.export.excel.cells import level_cell
+from engine.export.predictions import Scored
+from engine.export.sources import refuse_overwriting
+from engine.reading.cells import as_flags, cells_of, matches
+from engine.reading.table import Table
+
+SCORED_TYPES = {"Excel workbook": ".xlsx", "CSV": ".csv"}
+_CSV_CELLS_AT_ONCE = 1 << 19
+_WORKBOOK_CELLS_AT_ONCE = 1 << 13
+_NUMBER = r" *[-+]?[$€£]?[\d.,][\d.,' ]*(?:[eE][-+]?\d+)? ?[%$€£]? *"
+_BARE_NUMBER = r" *[-+]?[\d.,][\d.,' ]*(?:[eE][-+]?\d+)? *"
+
+
+def check_destination(path: Path, source: Path | None) -> None:
+    if path.suffix.lower() not in SCORED_TYPES.values():
+        raise CoppiceError(
+            f"Scored rows go to a name that ends in {listing(list(SCORED_TYPES.values()), 'or')}, "
+            f"unlike {quoted(path.name)}."
+        )
+    refuse_overwriting(source, path)
+
+
+def save_scored(scored: Scored, path: Path, progress: Progress) -> None:
+    check_destination(path, scored.table.path)
+    (_save_csv if path.suffix.lower() == ".csv" else _save_workbook)(scored, path, progress)
+
+
+def _original_texts(table: Table, place: int, rows: slice) -> pa.Array:
+    """Some cells of a column as the file spelled them."""
+    if table.typed is None:
+        return _texts_of(table.frame.iloc[rows, place])
+    return table.typed[table.frame.columns[place]].texts[rows].combine_chunks().fill_null("")
+
+
+def _texts_of(values: pd.Series) -> pa.Array:
+    return cells_of(values).texts.combine_chunks()
+
+
+def _blocks(scored: Scored, n_cells: int, progress: Progress) -> Iterator[slice]:
+    n_rows, n_columns = scored.table.frame.shape
+    size = max(n_cells // (n_columns + len(scored.added)), 1)
+    for start in range(0, n_rows, size):
+        progress.update(start / n_rows, "Writing the rows")
+        yield slice(start, min(start + size, n_rows))
+
+
+def _save_csv(scored: Scored, path: Path, progress: Progress) -> None:
+    table = scored.table
+    titles = _csv_cells(pa.array([*map(str, table.frame.columns), *scored.added], pa.string()))
+    # The byte order mark is how Excel knows that the file is UTF-8.
+    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        file.write(",".join(titles.to_pylist()) + "\r\n")
+        for rows in _blocks(scored, _CSV_CELLS_AT_ONCE, progress):
+            columns = [_original_texts(table, place, rows) for place in range(table.frame.shape[1])]
+            columns += [_texts_of(values.iloc[rows]) for values in scored.added.values()]
+            lines = pc.binary_join_element_wise(*map(_csv_cells, columns), ",")
+            file.write("\r\n".join(lines.to_pylist()) + "\r\n")
+
+
+def _csv_cells(texts: pa.Array) -> pa.Array:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    encoded = texts.dictionary_encode()
+    cells = encoded.dictionary
+    is_formula = as_flags(pc.match_substring_regex(cells, r"^[-+=@\t\r]")) & ~matches(cells, _NUMBER)
+    cells = pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)
+    in_quotes = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
+    # Semicolons and tabs too, as they part the cells in some countries' spreadsheets.
+    return pc.if_else(pc.match_substring_regex(cells, '[",;\t\r\n]'), in_quotes, cells).take(encoded.indices)
+
+
+def _save_workbook(scored: Scored, path: Path, progress: Progress) -> None:
+    table, schema = scored.table, scored.model.schema
+    (n_rows, n_own), n_columns = table.frame.shape, table.frame.shape[1] + len(scored.added)
+    if n_rows > MOST_ROWS or n_columns > MOST_COLUMNS:
+        size = f"{count(n_rows, 'row')} by {count(n_columns, 'column')}"
+        raise CoppiceError(f"An Excel sheet can't hold {size}. Save the results as .csv instead.")
+    prediction, *others = scored.added.values()
+    class_cells = dict(zip(schema.classes, map(level_cell, schema.target.levels), strict=True))
+    styles = [*[None] * n_own, "result", *["share"] * len(schema.classes), None, None][:n_columns]
+    with new_book(path) as book:
+        sheet = book.sheet("Predictions")
+        book.header(sheet, list(map(str, table.frame.columns)))
+        book.header(sheet, list(scored.added), "result header", n_own)
+        sheet.autofilter(0, 0, n_rows, n_columns - 1)
+        for rows in _blocks(scored, _WORKBOOK_CELLS_AT_ONCE, progress):
+            columns = [_original_cells(table, place, rows) for place in range(n_own)]
+            columns.append([class_cells.get(value, value) for value in prediction.iloc[rows].tolist()])
+            columns += [values.iloc[rows].tolist() for values in others]
+            for place, title in enumerate([*table.frame.columns, *scored.added] if rows.start == 0 else ()):
+                texts = [cell for cell in columns[place][:50] if not isinstance(cell, float)]
+                sheet.set_column(place, place, width_for([title, *texts], 80 if place == n_columns - 1 else 40))
+            for row, cells in enumerate(zip(*columns, strict=True), rows.start + 1):
+                for place, (cell, style) in enumerate(zip(cells, styles, strict=True)):
+                    book.write(sheet, row, place, cell, style)
+
+
+def _original_cells(table: Table, place: int, rows: slice) -> list[Any]:
+    """Dates and bare numbers in their own type. Whatever else a cell held stays as it was spelled."""
+    values = table.frame.iloc[rows, place]
+    if table.typed is None:
+        return values.tolist()
+    texts, kind = _original_texts(table, place, rows), kind_of(values)
+    is_read = values.notna().to_numpy() & (matches(texts, _BARE_NUMBER) if kind is Kind.NUMBER else kind is Kind.DATE)
+    cells = np.where(is_read, values.to_numpy(object), texts.to_numpy(zero_copy_only=False))
+    if (stored := table.typed[table.frame.columns[place]].stored) is not None:
+        numbers = stored[rows] & ~(is_read & (kind is Kind.NUMBER))
+        cells[numbers] = [float(text) for text in texts.filter(numbers).to_pylist()]
+    return cells.tolist()

@@ -1,0 +1,107 @@
+"""Values in SQL that SQLite, DuckDB and PostgreSQL all read alike, whatever type a column was loaded as."""
+
+import math
+from contextlib import suppress
+from fractions import Fraction
+
+from engine.data.encoding import DATE_PARTS
+from engine.data.schema import Column, Kind, Level, label_of
+from engine.export.routes import last_moment
+
+_MIDNIGHT = "0000-00-00 00:00:00"
+_DIGITS = "'0123456789'"
+# How a database that took the column for a boolean gives it back. SQLite holds booleans as 1 and 0.
+_BOOLEAN_SPELLINGS = {
+    "true": ("true", "True", "TRUE", "1", "1.0"),
+    "false": ("false", "False", "FALSE", "0", "0.0"),
+    "yes": ("true",),
+    "no": ("false",),
+    "t": ("true",),
+    "f": ("false",),
+}
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def text(value: str) -> str:
+    return "'" + value.replace("'", "''") + "'"
+
+
+def number(value: float) -> str:
+    """A literal that becomes this very float, although SQLite and DuckDB don't always round a decimal correctly."""
+    short = repr(value).removesuffix(".0")
+    is_clear = abs(Fraction(short) - Fraction(value)) < Fraction(math.ulp(value)) * Fraction(49, 100)
+    return short if is_clear and len(short) <= 15 else f"{value:.17e}"
+
+
+def double(expression: str) -> str:
+    return f"CAST({expression} AS DOUBLE PRECISION)"
+
+
+def class_literals(levels: tuple[Level, ...]) -> list[str]:
+    """The classes in their own type if they share one, and otherwise as text."""
+    if all(isinstance(level, bool) for level in levels):
+        return [str(level).upper() for level in levels]
+    if any(isinstance(level, str | bool) or not math.isfinite(level) for level in levels):
+        return [text(label_of(level)) for level in levels]
+    return [label_of(level) if level == int(level) else double(number(float(level))) for level in levels]
+
+
+def threshold(column: Column, value: float) -> str:
+    """What to compare the result of `reading` with."""
+    return text(last_moment(value).isoformat(" ", "microseconds")) if column.kind is Kind.DATE else number(value)
+
+
+def reading(column: Column, source: str) -> str:
+    """The expression `source` as a double, a level's label, or a time as fixed-width text. NULL if it is missing."""
+    written = f"CAST({source} AS TEXT)"
+    if column.kind is Kind.NUMBER:
+        return f"CASE WHEN LOWER(TRIM({written})) NOT IN ('', 'na', 'nan', '-nan') THEN {double(source)} END"
+    if column.kind is Kind.DATE or column.date_part:
+        read = {"": _moment, "month": _month, "weekday": _weekday}[column.date_part]
+        return f"CASE WHEN {written} LIKE '____-__-__%' THEN {read(written)} END"
+    respelled = " ".join(f"WHEN {text(other)} THEN {text(label)}" for other, label in _spellings(column).items())
+    return f"CASE {written} {respelled} ELSE NULLIF({written}, '') END" if respelled else f"NULLIF({written}, '')"
+
+
+def _spellings(column: Column) -> dict[str, str]:
+    """Other ways in which a database may write a level that it holds as a number or a boolean."""
+    spellings: dict[str, str] = {}
+    is_boolean = len(column.labels) <= 2 and all(label.lower() in _BOOLEAN_SPELLINGS for label in column.labels)
+    for label in column.labels:
+        others = list(_BOOLEAN_SPELLINGS[label.lower()]) if is_boolean else []
+        with suppress(ValueError):
+            if label_of(value := float(label)) == label and math.isfinite(value):
+                digits, e, power = f"{value:.15g}".partition("e")
+                others += [repr(value), digits + e + power, (digits if "." in digits else f"{digits}.0") + e + power]
+        spellings |= dict.fromkeys(others, label)
+    labels = set(column.labels)
+    return {other: label for other, label in spellings.items() if other not in labels}
+
+
+def _moment(written: str) -> str:
+    """ISO text sorts in time order, and is the one form of date that all three databases share."""
+    seconds = f"REPLACE(SUBSTR({written}, 1, 19), 'T', ' ') || SUBSTR('{_MIDNIGHT}', LENGTH({written}) + 1)"
+    rest = f"SUBSTR({written}, 21)"
+    fraction = f"SUBSTR({rest}, 1, LENGTH({rest}) - LENGTH(LTRIM({rest}, {_DIGITS})))"
+    micros = f"SUBSTR(CASE WHEN SUBSTR({written}, 20, 1) = '.' THEN {fraction} ELSE '' END || '000000', 1, 6)"
+    return f"{seconds} || '.' || {micros}"
+
+
+def _month(written: str) -> str:
+    return f"SUBSTR('{''.join(DATE_PARTS['month'])}', 3 * {_field(written, 6, 2)} - 2, 3)"
+
+
+def _weekday(written: str) -> str:
+    """Gauss's formula, which needs no integer division: the databases disagree on how to write that."""
+    month = _field(written, 6, 2)
+    year = f"({_field(written, 1, 4)} - CASE WHEN {month} < 3 THEN 1 ELSE 0 END)"
+    month_offset = f"CAST(SUBSTR('621462403513', {month}, 1) AS INTEGER)"
+    days = f"{_field(written, 9, 2)} + {month_offset} + 5 * ({year} % 4) + 4 * ({year} % 100) + 6 * ({year} % 400)"
+    return f"SUBSTR('{''.join(DATE_PARTS['weekday'])}', 3 * (({days}) % 7) + 1, 3)"
+
+
+def _field(written: str, start: int, length: int) -> str:
+    return f"CAST(SUBSTR({written}, {start}, {length}) AS INTEGER)"

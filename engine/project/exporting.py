@@ -1,0 +1,122 @@
+"""Exports a run: its model, with the rows and the story that go with it."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from engine.base.errors import CoppiceError
+from engine.base.progress import Progress
+from engine.base.specs import Spec
+from engine.base.wording import count, exact_number, listing
+from engine.drawing.charts import confusion, importance, pruning, ranking, residuals
+from engine.drawing.style import Chart, class_colours
+from engine.evaluate.curves import class_curves
+from engine.evaluate.importance import permutation_importance
+from engine.export.formats import export_model, suffix_of
+from engine.export.report.story import Story
+from engine.export.sources import refuse_overwriting
+from engine.learn.methods import SPECS
+from engine.model.ensemble import Ensemble
+from engine.project import scoring
+from engine.project.run import Run
+from engine.reading.plan import prepare
+from engine.reading.table import Table
+
+_UNREPORTED = ("threads", "ignore")  # one changes no result, and the table of columns shows the other
+
+
+def export_run(
+    run: Run,
+    path: str | os.PathLike[str],
+    table: Table | None = None,
+    colours: Mapping[str, str] | None = None,
+    member: int | None = None,
+    progress: Progress | None = None,
+) -> str:
+    """The format follows the extension. `member` counts from 0. Returns a sentence if something was left out."""
+    suffix, colours, progress = suffix_of(path), colours or {}, progress or Progress()
+    refuse_overwriting(table.path if table else None, path)
+    plan = run.plan if table and run.data else None  # without its data, a run may belong to an earlier table
+    model, story, frame = run.model, Story(table=table if plan else None, plan=plan), None
+    if member is not None:
+        ensemble = _ensemble_with(run, member)
+        model = ensemble.members[member]
+        verdict = "This is one member of an ensemble. The ensemble's own report has the score."
+        story = replace(story, method=f"{ensemble.member_title(member)} of {run.title}", verdict=verdict)
+    elif suffix == ".html":
+        story, progress = _told(run, story, colours, progress.part(0, 0.7)), progress.part(0.7, 1)
+    if suffix == ".xlsx" and table:
+        frame = prepare(table, plan)[0] if plan else table.frame
+    return export_model(model, path, frame=frame, story=story, colours=colours, progress=progress)
+
+
+def _ensemble_with(run: Run, member: int) -> Ensemble:
+    if not isinstance(run.model, Ensemble):
+        raise CoppiceError("This model is a single tree, so it has no members.")
+    if not 0 <= member < len(run.model.members):
+        raise CoppiceError(
+            f"There is no member {member + 1}: the ensemble has {count(len(run.model.members), 'tree')}."
+        )
+    return run.model
+
+
+def _told(run: Run, story: Story, colours: Mapping[str, str], progress: Progress) -> Story:
+    if run.needs_score:
+        run = scoring.score_run(run, progress.part(0, 0.4))
+    changes = ["The tree was edited by hand."] * run.edited + ["Its size was chosen by hand."] * run.is_resized
+    return replace(
+        story,
+        method=run.title,
+        verdict=scoring.headline(run),
+        validation=run.validation,
+        remarks=[*run.remarks, *changes],
+        settings=_settings_of(run),
+        charts=_charts_of(run, colours, progress.part(0.4, 1)),
+    )
+
+
+def _settings_of(run: Run) -> list[tuple[str, str]]:
+    settings = run.settings
+    specs = [spec for name, spec in SPECS.items() if name not in _UNREPORTED and spec.applies(settings)]
+    listed = [(spec.title, _shown(spec, getattr(settings, spec.name))) for spec in specs]
+    return [("Explain", run.model.schema.target.name), *listed]
+
+
+def _shown(spec: Spec, value: Any) -> str:
+    if value is None or value == ():
+        return spec.none_means or "None"
+    if spec.kind == "costs":
+        return "; ".join(f"{truth} taken for {guess}: {exact_number(cost)}" for truth, guess, cost in value)
+    if isinstance(value, tuple):
+        return listing([spec.options.get(name, name) for name in value])
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    return spec.options.get(value, value) if isinstance(value, str) else exact_number(value)
+
+
+def _charts_of(run: Run, colours: Mapping[str, str], progress: Progress) -> list[tuple[str, Chart]]:
+    validation, schema = run.validation, run.model.schema
+    charts: list[tuple[str, Chart]] = []
+    if run.data and run.model.used_columns:
+        tests, are_counts = scoring.examination(run, progress.part(0, 0.4)), run.settings.weights_are_counts
+        harm = permutation_importance(tests, run.model, are_counts, progress.part(0.4, 0.7))
+        charts.append(("Importance", partial(importance.draw_importance, importance=harm)))
+    if validation and schema.classifies:
+        sorting: dict[str, Any] = {
+            "curves": class_curves(validation, progress.silent()),
+            "of_class": validation.class_of_interest,
+            "colours": class_colours(schema.classes, colours),
+        }
+        charts.append(("Confusion matrix", partial(confusion.draw_confusion, validation=validation)))
+        charts += [("ROC", partial(ranking.draw_roc, **sorting)), ("Gains", partial(ranking.draw_gains, **sorting))]
+        charts.append(("Lift", partial(ranking.draw_lift, **sorting)))
+    elif validation:
+        errors: dict[str, Any] = {"validation": validation, "target": schema.target.name}
+        charts.append(("Actual against predicted", partial(residuals.draw_actual_against_predicted, **errors)))
+        charts.append(("Residuals", partial(residuals.draw_residuals, **errors)))
+    if run.data and run.sizes and len(run.sizes) > 1:
+        curve = scoring.pruning_curve(run, progress.part(0.7, 1))
+        charts.append(("Pruning curve", partial(pruning.draw_pruning, curve=curve, sizes=run.sizes, step=run.step)))
+    return charts

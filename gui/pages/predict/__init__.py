@@ -1,0 +1,1 @@
+"""The Predict tab, and the commands that take a model elsewhere."""

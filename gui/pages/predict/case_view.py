@@ -1,0 +1,196 @@
+"""Type one case, and watch its path light up."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHBoxLayout, QListWidget, QPushButton, QSpinBox, QSplitter, QVBoxLayout, QWidget
+
+from engine.base.progress import Progress
+from engine.base.wording import listing, percent
+from engine.data.schema import Column
+from engine.drawing.colours import class_colours
+from engine.export.case import Outcome, asked_columns, predict_case, row_as_typed
+from engine.model.ensemble import Ensemble, Predictor
+from engine.model.tree import Tree
+from gui.canvas.explorer import Explorer
+from gui.canvas.tree_view import TreeView
+from gui.kit import ElidedLabel, having, plain_label, plain_tooltip
+from gui.pages.page import Page
+from gui.pages.predict.case_form import CaseForm
+from gui.session import Session
+
+_TYPING_PAUSE_MS = 120
+_MOST_CHANCES = 4
+_MOST_STEPS_SHOWN = 6
+
+
+class ChanceBar(QWidget):
+    """The classes' probabilities, side by side in their colours."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(8)
+        self._parts: Sequence[tuple[str, float]] = ()
+
+    def show_parts(self, parts: Sequence[tuple[str, float]]) -> None:
+        self._parts = parts
+        self.setVisible(bool(parts))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            left = 0.0
+            for colour, share in self._parts:
+                painter.fillRect(QRectF(left, 0, share * self.width(), self.height()), QColor(colour))
+                left += share * self.width()
+
+
+class CaseView(Page):
+    title = "One case"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.outcome: Outcome | None = None
+        self._model: Predictor | None = None
+        self._is_untouched = True
+        self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
+        self._pause.timeout.connect(self._predict)
+        self.form = CaseForm()
+        self.form.edited.connect(self._follow_typing)
+        self.row = having(QSpinBox(prefix="Copy row "), accessibleName="Row to copy", specialValueText="Copy a row")
+        self.row.setToolTip(plain_tooltip("Fill the fields from this row of your table."))
+        self.row.valueChanged.connect(self._copy_row)
+        self.clear = having(QPushButton("Clear"), toolTip=plain_tooltip("Empty every field."))
+        self.clear.clicked.connect(self._clear)
+        self.answer, self.chances, self.bar = ElidedLabel(role="heading"), ElidedLabel(role="muted"), ChanceBar()
+        self.remarks = plain_label(role="warning", wrap=True)
+        self.remarks.hide()
+        self.path_title = ElidedLabel(role="section")
+        self.steps = having(QListWidget(), accessibleName="The path, step by step", wordWrap=True)
+        self.steps.setFrameShape(QListWidget.Shape.NoFrame)
+        self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.view = TreeView()
+        self.explorer = Explorer(self.view, session.jobs)
+        self.view.node_chosen.connect(self._select)
+        self._arrange()
+        self.refresh_on(session.run_changed, session.member_changed, session.table_changed)
+        self.refresh_on(session.colours_changed, session.theme_changed)
+        session.replaced.connect(self._forget)
+
+    def _arrange(self) -> None:
+        case, answer = QVBoxLayout(QWidget(self)), having(QVBoxLayout(QWidget(self)), spacing=4)
+        tools = QHBoxLayout()
+        tools.addWidget(self.row, 1)
+        tools.addWidget(self.clear)
+        case.addLayout(tools)
+        case.addWidget(self.form, 1)
+        for widget in (self.answer, self.chances, self.bar, self.remarks):
+            answer.addWidget(widget)
+        answer.addSpacing(4)
+        answer.addWidget(self.path_title)
+        answer.addWidget(self.steps)
+        answer.addWidget(self.view, 1)
+        splitter = QSplitter(childrenCollapsible=False)
+        for side in (case, answer):
+            splitter.addWidget(side.parentWidget())  # type: ignore[arg-type]
+        splitter.setStretchFactor(1, 1)
+        splitter.setSizes([290, 700])
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(splitter)
+
+    def refresh(self) -> None:
+        run, table = self.session.run, self.session.table
+        self.row.setVisible(table is not None)
+        self.row.setMaximum(len(table.frame) if table else 0)
+        if run is None:
+            self._forget_model()
+        elif run.model is self._model:
+            self._predict()
+        else:
+            self._forget_model()
+            model = run.model
+
+            def show(columns: tuple[list[Column], list[Column]]) -> None:
+                self._model = model
+                self.form.show_columns(*columns)
+                if self._is_untouched:
+                    self.row.setValue(self.row.value() or 1)
+                    self._copy_row()
+                self._predict()
+
+            self.session.jobs.start("Predicting", lambda _: asked_columns(model), show, key="case", quiet=True)
+
+    def _forget_model(self) -> None:
+        self._model = self.outcome = None
+        self._pause.stop()
+        self.session.jobs.cancel("case")
+
+    def _forget(self) -> None:
+        self._forget_model()
+        self._clear()
+        self._is_untouched = True
+
+    def _clear(self) -> None:
+        self.row.setValue(0)
+        self.form.show_texts({})
+
+    def _copy_row(self) -> None:
+        if self.session.table and self.row.value():
+            self.form.show_texts(row_as_typed(self.session.table.frame, self.row.value() - 1, self.form.columns))
+            self._is_untouched = True
+            self._predict()
+
+    def _follow_typing(self) -> None:
+        self._is_untouched = False
+        self._pause.start()
+
+    def _predict(self) -> None:
+        self._pause.stop()
+        model, tree, run = self._model, self.session.shown_tree, self.session.run
+        if model is None or tree is None or run is None or run.model is not model:
+            return
+        texts, table = dict(self.form.texts), self.session.table
+
+        def work(progress: Progress) -> Outcome:
+            return predict_case(model, tree, texts, table)
+
+        def done(outcome: Outcome) -> None:
+            if tree is self.session.shown_tree:
+                self._show_answer(model, outcome)
+                self._show_path(model, tree, outcome)
+
+        self.session.jobs.start("Predicting", work, done, key="case", failed=self._show_remarks, quiet=True)
+
+    def _show_answer(self, model: Predictor, outcome: Outcome) -> None:
+        classes = model.schema.classes
+        colours = class_colours(classes, self.session.document.colours)
+        self.outcome = outcome
+        self.answer.setText(f"{model.schema.target.name}: {outcome.prediction}")
+        chances = [f"{classes[index]} {percent(chance)}" for index, chance in outcome.chances if chance]
+        self.chances.setText(f"Chances: {listing(chances, most=_MOST_CHANCES)}")
+        self.chances.setVisible(bool(chances))
+        self.bar.show_parts([(colours[index], chance) for index, chance in outcome.chances])
+        self._show_remarks(" ".join(outcome.remarks))
+
+    def _show_remarks(self, text: str) -> None:
+        self.remarks.setText(text)
+        self.remarks.setVisible(bool(text))
+
+    def _show_path(self, model: Predictor, tree: Tree, outcome: Outcome) -> None:
+        trace, title = outcome.trace, "Its path"
+        if isinstance(model, Ensemble):
+            title += f" in {model.member_title(self.session.member or 0)}, one of {len(model.members):,} members"
+        self.path_title.setText(title)
+        self.steps.clear()
+        self.steps.addItems([f"{number}.  {step}" for number, step in enumerate(trace.steps, 1)])
+        self.steps.setFixedHeight(min(len(trace.steps), _MOST_STEPS_SHOWN) * self.steps.sizeHintForRow(0) + 4)
+        self.explorer.colours = self.session.document.colours
+        self.view.mark(trace.end, trace.nodes, ())
+        self.explorer.open(tree, trace.end)
+        self.session.light_path(trace.nodes)
+
+    def _select(self, node: int) -> None:
+        self.explorer.reveal(node)
+        self.view.mark(node, self.outcome.trace.nodes if self.outcome else (), ())

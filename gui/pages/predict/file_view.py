@@ -1,0 +1,187 @@
+"""Score a file of new rows, look the results over, and save them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QStackedLayout, QVBoxLayout
+
+from engine.base.progress import Progress
+from engine.base.specs import specs_of
+from engine.export.predictions import Scored, score_own_table, score_table
+from engine.export.scored_file import SCORED_TYPES, save_scored
+from engine.model.ensemble import Predictor
+from engine.reading.files import FILE_SUFFIXES, read_for_schema
+from engine.reading.options import ReadOptions
+from gui.kit import Placeholder, SpecForm, ask_open_path, ask_save_path, having, plain_label, plain_tooltip, set_role
+from gui.pages.page import Page
+from gui.session import Session
+from gui.tables.frame_view import FrameView
+
+_JOB = "score file"
+_INVITATION = "Choose a file of new rows. Its columns are matched by name, in any order."
+_READING = ("sheet", "header_row", "separator", "encoding", "decimal", "date_order", "keep_rows")
+_MOST_REMARKS = 4
+
+
+class FileView(Page):
+    title = "A file"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._path: Path | None = None
+        self._wants_own_table = self._is_waiting = False
+        self._options = ReadOptions()
+        self.scored: Scored | None = None
+        self._asked: Predictor | None = None
+        """The model that the results on show, or on their way, are from."""
+        self.choose = _button("Choose a file…", "Predict for every row of a spreadsheet or a CSV file.")
+        self.own = _button("Use my table", "Predict for the rows of the table that is open.")
+        self.reading = _button("Reading…", "Choose the sheet, the header row, or how numbers and dates are written.")
+        self.save = _button("Save the results…", "Your columns as they were, and the predictions, as Excel or CSV.")
+        self.reading.setCheckable(True)
+        set_role(self.save, "primary")
+        self.options = SpecForm([specs_of(ReadOptions)[name] for name in _READING])
+        self.options.setMaximumWidth(440)
+        self.summary = plain_label(role="strong", wrap=True, selectable=True)
+        self.remarks = plain_label(role="warning", wrap=True, selectable=True)
+        self.placeholder, self.table = Placeholder(), FrameView("Scored rows")
+        self.table.informed.connect(session.informed)
+        self._arrange()
+
+        self.choose.clicked.connect(self.browse)
+        self.own.clicked.connect(self._use_own_table)
+        self.save.clicked.connect(self._save)
+        self.reading.toggled.connect(self.options.setVisible)
+        self.options.edited.connect(self._read_otherwise)
+        self.refresh_on(session.run_changed, session.table_changed)
+        session.replaced.connect(partial(self._aim_at, None))
+        self._aim_at(None)
+
+    def _arrange(self) -> None:
+        tools = QHBoxLayout()
+        for button in (self.choose, self.own, self.reading):
+            tools.addWidget(button)
+        tools.addStretch()
+        tools.addWidget(self.save)
+        layout = QVBoxLayout(self)
+        layout.addLayout(tools)
+        for widget in (self.options, self.summary, self.remarks):
+            layout.addWidget(widget)
+        self.options.hide()
+        self._stack = QStackedLayout()
+        layout.addLayout(self._stack, 1)
+        self._stack.addWidget(self.placeholder)
+        self._stack.addWidget(self.table)
+
+    def browse(self) -> bool:
+        """Whether a file was chosen."""
+        path = ask_open_path(self, "Predict for a file", {"Tables": FILE_SUFFIXES})
+        if path:
+            self._aim_at(path)
+        return path is not None
+
+    def refresh(self) -> None:
+        run, table, path = self.session.run, self.session.table, self._path
+        self.own.setVisible(table is not None)
+        if run and run.model is self._asked:
+            return
+        self._asked = run.model if run else None
+        source = path or (table if self._wants_own_table else None)
+        if run is None or source is None:
+            self.session.jobs.cancel(_JOB)
+            self._show_instead(_INVITATION)
+            return
+        options = self._options
+
+        def work(progress: Progress, send_sheets: Callable[[Sequence[str]], None]) -> Scored:
+            if isinstance(source, Path):
+                reading = progress.part(0, 0.6)
+                new = read_for_schema(source, run.model.schema, options=options, like=table, progress=reading)
+                send_sheets(new.sheets)  # now, since the wrong sheet is one reason for the scoring to fail
+                scored = score_table(run.model, new, progress.part(0.6, 1))
+            else:
+                scored = score_own_table(run.model, source, run.plan if run.data else None, progress)
+            _ = scored.preview, scored.summary  # worked out here, and not on the thread that shows them
+            return scored
+
+        self._show_instead(f"Predicting for {source.name}…")
+        self._is_waiting = True
+        self.session.jobs.start(
+            f"Scoring {source.name}", work, self._show, _JOB, self._offer_sheets, failed=self._refuse, ended=self._end
+        )
+
+    def _offer_sheets(self, sheets: Sequence[str]) -> None:
+        self.options.offer("sheet", sheets)
+        self.options.set_shown("sheet", bool(sheets))
+
+    def _aim_at(self, path: Path | None, own_table: bool = False) -> None:
+        self._path, self._wants_own_table, self._options = path, own_table, ReadOptions()
+        self.options.show_settings(self._options)
+        self._offer_sheets(())
+        self.reading.setChecked(False)
+        self.reading.setVisible(path is not None)
+        self._score_again()
+
+    def _use_own_table(self) -> None:
+        self._aim_at(None, own_table=True)
+
+    def _read_otherwise(self, name: str, value: object) -> None:
+        self._options = replace(self._options, **{name: value})  # type: ignore[arg-type]
+        self._score_again()
+
+    def _score_again(self) -> None:
+        self._asked = None
+        self._show_instead(_INVITATION)
+        self.invalidate()
+
+    def _show(self, scored: Scored) -> None:
+        self.scored = scored
+        self.table.show_frame(scored.preview)
+        self.summary.setText(f"{scored.table.name} · {scored.summary}")
+        self.summary.setToolTip(plain_tooltip("\n".join(scored.table.notes)))
+        shown, n_more = scored.remarks[:_MOST_REMARKS], len(scored.remarks) - _MOST_REMARKS
+        self.remarks.setText("\n".join([*shown, *[f"Point here for {n_more} more."] * (n_more > 0)]))
+        self.remarks.setToolTip(plain_tooltip("\n".join(scored.remarks)))
+        self._switch(True)
+        self.remarks.setVisible(bool(scored.remarks))
+
+    def _refuse(self, message: str) -> None:
+        self._show_instead(message)
+        self.reading.setChecked(self._path is not None)
+
+    def _end(self) -> None:
+        if self._is_waiting and not self.session.jobs.is_running(_JOB):  # it was cancelled
+            self._aim_at(None)
+
+    def _show_instead(self, message: str) -> None:
+        self.scored = None
+        self.table.show_frame(pd.DataFrame())
+        self.placeholder.setText(message)
+        self._switch(False)
+
+    def _switch(self, has_results: bool) -> None:
+        self._is_waiting = False
+        self._stack.setCurrentIndex(int(has_results))
+        self.save.setEnabled(has_results)
+        self.summary.setVisible(has_results)
+        self.remarks.hide()
+
+    def _save(self) -> None:
+        if (scored := self.scored) is None:
+            return
+        source = Path(scored.table.name)
+        name = f"{source.stem} scored{'.xlsx' if scored.table.sheets else '.csv'}"
+        if path := ask_save_path(self, "Save the results", name, SCORED_TYPES):
+            done = partial(self._tell_saved, path)
+            self.session.jobs.start(f"Saving {path.name}", partial(save_scored, scored, path), done)
+
+    def _tell_saved(self, path: Path, _: None) -> None:
+        self.session.moved_on.emit()
+        self.session.inform(f"Saved {path.name}")
+
+
+def _button(title: str, tip: str) -> QPushButton:
+    return having(QPushButton(title), toolTip=plain_tooltip(tip))

@@ -1,0 +1,113 @@
+import pandas as pd
+import pytest
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
+
+from engine.export.formats import FORMATS
+from engine.export.python import tree_python
+from tests.export.runners import read_sheet
+from tests.tables import sample
+
+
+@pytest.fixture
+def page(driver):
+    driver.open("play-tennis")
+    driver.grow("id3")
+    page = driver.page("Predict")
+    page.case._pause.setInterval(0)
+    return page
+
+
+def type_into(driver, view, name, text):
+    view.form.fields[name].clear()
+    QTest.keyClicks(view.form.fields[name], text)
+    driver.settle()
+
+
+def test_a_typed_case_lights_its_path(driver, page):
+    view, tree = page.case, driver.session.run.model
+    assert {name: field.text() for name, field in view.form.fields.items()} == {
+        "Outlook": "Sunny",
+        "Humidity": "High",
+        "Wind": "Light",
+    }
+    assert view.answer.text().endswith(": No")
+    type_into(driver, view, "Outlook", "overcast")
+    assert view.answer.text().endswith(": Yes")
+    assert driver.session.lit_path == (0, tree.leaves[0])
+    assert view.view.selected == tree.leaves[0]
+    assert view.steps.item(0).text().endswith("Outlook is Overcast")
+    driver.click(view.clear)
+    assert "Outlook is missing" in view.steps.item(0).text()
+
+
+def test_another_model_is_asked_about_the_same_case(driver, page):
+    type_into(driver, page.case, "Humidity", "")
+    driver.grow("c45")
+    driver.page("Predict")
+    assert page.case.chances.text() == "Chances: No 60% and Yes 40%"
+    driver.grow(ensemble="forest", n_trees=3)
+    driver.page("Predict")
+    assert "one of 3 members" in page.case.path_title.text()
+    assert page.case.explorer.tree is driver.session.shown_tree
+
+
+def test_a_file_is_scored_shown_and_saved(driver, page, tmp_path):
+    (tmp_path / "new.csv").write_text("wind,OUTLOOK,humidity\nStrong,Rain,High\nLight,Snow,High\n")
+    driver.page("Tree")
+    driver.choose_file(tmp_path / "new.csv")
+    driver.command("score-file")
+    assert page.file.isVisible()
+    assert page.file.table.cells.frame["prediction"].tolist() == ["No", "Yes"]
+    assert '"Snow"' in page.file.remarks.text()
+    driver.choose_file(tmp_path / "out.xlsx")
+    driver.click(page.file.save)
+    assert read_sheet(tmp_path / "out.xlsx", "Predictions")["prediction"].tolist() == ["No", "Yes"]
+
+
+def test_results_follow_the_model_and_go_with_the_project(driver, page):
+    page.tabs.setCurrentWidget(page.file)
+    driver.click(page.file.own)
+    assert page.file.scored.added["prediction"].tolist() == sample("play-tennis").iloc[:, -1].tolist()
+    driver.grow("chaid")
+    driver.page("Predict")
+    assert set(page.file.scored.added["prediction"]) == {"Yes"}
+    driver.open("loans")
+    driver.grow()
+    driver.page("Predict")
+    assert page.file.scored is None and not page.file.save.isEnabled()
+
+
+def test_a_missing_column_is_named_and_another_sheet_can_be_chosen(driver, page, tmp_path):
+    with pd.ExcelWriter(tmp_path / "new.xlsx") as book:
+        sample("loans").to_excel(book, sheet_name="Loans", index=False)
+        sample("play-tennis").to_excel(book, sheet_name="Days", index=False)
+    driver.choose_file(tmp_path / "new.xlsx")
+    driver.command("score-file")
+    assert '"Outlook"' in page.file.placeholder.text() and not page.file.save.isEnabled()
+    assert page.file.options.isVisible()
+    sheets = page.file.options.editors["sheet"].widget
+    sheets.setCurrentIndex(sheets.findText("Days"))
+    driver.settle()
+    assert len(page.file.scored.preview) == 14
+
+
+def test_the_file_menu_writes_every_format(driver, page, tmp_path):
+    for suffix in FORMATS:
+        driver.choose_file(tmp_path / f"tree{suffix}")
+        driver.command(f"export-{suffix[1:]}")
+        if suffix == ".xlsx":
+            assert len(read_sheet(tmp_path / "tree.xlsx", "Data")) == 14
+        else:
+            assert "Overcast" in (tmp_path / f"tree{suffix}").read_text("utf-8")
+    assert not driver.problem
+
+
+def test_an_ensemble_offers_the_member_on_show(driver, page, tmp_path):
+    forest = driver.grow(ensemble="forest", n_trees=3).model
+    driver.session.show_member(2)
+    driver.answer(QMessageBox.StandardButton.Yes)
+    driver.choose_file(tmp_path / "tree.py")
+    driver.command("export-py")
+    assert "Export Tree 3 alone" in driver.questions[-1]
+    assert (tmp_path / "tree.py").read_text("utf-8") == tree_python(forest.members[2])
