@@ -164,7 +164,9 @@ def _are_numbers(look: _Look, numbers: Numbers, known: Flags) -> bool:
     column, found, strays = look.column, numbers.found & known, known & ~numbers.found
     share, n_words, n_values = column.rows(strays) / column.rows(known), int(strays.sum()), int(found.sum())
     words = column.texts.filter(strays)
-    if (n_values <= 12 and (matches(words, _OPEN_ENDED).any() or (column.rows(strays) >= 3 and share > 0.02))) or (n_words > 20 and matches(words, r"[A-Za-z]+-?\d+|\d+[A-Z]+").mean() > 0.5):
+    if (n_values <= 12 and (matches(words, _OPEN_ENDED).any() or (column.rows(strays) >= 3 and share > 0.02))) or (
+        n_words > 20 and matches(words, r"[A-Za-z]+-?\d+|\d+[A-Z]+").mean() > 0.5
+    ):
         few = False
     else:
         few = share <= 0.1 or (share <= 0.25 and n_words <= 3) or (share <= 0.5 and n_words <= 3 and n_values > 20)

@@ -28,6 +28,13 @@ FILE_SUFFIXES = tuple(SUFFIXES)
 _PASTED = "Pasted cells"
 
 
+class Unreadable(CoppiceError):
+    def __init__(self, message: str, sheets: tuple[str, ...] = ()) -> None:
+        """`sheets` are those that could be tried instead."""
+        super().__init__(message)
+        self.sheets = sheets
+
+
 def read_table(
     path: str | os.PathLike[str],
     sheet: str | int | None = None,
@@ -39,7 +46,7 @@ def read_table(
     path, options, progress = Path(path), options or ReadOptions(), progress or Progress()
     options = options if sheet is None else replace(options, sheet=str(sheet))
     receipt = Receipt()
-    with _naming(path.name):
+    with _naming(path.name, receipt):
         columns = _columns_in(path, options, (), receipt, progress.part(0, 0.6, "Reading the file"))
         return _table(_typed(columns, options, receipt, progress), path.name, path.absolute(), options, receipt)
 
@@ -48,7 +55,7 @@ def read_pasted(text: str, options: ReadOptions | None = None, progress: Progres
     """Cells copied from a spreadsheet have tabs between them. Other text is read as a file would be."""
     options, progress, receipt = options or ReadOptions(), progress or Progress(), Receipt()
     used = replace(options, separator="tab") if options.separator == AUTO and "\t" in text else options
-    with _naming("the pasted cells"):
+    with _naming("the pasted cells", receipt):
         grid = read_delimited(text.encode(errors="replace"), "utf-8", used, receipt, progress.part(0, 0.6))
         typed = _typed(find_table(grid, options, (), receipt), options, receipt, progress)
         return replace(_table(typed, _PASTED, None, options, receipt), pasted=text)
@@ -59,7 +66,7 @@ def read_again(table: Table, options: ReadOptions, progress: Progress | None = N
     if table.pasted is not None:
         return read_pasted(table.pasted, options, progress)
     if table.path is None:
-        raise CoppiceError("This table did not come from a file, so it can't be read again.")
+        raise Unreadable("This table did not come from a file, so it can't be read again.")
     return read_table(table.path, options=options, progress=progress)
 
 
@@ -77,7 +84,7 @@ def read_for_schema(
     """
     path, options, progress = Path(path), options or ReadOptions(), progress or Progress()
     receipt = Receipt()
-    with _naming(path.name):
+    with _naming(path.name, receipt):
         expected = matching.names_in(schema)
         columns = _columns_in(path, options, expected, receipt, progress.part(0, 0.6, "Reading the file"))
         matched = matching.read_as(schema, columns, options, like, receipt, progress.part(0.6, 1))
@@ -96,18 +103,20 @@ def read_case(
 
 
 @contextmanager
-def _naming(source: str) -> Iterator[None]:
+def _naming(source: str, receipt: Receipt) -> Iterator[None]:
     """The readers give a cause, as half a sentence."""
     try:
         yield
+        return
     except CoppiceError as error:
-        raise CoppiceError(f"Can't read {source}: {error}.") from error
-    except FileNotFoundError as error:
-        raise CoppiceError(f"Can't read {source}: there is no such file.") from error
+        cause = str(error)
+    except FileNotFoundError:
+        cause = "there is no such file"
     except OSError as error:
-        raise CoppiceError(f"Can't read {source}: {(error.strerror or str(error)).lower()}.") from error
+        cause = (error.strerror or str(error)).lower()
     except MemoryError:
-        raise CoppiceError(f"Can't read {source}: there is not enough memory; try fewer rows or columns.") from None
+        cause = "there is not enough memory; try fewer rows or columns"
+    raise Unreadable(f"Can't read {source}: {cause}.", receipt.sheets)
 
 
 def _columns_in(

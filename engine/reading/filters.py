@@ -5,10 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from engine.base.errors import CoppiceError
 from engine.base.views import Flags
 from engine.base.wording import listing, quoted
 from engine.data.encoding import describe_column, encode_column
 from engine.data.schema import Column, Kind
+from engine.reading.conversion import as_kind
+from engine.reading.options import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,13 @@ class RowFilter:
     keep_missing: bool = False
     excludes: bool = False
     """Whether `labels` are the ones to drop."""
+
+    @property
+    def keeps_all(self) -> bool:
+        has_limit = (
+            self.low is not None or self.high is not None if self.labels is None else self.labels or not self.excludes
+        )
+        return self.keep_missing and not has_limit
 
     def keeps(self, series: pd.Series) -> Flags:
         if self.labels is not None:
@@ -50,3 +60,22 @@ class RowFilter:
         else:
             condition = "has a value"
         return f"{self.column} {condition}{', or is missing' if self.keep_missing else ''}"
+
+
+def range_filter(name: str, kind: Kind, low: str, high: str, keep_missing: bool) -> RowFilter:
+    """From two typed bounds, either of which may be empty. A last day without a time counts to its end."""
+
+    def bound(text: str) -> float | None:
+        if not text.strip():
+            return None
+        value = float(encode_column(Column(name, kind), as_kind(pd.Series([text]), kind, (), ReadOptions()))[0])
+        if not np.isfinite(value):
+            raise CoppiceError(f"{quoted(text)} is not a {kind}.")
+        return value
+
+    start, end = bound(low), bound(high)
+    if kind is Kind.DATE and end is not None and ":" not in high:
+        end += 86_399
+    if start is not None and end is not None and start > end:
+        raise CoppiceError("The lower limit is above the upper one.")
+    return RowFilter(name, None, start, end, keep_missing)

@@ -126,10 +126,9 @@ def _by_values(top: Rows, full: Flags, columns: np.ndarray) -> tuple[int, int]:
 def _is_subheading(top: Rows, row: int, main: int, clashes: Flags) -> bool:
     """Units and lower names come once. A first row of data with a word for a number is told by its other cells."""
     below = top.texts[row + 1 :]
-    return (
-        not ((below == top.texts[row]).any(axis=0) & top.filled[row]).any()
-        or (bool(clashes[row].sum() > 1 and not (below[:, clashes[row]] == top.texts[row, clashes[row]]).any())
-        and top.widths[row] <= top.widths[main])
+    return not ((below == top.texts[row]).any(axis=0) & top.filled[row]).any() or (
+        bool(clashes[row].sum() > 1 and not (below[:, clashes[row]] == top.texts[row, clashes[row]]).any())
+        and top.widths[row] <= top.widths[main]
     )
 
 

@@ -185,10 +185,14 @@ def kept_rows(table: Table, plan: Plan) -> Flags:
     return kept
 
 
+def planned_frame(table: Table, plan: Plan) -> pd.DataFrame:
+    frame = pd.DataFrame({column.name: planned_column(table, column) for column in plan.columns}, copy=False)
+    return frame.reset_index(drop=True)
+
+
 def prepare(table: Table, plan: Plan) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The frame to learn from, indexed by position in `table.frame`, and the settings that carry the roles."""
-    frame = pd.DataFrame({column.name: planned_column(table, column) for column in plan.columns}, copy=False)
-    frame = frame.reset_index(drop=True)
+    frame = planned_frame(table, plan)
     if plan.filters:
         frame = frame[kept_rows(table, plan)]
         if frame.empty:

@@ -23,7 +23,6 @@ _FRONT_MATTER = re.compile(
 
 
 class Outline(NamedTuple):
-    names: tuple[str, ...]
     chosen: str
     height: int
     merges: tuple[tuple[int, int, int, int], ...]
@@ -37,12 +36,14 @@ class Batch(NamedTuple):
     """By place. Columns that are empty in these rows are left out."""
 
 
-def read(path: str, wanted: str | None) -> Iterator[Outline | Batch]:
+def read(path: str, wanted: str | None) -> Iterator[list[str] | Outline | Batch]:
+    """First the names of the sheets, then the outline of the one that is read, then its rows."""
     try:
         # Given bytes, calamine goes by the content and not the name, and the file is not held open.
         book = calamine.load_workbook(io.BytesIO(Path(path).read_bytes()))
         listed = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
         names = tuple(sheet.name for sheet in listed)
+        yield list(names)
         visible = [sheet.name for sheet in listed if sheet.visible == calamine.SheetVisibleEnum.Visible]
         sheet = _likeliest(book, visible or list(names)) if wanted is None else _load(book, _named(names, wanted))
     except calamine.PasswordError as error:
@@ -54,7 +55,7 @@ def read(path: str, wanted: str | None) -> Iterator[Outline | Batch]:
     merges = tuple(
         (r1, c1 - left, r2, c2 - left) for (r1, c1), (r2, c2) in sheet.merged_cell_ranges or () if c1 >= left
     )
-    yield Outline(names, sheet.name, height, merges)
+    yield Outline(sheet.name, height, merges)
     rows = sheet.iter_rows() if height else iter(())
     n_cells = n_filled = 0
     while batch := list(islice(rows, max(_BATCH_CELLS // sheet.width, 1) if height else 0)):

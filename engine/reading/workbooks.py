@@ -19,15 +19,17 @@ def read_sheet(path: Path, sheet: str | None, receipt: Receipt, progress: Progre
     batches: list[tuple[int, dict[int, _Piece]]] = []
     done = 0
     for message in messages_from("sheets", [str(path), sheet], progress):
-        if isinstance(message, Outline):
+        if isinstance(message, list):
+            receipt.sheets = tuple(message)
+        elif isinstance(message, Outline):
             outline = message
         else:
             batches.append((message.height, {place: _piece(*column) for place, column in message.columns.items()}))
             done += message.height
             progress.update(0.4 + 0.6 * done / outline.height)
-    receipt.sheets, receipt.decided["sheet"] = outline.names, outline.chosen
-    if others := [name for name in outline.names if name != outline.chosen]:
-        notes = receipt.doubts if sheet is None and outline.chosen != outline.names[0] else receipt.notes
+    receipt.decided["sheet"] = outline.chosen
+    if others := [name for name in receipt.sheets if name != outline.chosen]:
+        notes = receipt.doubts if sheet is None and outline.chosen != receipt.sheets[0] else receipt.notes
         notes.append(f"Sheet {excerpt(outline.chosen)} is read, and not {examples(others, 6)}.")
     used = {place for _, pieces in batches for place in pieces}
     # One empty column stands for any number of them side by side.

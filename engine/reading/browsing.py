@@ -1,0 +1,63 @@
+"""A table as it is looked through: sorted, filtered, and one column at a time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.base.views import Indices
+from engine.base.wording import count, rounded_number
+from engine.data.encoding import kind_of
+from engine.data.schema import Kind, label_of
+from engine.reading.cells import cells_of
+from engine.reading.receipt import examples
+from engine.reading.report import summary
+
+MOST_LISTED = 2000
+
+
+@dataclass(frozen=True)
+class Profile:
+    text: str
+    lost: str
+    """What the chosen kind can't hold; empty if nothing."""
+    counts: dict[str, int]
+    """Rows by label, in the levels' order: the `MOST_LISTED` commonest. Empty for numbers and dates."""
+    is_complete: bool
+
+
+def sorted_rows(series: pd.Series, rows: Indices | None, descending: bool) -> Indices:
+    """`rows`, or all, by their values. Ties keep their order, letter case is ignored, and missing values come last."""
+    series = series if rows is None else series.iloc[rows]
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        levels, codes = series.cat.categories.to_series(), series.cat.codes.to_numpy()
+        ranks = np.arange(len(levels)) if series.cat.ordered else np.argsort(sorted_rows(levels, None, False))
+        keys = pa.array(np.append(ranks, 0)[codes], mask=codes < 0)
+    elif kind_of(series) is Kind.CATEGORY:
+        texts = cells_of(series).texts
+        keys = pc.if_else(pc.equal(texts, ""), None, pc.utf8_lower(texts))
+    else:
+        keys = pa.array(series, from_pandas=True)
+    order = pc.array_sort_indices(keys, order="descending" if descending else "ascending").to_numpy().astype(np.int64)
+    return order if rows is None else rows[order]
+
+
+def profile(series: pd.Series, as_read: pd.Series) -> Profile:
+    """`series` is the column as its chosen kind, and `as_read` is the same rows as they came from the file."""
+    kind, text = kind_of(series), summary(series)
+    lost = as_read[series.isna().to_numpy() & as_read.notna().to_numpy()]
+    loss = ""
+    if len(lost):
+        shown = examples(list(dict.fromkeys(cells_of(lost.iloc[:100]).texts.to_pylist()))[:3])
+        loss = f"{count(len(lost), 'cell')} without a {kind} will count as missing, such as {shown}."
+    if kind is Kind.NUMBER and len(finite := series[np.isfinite(series.to_numpy(float, na_value=np.nan))]):
+        text += f". Mean {rounded_number(finite.mean(), 4)}, median {rounded_number(finite.median(), 4)}"
+    if kind in (Kind.NUMBER, Kind.DATE):
+        return Profile(text, loss, {}, is_complete=False)
+    rows = series.value_counts(sort=False)
+    rows = rows[rows > 0]
+    listed = rows.iloc[np.sort(np.argsort(-rows.to_numpy(int), kind="stable")[:MOST_LISTED])]
+    counts = dict(zip(map(label_of, listed.index.tolist()), listed.tolist(), strict=True))
+    return Profile(text, loss, counts, is_complete=len(listed) == len(rows))

@@ -1,0 +1,46 @@
+"""The suggestions about columns, each with a tick that takes or undoes it."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QBrush, QColor
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
+
+from engine.reading.roles import Suggestion, Topic
+from gui.kit import having, plain_tooltip, tones
+from gui.session import Session
+
+_VERBS = {Topic.SCALE: "Treat as ordered", Topic.DATE_PARTS: "Use month and weekday"}
+_MOST_IN_SIGHT = 4
+
+
+class AdviceList(QListWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        having(self, accessibleName="Suggestions", frameShape=QFrame.Shape.NoFrame, uniformItemSizes=True, spacing=1)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._session = session
+        self.listed: list[Suggestion] = []
+        self.itemChanged.connect(self._ticked)
+
+    def refresh(self) -> None:
+        plan = self._session.plan
+        listed = [s for s in plan.suggestions if s.column != plan.target or s.topic is Topic.SCALE] if plan else []
+        self.blockSignals(True)
+        if listed != self.listed:
+            self.listed = listed
+            self.clear()
+            for advice in listed:
+                item = QListWidgetItem(f"{_VERBS.get(advice.topic, 'Leave out')}: {advice.reason}", self)
+                item.setToolTip(plain_tooltip(advice.reason))
+        for row, advice in enumerate(listed):
+            is_taken = bool(plan and plan.follows(advice))
+            self.item(row).setCheckState(Qt.CheckState.Checked if is_taken else Qt.CheckState.Unchecked)
+            if advice.topic is Topic.GIVEAWAY:
+                self.item(row).setBackground(QBrush() if is_taken else QColor(tones().warning_fill))
+        self.blockSignals(False)
+        self.setFixedHeight(min(len(listed), _MOST_IN_SIGHT) * (max(self.sizeHintForRow(0), 0) + 2) + 4)
+
+    def _ticked(self, item: QListWidgetItem) -> None:
+        advice, wanted = self.listed[self.row(item)], item.checkState() == Qt.CheckState.Checked
+        if plan := self._session.plan:
+            verb = "Follow" if wanted else "Undo"
+            self._session.set_plan(plan.following(advice, wanted), f"{verb} the suggestion on {advice.column}")

@@ -1,0 +1,195 @@
+"""The panel beside the table: the selected columns' kind and role, and how one of them varies by class."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import pandas as pd
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from engine.base.errors import CoppiceError
+from engine.base.progress import Progress
+from engine.base.wording import count
+from engine.data.schema import Kind
+from engine.drawing.column_chart import distribution_in, draw_column
+from engine.drawing.distribution import Distribution
+from engine.reading.browsing import Profile, profile
+from engine.reading.plan import Plan, kept_rows, planned_column
+from engine.reading.roles import ColumnPlan, Role
+from engine.reading.table import Table
+from gui.canvas.figure_view import FigureView
+from gui.kit import ElidedLabel, having, plain_label, plain_tooltip
+from gui.kit.editors import Choice
+from gui.pages.data.filter_dialog import FilterDialog
+from gui.pages.data.levels import LevelList
+from gui.session import Session
+
+KINDS = {
+    Kind.NUMBER: "An amount, split at a threshold.",
+    Kind.CATEGORY: "Names or codes, with no order.",
+    Kind.ORDERED: "Categories with an order, such as low, medium, high. Only neighbours are grouped.",
+    Kind.DATE: "A day or a moment, split into before and after.",
+}
+ROLES = {
+    Role.PREDICTOR: "The tree may ask about it.",
+    Role.TARGET: "The column that the tree explains.",
+    Role.WEIGHT: "How much each row counts.",
+    Role.IGNORED: "The tree does not see it.",
+}
+
+
+class Inspector(QWidget):
+    sort_asked = Signal(bool)
+    """Whether the values should fall."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.names: Sequence[str] = ()
+        self._asked: object = None
+        self.heading = ElidedLabel(role="heading")
+        self.kind, self.role = _choice("Kind", KINDS), _choice("Role", ROLES)
+        self.kind.activated.connect(self._kind_chosen)
+        self.role.activated.connect(self._role_chosen)
+        self.date_parts = QCheckBox("Also split by month and weekday")
+        self.date_parts.clicked.connect(self._set_date_parts)
+        self.summary = plain_label(role="muted", wrap=True, selectable=True)
+        self.lost = plain_label(role="warning", wrap=True)
+        self.levels = LevelList()
+        self.levels.reordered.connect(self._set_order)
+        self.chart = FigureView("Distribution", session.jobs)
+        self.rising = having(QPushButton("Sort ↑"), accessibleName="Sort rising", toolTip="Lowest first")
+        self.falling = having(QPushButton("Sort ↓"), accessibleName="Sort falling", toolTip="Highest first")
+        self.filter = having(QPushButton("Filter…"), toolTip="Choose the rows to analyse by this column")
+        self.filter.clicked.connect(self.edit_filter)
+        form, buttons, layout = QFormLayout(), QHBoxLayout(), QVBoxLayout(self)
+        form.addRow("&Kind", self.kind)
+        form.addRow("&Role", self.role)
+        for button in (self.rising, self.falling):
+            button.clicked.connect(self._sort)
+        for button in (self.rising, self.falling, self.filter):
+            buttons.addWidget(button)
+        layout.addWidget(self.heading)
+        layout.addLayout(form)
+        layout.addWidget(self.date_parts)
+        layout.addLayout(buttons)
+        for widget in (self.summary, self.lost, self.levels):
+            layout.addWidget(widget)
+        self.chart.setMaximumHeight(340)
+        layout.addWidget(self.chart, 100)
+        layout.addStretch(1)
+
+    def show_columns(self, names: Sequence[str]) -> None:
+        table, plan = self._session.table, self._session.plan
+        self.names = names
+        if table is None or plan is None or not names:
+            self._asked = None
+            return
+        columns = [plan.column(name) for name in names]
+        self.heading.setText(names[0] if len(names) == 1 else count(len(names), "column"))
+        for field, values in ((self.kind, {c.kind for c in columns}), (self.role, {c.role for c in columns})):
+            field.setCurrentIndex(field.findData(str(min(values))) if len(values) == 1 else -1)
+        self.date_parts.setVisible(all(column.kind is Kind.DATE for column in columns))
+        self.date_parts.setChecked(all(column.date_parts for column in columns))
+        for button in (self.rising, self.falling, self.filter):
+            button.setEnabled(len(names) == 1)
+        target = plan.column(plan.target) if plan.target else None
+        asked = (table, columns, target, plan.filters, self._session.document.colours)
+        if asked == self._asked:
+            return
+        self._asked = asked
+        if len(names) == 1:
+            work = partial(_look_at, table, plan, columns[0], target)
+            self._session.jobs.start("Looking at the column", work, self._show_look, key="column", quiet=True)
+        else:
+            self._session.jobs.cancel("column")
+            self._show_look((Profile("A change of kind or role applies to all of them.", "", {}, False), None))
+
+    def set_kind(self, kind: Kind) -> None:
+        self._change(lambda plan: plan.with_kind(self.names, kind), f"Read {self.heading.text()} as {kind}")
+
+    def set_role(self, role: Role) -> None:
+        if role is Role.TARGET and len(self.names) == 1:
+            self._session.set_target(self.names[0])
+        else:
+            self._change(lambda plan: plan.with_role(self.names, role), f"Make {self.heading.text()} {role}")
+
+    def edit_filter(self) -> None:
+        table, plan = self._session.table, self._session.plan
+        if table is None or plan is None or len(self.names) != 1:
+            return
+        column = plan.column(self.names[0])
+
+        def ask(look: Profile) -> None:
+            if self._session.table is table:
+                dialog = FilterDialog(self, column, look.counts, plan.filter_on(column.name))
+                dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+                dialog.accepted.connect(self._set_filter)
+                dialog.open()
+
+        def work(_: Progress) -> Profile:
+            return profile(planned_column(table, column), table.frame[column.name])
+
+        self._session.jobs.start("Listing the values", work, ask, key="filter")
+
+    def _show_look(self, look: tuple[Profile, Distribution | None]) -> None:
+        found, distribution = look
+        plan, colours = self._session.plan, self._session.document.colours
+        self.summary.setText(found.text)
+        having(self.lost, text=found.lost, visible=bool(found.lost))
+        is_ordered = plan is not None and self.kind.currentData() == Kind.ORDERED and found.is_complete
+        self.levels.show_labels(list(found.counts) if is_ordered else [])
+        self.levels.setVisible(is_ordered)
+        draw = distribution and partial(draw_column, distribution=distribution, colours=colours)
+        self.chart.show_chart(draw, f"Distribution of {self.heading.text()}")
+
+    def _change(self, change: Callable[[Plan], Plan], title: str) -> None:
+        try:
+            if (plan := self._session.plan) and (changed := change(plan)) != plan:
+                self._session.set_plan(changed, title)
+        except CoppiceError as error:
+            self._session.report(str(error))
+            self.show_columns(self.names)
+
+    def _kind_chosen(self) -> None:
+        self.set_kind(Kind(self.kind.currentData()))
+
+    def _role_chosen(self) -> None:
+        self.set_role(Role(self.role.currentData()))
+
+    def _set_date_parts(self, wanted: bool) -> None:
+        self._change(lambda plan: plan.with_date_parts(self.names, wanted), "Split by month and weekday")
+
+    def _set_order(self, labels: list[str]) -> None:
+        self._change(lambda plan: plan.with_order(self.names[0], labels), f"Order {self.heading.text()}")
+
+    def _set_filter(self) -> None:
+        dialog = self.sender()
+        assert isinstance(dialog, FilterDialog)
+        name = dialog.column.name
+        self._change(lambda plan: plan.with_filter(name, dialog.row_filter), f"Filter by {name}")
+
+    def _sort(self) -> None:
+        self.sort_asked.emit(self.sender() is self.falling)
+
+
+def _choice(name: str, options: dict[Kind, str] | dict[Role, str]) -> Choice:
+    field = having(Choice(), accessibleName=name, placeholderText="Mixed")
+    for place, (value, tip) in enumerate(options.items()):
+        field.addItem(value.capitalize(), str(value))
+        field.setItemData(place, tip, Qt.ItemDataRole.ToolTipRole)
+    field.setToolTip(plain_tooltip("\n".join(f"{value.capitalize()}: {tip}" for value, tip in options.items())))
+    return field
+
+
+def _look_at(
+    table: Table, plan: Plan, column: ColumnPlan, target: ColumnPlan | None, progress: Progress
+) -> tuple[Profile, Distribution | None]:
+    def analysed(series: pd.Series) -> pd.Series:
+        progress.check()
+        return series if kept is None else series[kept]
+
+    kept = kept_rows(table, plan) if plan.filters else None
+    values = analysed(planned_column(table, column))
+    look = profile(values, analysed(table.frame[column.name]))
+    return look, target and distribution_in(values, analysed(planned_column(table, target)))
