@@ -10,7 +10,7 @@ sys.path.insert(0, str(ROOT))
 
 from engine import __version__
 from engine.base.kernels import uncompiled_kernels
-from scripts.bundling.contents import EXCLUDED_MODULES, trimmed
+from scripts.bundling.contents import EXCLUDED_MODULES, trimmed, without_debug_symbols
 from scripts.bundling.icons import write_icon
 from scripts.bundling.notices import write_notices
 
@@ -39,6 +39,7 @@ analysis = Analysis(
 binaries, datas = trimmed(analysis.binaries, analysis.datas)
 sources = [source for _, source, _ in [*analysis.scripts, *analysis.pure, *binaries]]
 notices = write_notices(WORK / "THIRD-PARTY-NOTICES.txt", sources)
+binaries = without_debug_symbols(binaries, WORK / "stripped")
 modules = PYZ(analysis.pure)
 
 

@@ -1,6 +1,7 @@
 """What goes into the bundle, and what stays out."""
 
 import re
+import subprocess
 import sys
 from pathlib import Path, PurePath
 
@@ -11,7 +12,8 @@ Entry = tuple[str, str, str]
 
 EXCLUDED_MODULES = [
     *("readline", "_gdbm", "_dbm"),  # GPL
-    *("tkinter", "curses", "sqlite3", "ssl", "pydoc_data", "setuptools", "pkg_resources", "Cython"),
+    *("tkinter", "curses", "sqlite3", "ssl", "_hashlib", "pydoc_data", "setuptools", "pkg_resources"),
+    *("Cython", "cython", "ydf", "threadpoolctl"),
     *("scipy", "sklearn", "duckdb", "lightgbm", "pytest", "hypothesis", "mypy", "pygments", "rich", "yaml", "jinja2"),
     *("PIL.AvifImagePlugin", "PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingcms", "PIL.ImageTk"),
     *(f"pyarrow.{name}" for name in ("flight", "_flight", "_s3fs", "_gcsfs", "_azurefs", "_hdfs", "tests", "cuda")),
@@ -25,6 +27,7 @@ _QT_PLUGINS = re.compile(
 _UNUSED_DATA = re.compile(
     r"^(PySide6/(Qt/)?translations|pyarrow/(include|includes|src|tests)|.*/sample_data)/|\.(pxd|pxi|pyx|pyi)$"
 )
+_HEAVY_WITH_SYMBOLS = re.compile(r"libpython|.*/lib-dynload/|(kiwisolver|fontTools|regex|pyreadstat)/")
 # PyInstaller leaves these to the system. Qt links them, but Coppice never draws with OpenGL, so no driver can clash.
 _LINUX_EXTRAS = re.compile(r"^lib(xcb|GL|EGL|GLX|OpenGL|GLdispatch)\.so\.\d$")
 
@@ -37,6 +40,20 @@ def trimmed(binaries: list[Entry], datas: list[Entry]) -> tuple[list[Entry], lis
     binaries = _linked(binaries)
     places = {_place(entry) for entry in binaries}
     return binaries, [entry for entry in datas if entry[2] != "SYMLINK" or _leads_to(entry, places)]
+
+
+def without_debug_symbols(binaries: list[Entry], folder: Path) -> list[Entry]:
+    """Lighter copies, made in `folder`. Only of libraries known to bear it: `strip` breaks some that wheels carry."""
+    if sys.platform != "linux":
+        return binaries
+    folder.mkdir(exist_ok=True)
+    lighter = []
+    for number, (place, source, kind) in enumerate(binaries):
+        if _HEAVY_WITH_SYMBOLS.match(place):
+            subprocess.run(["strip", "--strip-debug", "-o", folder / str(number), source], check=True)
+            source = str(folder / str(number))
+        lighter.append((place, source, kind))
+    return lighter
 
 
 def _linked(binaries: list[Entry]) -> list[Entry]:
