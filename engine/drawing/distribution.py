@@ -1,5 +1,6 @@
 """How the outcome varies along one column: a stacked histogram, or a bar for each category."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -44,6 +45,14 @@ class Distribution:
     def levels_present(self) -> Indices:
         return np.flatnonzero(self.rows[:-1] > 0)
 
+    def round_value_near(self, value: float) -> float:
+        """With no more digits than a click on the chart can mean."""
+        assert self.edges is not None
+        span = float(self.edges[-1] - self.edges[0])
+        if self.column.kind is Kind.DATE:
+            return value // _date_unit(span) * _date_unit(span)
+        return round(value, -math.floor(math.log10(span / 30)))
+
 
 def distribution_of(
     column: Column, values: Floats, target_column: Column, target: Floats, sizes: Floats | None = None
@@ -81,6 +90,10 @@ def draw_distribution(
             axes.axvline(threshold, color=theme.text, linewidth=1.2, linestyle=(0, (4, 2)))
 
 
+def _date_unit(span: float) -> int:
+    return _DAY if span > 6 * _DAY else 60
+
+
 def _edges(values: Floats) -> Floats:
     if not len(values):
         return np.array([0.0, 1.0])
@@ -113,7 +126,7 @@ def _draw_histogram(
     n_ticks = max(2, int(inches * 8 / (len(column.text(float(np.rint(edges[-1])))[:12]) + 5)))
     axes.xaxis.set_major_locator(MaxNLocator(n_ticks, steps=[1, 2, 5, 10]))
     if column.kind is Kind.DATE:
-        unit = _DAY if edges[-1] - edges[0] > 6 * _DAY else 60
+        unit = _date_unit(edges[-1] - edges[0])
         axes.set_xticks(np.linspace(edges[0], edges[-1], 7)[1::2] // unit * unit)
         axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: column.text(seconds)))
     missing = f" ({distribution.rows[-1]:,.0f} missing)" if distribution.rows[-1] >= 0.5 else ""
@@ -135,7 +148,7 @@ def _draw_levels(
     bars = np.sort(present[np.argsort(-rows[present], kind="stable")[:room]])
     branch_of = dict(zip(question.keys, question.branches, strict=True)) if question and question.exact else {}
     branches = np.array([branch_of.get(bar, len(rows)) for bar in bars.tolist()])
-    bars, places = bars[np.argsort(branches, kind="stable")], np.arange(len(bars))
+    bars, places = bars[np.argsort(branches, kind="stable")], np.arange(len(bars), dtype=float)
     if distribution.target.has_levels:
         _stack(axes, places - 0.36, places + 0.36, distribution.counts[bars], palette, upright=False)
         axes.set_xlim(left=0)
@@ -167,5 +180,5 @@ def _stack(axes: Axes, starts: Floats, ends: Floats, counts: Floats, palette: Se
     across = np.column_stack([starts[bars], starts[bars], ends[bars], ends[bars]])
     along = np.column_stack([bottoms, tops, tops, bottoms])
     corners = np.stack([across, along] if upright else [along, across], axis=2)
-    axes.add_collection(PolyCollection(list(corners), facecolors=[palette[at] for at in classes], linewidths=0))
+    axes.add_collection(PolyCollection(list(corners), facecolors=np.array(palette)[classes].tolist(), linewidths=0))
     axes.autoscale_view()

@@ -24,7 +24,7 @@ _BREAKS = re.compile(r"(?<= )(?! )|(?<=\w[_/.-])(?=[^\W\d])|(?<=[\u3041-\u9fff])
 
 @lru_cache(64)
 def font(size: float, bold: bool) -> FontProperties:
-    return FontProperties(list(font_families()), weight="bold" if bold else "normal", size=size)
+    return FontProperties(family=list(font_families()), weight="bold" if bold else "normal", size=size)
 
 
 def text_width(text: str, size: float = SMALLEST_TEXT, bold: bool = False) -> float:
@@ -78,10 +78,12 @@ def outline(text: str, bold: bool) -> Path:
 def _width(text: str, bold: bool) -> float:
     if _UNSHAPED.fullmatch(text):
         return sum([_glyph(letter, bold)[0] for letter in text])
+    if " " in text:  # letters join only within a word, and words recur
+        return sum([_width(word, bold) for word in text.split(" ")]) + text.count(" ") * _glyph(" ", bold)[0]
     face = _face(_font_files(bold))
     face.set_text(text, 0.0, flags=LoadFlags.NO_HINTING)
     ink = (face.get_width_height()[0] + max(face.get_bitmap_offset()[0], 0)) / 64 / _EM
-    return ink + 0.1 + (len(text) - len(text.rstrip())) * _glyph(" ", bold)[0]
+    return ink + 0.1
 
 
 @lru_cache(1 << 14)
@@ -105,7 +107,9 @@ def _face(files: Sequence[str]) -> FT2Font:
 
 @lru_cache(2)
 def _font_files(bold: bool) -> tuple[str, ...]:
-    return tuple(findfont(FontProperties([name], weight="bold" if bold else "normal")) for name in font_families())
+    return tuple(
+        findfont(FontProperties(family=[name], weight="bold" if bold else "normal")) for name in font_families()
+    )
 
 
 def _letters(word: str) -> list[str]:

@@ -17,7 +17,7 @@ from engine.drawing.options import DEFAULT_DPI, PictureOptions
 from engine.drawing.style import Chart
 from engine.export.pictures import chart_on_page, figure_bytes, preview_bytes, save_figure
 from gui.jobs import Jobs
-from gui.kit import SpecForm, ask_save_path, plain_label, set_role, tones
+from gui.kit import SpecForm, ask_save_path, having, plain_label, set_role, tones
 
 PICTURE_TYPES = {"PNG picture": ".png", "SVG drawing": ".svg", "PDF document": ".pdf"}
 _PREVIEW_JOB, _EXPORT_JOB = "picture preview", "picture export"
@@ -98,7 +98,7 @@ class PictureDialog(QDialog, Generic[Options]):
         self.save_button.setDefault(True)
         side = QWidget()
         side.setFixedWidth(300)
-        self.side = QVBoxLayout(side, spacing=8)
+        self.side = having(QVBoxLayout(side), spacing=8)
         self.side.setContentsMargins(6, 0, 0, 0)
         self.side.addWidget(self.form)
         self.side.addWidget(self.remark)

@@ -1,6 +1,6 @@
 """Which nodes are shown. Each function takes that set and returns another; a shown node's parent is shown too."""
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 
 import numpy as np
 
@@ -44,6 +44,15 @@ def revealing(tree: Tree, shown: Set[int], node: int) -> frozenset[int]:
             siblings = tree.children(int(tree.parent[step]))
             wider.update(siblings if len(siblings) <= ALL_BRANCHES_UP_TO else [step])
     return frozenset(wider)
+
+
+def connected(tree: Tree, nodes: Iterable[int]) -> frozenset[int]:
+    """Those of `nodes` that the tree has, and that hang from its root through others of them."""
+    kept = {0}
+    for node in sorted(nodes):
+        if 0 < node < tree.n_nodes and tree.parent[node] in kept:
+            kept.add(node)
+    return frozenset(kept)
 
 
 def subtree(tree: Tree, node: int) -> list[int]:

@@ -50,7 +50,7 @@ def heading(title: str, subtitle: str, width: float, theme: Theme) -> Block:
     return block
 
 
-def legend(colouring: Colouring, width: float) -> Block:
+def legend(colouring: Colouring, width: float, most_rows: int = _MOST_LEGEND_ROWS) -> Block:
     """If there are too many classes to list, the commonest are."""
     if not colouring.by_class:
         return _ramp(colouring)
@@ -64,7 +64,7 @@ def legend(colouring: Colouring, width: float) -> Block:
         listed: list[tuple[str, str | None]] = [entries[place] for place in sorted(commonest[:n_listed])]
         others = [(f"and {len(entries) - n_listed:,} more", None)] if n_listed < len(entries) else []
         block = _swatches(listed + others, width, size, colouring.theme)
-        if block.height <= _MOST_LEGEND_ROWS * size * 1.45 + 0.01:
+        if block.height <= most_rows * size * 1.45 + 0.01 or not n_listed:
             return block
         n_listed = min(n_listed - 1, 120)
 

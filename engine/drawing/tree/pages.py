@@ -71,6 +71,10 @@ def default_title(tree: Tree) -> str:
     return f"What predicts {tree.schema.target.name}"
 
 
+def default_subtitle(tree: Tree, root: int) -> str:
+    return f"{count(tree.rows[root], 'row')} in {count(int(tree.leaves_below[root]), 'leaf', 'leaves')}"
+
+
 def compose(tree: Tree, options: TreeOptions, progress: Progress | None = None) -> list[Page]:
     return _Composer(tree, options, progress or Progress()).pages()
 
@@ -127,8 +131,7 @@ class _Composer:
 
     def _subtitle(self) -> str:
         tree, root = self.tree, self.root
-        size = f"{count(tree.rows[root], 'row')} in {count(int(tree.leaves_below[root]), 'leaf', 'leaves')}"
-        text = size if self.options.subtitle is None else self.options.subtitle
+        text = default_subtitle(tree, root) if self.options.subtitle is None else self.options.subtitle
         return f"Where {describe_path(tree, root, 4)}. {text}" if root else text
 
     def _add_heading(self, page: Page, subtitle: str) -> float:

@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 
-from engine.base.views import Flags
-from engine.base.wording import count, percent
+from engine.base.views import Flags, Ints
+from engine.base.wording import count, listing, percent, quoted
 from engine.drawing.tree.cards import Role, mean_and_spread
 from engine.drawing.tree.layout import Layout
-from engine.model.conditions import describe, path_conditions
-from engine.model.tree import Tree
+from engine.model.conditions import describe, describe_test, path_conditions, question_condition
+from engine.model.questions import SPREAD
+from engine.model.tree import STOP_REASONS, Stop, Tree
 
 _MOST_CLASSES = 5
 _MOST_VALUES = 20
@@ -35,6 +36,25 @@ def rule_text(tree: Tree, node: int) -> str:
     return "\nand ".join(conditions) or "All rows"
 
 
+def about_split(tree: Tree, node: int) -> str:
+    """Why a leaf stopped; or what the node splits on, and where missing values go."""
+    if tree.is_leaf[node]:
+        return STOP_REASONS[Stop(tree.stop[node])]
+    split, columns = tree.split(node), tree.schema.columns
+    sentence = f"It splits on {columns[split.column].name}."
+    if not tree.missing_rows[node]:
+        return sentence
+    if surrogates := [columns[question.column].name for question in split.questions[1:]]:
+        way = f"go by {listing(surrogates, 'or', 2)}"
+    elif split.missing < 0:
+        way = "are shared among the branches" if split.missing == SPREAD else "stay here"
+    else:
+        condition = question_condition(split.questions[0], split.missing)
+        joins = f"take the branch {quoted(describe_test(condition, columns[split.column], 3))}"
+        way = "have a branch of their own" if condition.only_missing else joins
+    return f"{sentence} Missing values ({count(tree.missing_rows[node], 'row')}) {way}."
+
+
 def find_nodes(tree: Tree, query: str) -> list[int]:
     """Top first, the nodes that have every word of `query` in their column, values, note or leaf's prediction.
 
@@ -48,6 +68,17 @@ def find_nodes(tree: Tree, query: str) -> list[int]:
     return np.flatnonzero(np.logical_and.reduce([_mentions(tree, word) for word in words])).tolist()
 
 
+def find_leaves(tree: Tree, query: str) -> Ints:
+    """Left to right, the leaves whose rule, prediction or notes on the way have every word of `query`."""
+    kept = np.ones(tree.n_nodes, bool)
+    for word in query.casefold().split():
+        found = _mentions(tree, word)
+        for level in tree.levels[1:]:
+            found[level] |= found[tree.parent[level]]
+        kept &= found
+    return tree.leaves[kept[tree.leaves]]
+
+
 def _mentions(tree: Tree, word: str) -> Flags:
     """Matches the few names and labels, not the text of every card, so that it is quick in any tree."""
     schema, questions = tree.schema, tree.questions
@@ -55,7 +86,9 @@ def _mentions(tree: Tree, word: str) -> Flags:
     named = np.array([word in column.name.casefold() for column in schema.columns])
     found[1:] = named[tree.column[tree.parent[1:]]]
     if schema.classifies:
-        found |= tree.is_leaf & np.array([word in label.casefold() for label in schema.classes])[tree.prediction.astype(int)]
+        found |= (
+            tree.is_leaf & np.array([word in label.casefold() for label in schema.classes])[tree.prediction.astype(int)]
+        )
     for node, note in tree.notes.items():
         found[node] |= word in note.casefold()
     splitting = np.flatnonzero(~tree.is_leaf)
