@@ -1,5 +1,8 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
+ctypedef Py_ssize_t Index
+ctypedef bint Flag
+
 ctypedef double[::1] Floats
 ctypedef int32_t[::1] Ints
 ctypedef int64_t[::1] Longs

@@ -13,7 +13,7 @@ from engine.base.errors import CoppiceError
 from engine.base.parallel import map_threads
 from engine.base.progress import Progress
 from engine.base.ragged import starts_of
-from engine.base.views import Floats, Indices, Ints, Longs
+from engine.base.views import Flags, Floats, Indices, Ints, Longs
 from engine.base.wording import quoted, suggestion
 from engine.data.encoding import date_part_columns, describe_column, encode_column, find_column, kind_of
 from engine.data.schema import Column, Kind, Schema
@@ -54,8 +54,25 @@ class Dataset:
         return self.target.astype(np.int32) if self.schema.classifies else np.zeros(self.n_rows, np.int32)
 
     @cached_property
+    def lacks_values(self) -> Flags:
+        """Per column, as are the next three."""
+        return self.ranks.max(axis=1) == self.n_values
+
+    @cached_property
+    def has_levels(self) -> Flags:
+        return np.array([column.has_levels for column in self.schema.columns])
+
+    @cached_property
+    def is_ordered(self) -> Flags:
+        return np.array([column.kind is Kind.ORDERED for column in self.schema.columns])
+
+    @cached_property
+    def is_date(self) -> Flags:
+        return np.array([column.kind is Kind.DATE for column in self.schema.columns])
+
+    @property
     def has_missing(self) -> bool:
-        return bool((self.ranks.max(axis=1) == self.n_values).any())
+        return bool(self.lacks_values.any())
 
     def distinct(self, column: int) -> Floats:
         return self.values[self.value_starts[column] : self.value_starts[column + 1] - 1]

@@ -54,7 +54,7 @@ def date_part_columns(name: str) -> list[Column]:
 def encode_column(column: Column, series: pd.Series) -> Floats:
     if column.date_part:
         dates = _as_dates(column, series).dt
-        return (dates.month - 1 if column.date_part == "month" else dates.weekday).to_numpy(float, na_value=np.nan)
+        return (dates.month - 1 if column.date_part == "month" else dates.day_of_week).to_numpy(float, na_value=np.nan)
     if column.has_levels:
         codes, values = _factorize(series)
         code_of = {"": np.nan, **{label: float(code) for code, label in enumerate(column.labels)}}

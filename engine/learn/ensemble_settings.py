@@ -28,7 +28,7 @@ ENSEMBLE_PRESETS: dict[str, dict[str, Any]] = {
     "subspace": {"pruning": "none"},
     "forest": {"pruning": "none", "min_leaf": 1, "missing": "value"},
     "adaboost": {"pruning": "none", "max_depth": 3, "missing": "value", "learning_rate": 0.5},
-    "boosting": {"pruning": "none", "missing": "value", "n_trees": 500, "min_leaf": 5},
+    "boosting": {"n_trees": 500, "min_leaf": None, "column_share": 0.7},
     "stacking": {"n_trees": 12},
 }
 """What each ensemble changes in its members' method."""
@@ -102,7 +102,7 @@ class EnsembleSettings:
         applies=lambda s: s.method == "boosting" or (s.method == "subspace" and s.subspaces == "random"),
     )
     row_share: float = setting(
-        1.0,
+        0.7,
         "number",
         "Share of rows",
         "The share of the rows that each round of gradient boosting draws.",
@@ -119,13 +119,14 @@ class EnsembleSettings:
         high=1,
         applies=lambda s: s.method in ("adaboost", "boosting"),
     )
-    max_leaves: int = setting(
-        31,
+    max_leaves: int | None = setting(
+        None,
         "integer",
         "Leaves per tree",
-        "The most leaves that a tree of gradient boosting may have.",
+        "The most leaves that a tree of gradient boosting may have. Automatic grows with the table, from 8 to 31.",
         low=2,
         high=1024,
+        none_means="Automatic",
         applies=lambda s: s.method == "boosting",
     )
     early_stopping: bool = setting(

@@ -11,11 +11,10 @@ from engine.base.progress import Progress
 from engine.base.specs import Spec, setting, specs_of
 from engine.base.wording import listing, quoted, suggestion
 from engine.data.dataset import Dataset, encode_table
-from engine.learn.ensemble_settings import ENSEMBLE_PRESETS, ENSEMBLE_TITLES, EnsembleSettings, check_ensemble
+from engine.learn.ensemble_settings import ENSEMBLE_PRESETS, ENSEMBLE_TITLES, EnsembleSettings, check_ensemble, reads
 from engine.learn.task_settings import TaskSettings
-from engine.learn.tree_settings import CRITERIA, TreeSettings
+from engine.learn.tree_settings import CRITERIA, TREE_TITLES, TreeSettings
 
-TREE_TITLES = {"cart": "CART", "id3": "ID3", "c45": "C4.5", "chaid": "CHAID"}
 METHOD_TITLES = TREE_TITLES | ENSEMBLE_TITLES
 
 TREE_PRESETS: dict[str, dict[str, Any]] = {
@@ -35,6 +34,7 @@ TREE_PRESETS: dict[str, dict[str, Any]] = {
         "missing": "value",
         "discretise": "equal_frequency",
         "pruning": "none",
+        "min_leaf": None,
     },
 }
 
@@ -59,7 +59,16 @@ class Settings(TaskSettings, EnsembleSettings, TreeSettings):
         return self.method in ENSEMBLE_TITLES
 
 
-SPECS = specs_of(Settings)
+def _where_read(spec: Spec) -> Spec:
+    """Not every ensemble reads every tree setting."""
+    return replace(spec, applies=lambda settings: reads(settings.method, spec.name) and spec.applies(settings))
+
+
+_TREE_SPECS = specs_of(TreeSettings)
+SPECS = {
+    name: _where_read(spec) if name == "base" or name in _TREE_SPECS else spec
+    for name, spec in specs_of(Settings).items()
+}
 
 
 def spec_named(name: str) -> Spec:
@@ -120,7 +129,7 @@ def _fitting_defaults(settings: Settings) -> dict[str, Any]:
         fitting["branching"] = "binary"
     if settings.branching == "merged" and settings.discretise == "none":
         fitting["discretise"] = "equal_frequency"
-    if not SPECS["c45_guards"].applies(settings):
+    if not _TREE_SPECS["c45_guards"].applies(settings):
         fitting["c45_guards"] = False
     return fitting
 
@@ -155,7 +164,7 @@ def _check_tree(settings: Settings) -> None:
             "Merging starts from a few intervals of each number. Choose a kind of intervals, or other branches.",
         ),
         (
-            settings.c45_guards and not SPECS["c45_guards"].applies(settings),
+            settings.c45_guards and not _TREE_SPECS["c45_guards"].applies(settings),
             "C4.5's guards are measured in bits. They need entropy or gain ratio, and branches that are not merged.",
         ),
     ]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from engine.base.specs import setting
 
+TREE_TITLES = {"cart": "CART", "id3": "ID3", "c45": "C4.5", "chaid": "CHAID"}
 CRITERIA = {
     "gini": "Gini",
     "entropy": "Entropy",
@@ -46,7 +47,14 @@ class TreeSettings:
         None, "integer", "Depth limit", "The most questions on the way to a leaf.", low=0, none_means="No limit"
     )
     min_split: int = setting(2, "integer", "Rows to split", "A node with fewer rows stays a leaf.", low=2)
-    min_leaf: int = setting(1, "integer", "Rows per leaf", "The fewest rows that a branch may have.", low=1)
+    min_leaf: int | None = setting(
+        1,
+        "integer",
+        "Rows per leaf",
+        "The fewest rows that a branch may have. Automatic grows with the table, up to 50.",
+        low=1,
+        none_means="Automatic",
+    )
     branching: str = setting(
         "binary",
         "choice",

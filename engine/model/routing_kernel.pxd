@@ -1,6 +1,6 @@
 cimport cython
 
-from engine.base.views cimport Floats, Ints, ReadBytes, ReadFloatGrid, ReadFloats, ReadInts
+from engine.base.views cimport Bytes, Floats, Ints, ReadBytes, ReadFloatGrid, ReadFloats, ReadInts
 
 
 @cython.final

@@ -6,10 +6,13 @@ import numpy as np
 from engine.model.questions import STAY, Questions
 
 if not cython.compiled:
-    from engine.base.views import Ints, ReadFloatGrid, ReadInts
+    from engine.base.views import Bytes, Ints, ReadFloatGrid, ReadInts
 
 COMPILED = cython.compiled
 _STAY = cython.declare(cython.int, STAY)
+_LEAF = cython.declare(cython.int, -2)
+_BATCH = cython.declare(cython.Py_ssize_t, 256)
+_NAN = cython.declare(cython.double, np.nan)
 
 
 class Router:
@@ -31,62 +34,80 @@ class Router:
         self.missing = missing
         self.unseen_stays = stays
         # Most nodes ask "x ≤ t?", which needs no search.
-        nodes = np.flatnonzero(np.diff(question_starts))
-        asked = question_starts[nodes]
-        first_key = questions.starts[asked]
-        is_cut = ~questions.exact[asked] & (questions.starts[asked + 1] - first_key == 2)
-        is_cut[is_cut] = (questions.branches[first_key[is_cut]] == 0) & (questions.branches[first_key[is_cut] + 1] == 1)
-        quick_column, quick_cut = np.full(len(missing), -1, np.int32), np.zeros(len(missing))
-        quick_column[nodes[is_cut]] = questions.columns[asked[is_cut]]
-        quick_cut[nodes[is_cut]] = questions.keys[first_key[is_cut]]
-        self.quick_column = quick_column
-        self.quick_cut = quick_cut
+        self.quick_column = np.full(len(missing), -1, np.int32)
+        self.quick_cut = np.zeros(len(missing))
+        node: cython.Py_ssize_t
+        for node in range(self.missing.shape[0]):
+            asked: cython.Py_ssize_t = self.question_starts[node]
+            if asked == self.question_starts[node + 1]:
+                self.quick_column[node] = _LEAF
+            elif not self.exact[asked]:
+                key: cython.Py_ssize_t = self.starts[asked]
+                if self.starts[asked + 1] == key + 2 and self.branches[key] == 0 and self.branches[key + 1] == 1:
+                    self.quick_column[node], self.quick_cut[node] = self.columns[asked], self.keys[key]
 
     def answer(self, question: cython.Py_ssize_t, value: cython.double) -> cython.int:
         """The branch for a value that is not missing, or -1 if the question does not list it."""
         low: cython.Py_ssize_t = self.starts[question]
-        high: cython.Py_ssize_t = self.starts[question + 1] - 1
-        while low < high:
-            middle: cython.Py_ssize_t = (low + high) >> 1
-            if self.keys[middle] < value:
-                low = middle + 1
-            else:
-                high = middle
+        length: cython.Py_ssize_t = self.starts[question + 1] - low
+        while length > 1:
+            half: cython.Py_ssize_t = length >> 1
+            low += half * cython.cast(cython.Py_ssize_t, self.keys[low + half - 1] < value)
+            length -= half
         if self.exact[question] and self.keys[low] != value:
             return -1
         return self.branches[low]
 
-    def descend(self, matrix: ReadFloatGrid, rows: ReadInts, nodes: Ints, one_step: cython.bint = False) -> None:
-        """Move each of `nodes` down for its row, until a leaf or a node where the row stays or is spread."""
-        place: cython.Py_ssize_t
-        question: cython.Py_ssize_t
+    def descend(self, matrix: ReadFloatGrid, rows: ReadInts, nodes: Ints) -> np.ndarray:
+        """Move each of `nodes` down for its row, to a leaf or to where the row stays or is spread. Marks the spread.
+
+        A batch of rows takes one step at a time. The steps don't wait for each other, and none is a guess to undo.
+        """
+        marks = np.zeros(rows.shape[0], bool)
+        is_spread: Bytes = marks.view(np.uint8)
+        moving: Ints = np.empty(_BATCH, np.int32)
+        begun: cython.Py_ssize_t = 0
+        n_moving: cython.Py_ssize_t = 0
+        turn: cython.Py_ssize_t
         with cython.nogil:
-            for place in range(rows.shape[0]):
-                row: cython.Py_ssize_t = rows[place]
-                node: cython.Py_ssize_t = nodes[place]
-                while True:
-                    branch: cython.int = -1
-                    if self.quick_column[node] >= 0:
-                        value: cython.double = matrix[row, self.quick_column[node]]
-                        if value == value:
-                            branch = 1 if value > self.quick_cut[node] else 0
-                    elif self.question_starts[node] == self.question_starts[node + 1]:
-                        break
-                    if branch < 0:
-                        for question in range(self.question_starts[node], self.question_starts[node + 1]):
-                            value = matrix[row, self.columns[question]]
-                            if value == value:
-                                branch = self.answer(question, value)
-                                if branch >= 0:
-                                    break
-                                if self.unseen_stays:
-                                    branch = _STAY
-                                    break
-                        if branch == -1:
-                            branch = self.missing[node]
+            while n_moving or begun < rows.shape[0]:
+                if not n_moving:
+                    n_moving = min(_BATCH, rows.shape[0] - begun)
+                    for turn in range(n_moving):
+                        moving[turn] = begun + turn
+                    begun += n_moving
+                n_left: cython.Py_ssize_t = 0
+                for turn in range(n_moving):
+                    place: cython.Py_ssize_t = moving[turn]
+                    node: cython.Py_ssize_t = nodes[place]
+                    column: cython.Py_ssize_t = self.quick_column[node]
+                    value: cython.double = matrix[rows[place], column] if column >= 0 else _NAN
+                    branch: cython.int = cython.cast(cython.int, value > self.quick_cut[node])
+                    if value != value:
+                        branch = _STAY if column == _LEAF else _branch(self, node, matrix, rows[place])
                         if branch < 0:
-                            break
+                            is_spread[place] = branch != _STAY
+                            continue
                     node = self.first_child[node] + branch
-                    if one_step:
-                        break
-                nodes[place] = node
+                    nodes[place] = node
+                    moving[n_left] = place
+                    n_left += cython.cast(cython.int, self.quick_column[node] != _LEAF)
+                n_moving = n_left
+        return marks
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _branch(router: Router, node: cython.Py_ssize_t, matrix: ReadFloatGrid, row: cython.Py_ssize_t) -> cython.int:
+    """That of the first question that answers, or else the node's way with missing values."""
+    question: cython.Py_ssize_t
+    for question in range(router.question_starts[node], router.question_starts[node + 1]):
+        value: cython.double = matrix[row, router.columns[question]]
+        if value == value:
+            branch: cython.int = router.answer(question, value)
+            if branch >= 0:
+                return branch
+            if router.unseen_stays:
+                return _STAY
+    return router.missing[node]

@@ -227,15 +227,14 @@ class Tree:
 
     def landings(self, matrix: Floats) -> tuple[Ints, Ints, Floats]:
         """(row, node, fraction) for each piece of a row at rest. Without spreading, one per row, in order."""
-        rows, nodes, fractions = np.arange(len(matrix), dtype=np.int32), self.ends(matrix), np.ones(len(matrix))
-        rested = []
-        while (spreads := (self.missing[nodes] == SPREAD) & ~self.is_leaf[nodes]).any():
+        rows, fractions = np.arange(len(matrix), dtype=np.int32), np.ones(len(matrix))
+        nodes, rested = np.zeros(len(matrix), np.int32), []
+        while (spreads := self.router.descend(matrix, rows, nodes)).any():
             rested.append((rows[~spreads], nodes[~spreads], fractions[~spreads]))
             n_pieces = self.n_children[nodes[spreads]]
             nodes = ranges(self.first_child[nodes[spreads]], n_pieces).astype(np.int32)
             rows = np.repeat(rows[spreads], n_pieces)
             fractions = np.repeat(fractions[spreads], n_pieces) * self.share[nodes]
-            self.router.descend(matrix, rows, nodes)
         if rested:
             rows, nodes, fractions = map(np.concatenate, zip(*rested, (rows, nodes, fractions), strict=True))
         return rows, nodes, fractions

@@ -1,0 +1,107 @@
+"""CART's pruning: the sequence of best subtrees as leaves grow dearer, and cross-validation to choose among them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.base.parallel import map_threads, thread_count
+from engine.base.progress import Progress
+from engine.base.views import FloatGrid, Floats, Ints
+from engine.data.dataset import Dataset
+from engine.data.sample import Sample, assign_folds
+from engine.learn.losses import changes_by_split, loss_on, savings_by_split, training_risks
+from engine.learn.methods import Settings
+from engine.learn.weakest_link_kernel import collapse_prices
+from engine.model.sizes import Sizes
+from engine.model.tree import Tree
+
+Grow = Callable[[Sample, Progress, bool], Tree]
+"""Grows a tree on one thread. The flag marks the tree that will be kept."""
+
+_CHANCE = 1.0  # a tree must beat the bare root by this many standard errors of the difference
+_LOSS, _LOSS_SQUARED, _LEAD_SQUARED, _SCORE = range(4)
+
+
+@dataclass(frozen=True, eq=False)
+class _Fold:
+    prices: Floats
+    """Of the splits of the fold's tree, rising."""
+    sums: FloatGrid
+    """Each measure's sum over the held-out rows, when the 0, 1, 2... dearest splits are kept."""
+
+    def at(self, prices: Floats) -> FloatGrid:
+        return self.sums[:, len(self.prices) - np.searchsorted(self.prices, prices, "right")]
+
+
+def sequence(tree: Tree, by_brier: bool) -> tuple[Sizes, Floats]:
+    """All the sizes, with the largest chosen; and for each, the price per leaf from which it is too large."""
+    prices = _prices(tree, by_brier)
+    falling = np.unique(prices[~tree.is_leaf])[::-1]
+    falling = falling[np.diff(falling, prepend=np.inf) < -1e-9 * falling]
+    first_step = np.where(tree.is_leaf, len(falling) + 1, np.searchsorted(-falling, -prices, "right")).astype(np.int32)
+    added = np.bincount(first_step, np.maximum(tree.n_children - 1, 0), len(falling) + 2)[:-1]
+    return Sizes(tree, first_step, (1 + added.cumsum()).astype(np.int32), len(falling)), np.append(np.inf, falling)
+
+
+def at_fixed_cp(tree: Tree, cp: float) -> Sizes:
+    sizes, ceilings = sequence(tree, by_brier=False)
+    root_risk = training_risks(tree, by_brier=False)[0] / tree.weight[0]
+    return replace(sizes, chosen=int((ceilings > (cp + 1e-12) * root_risk).sum()) - 1)
+
+
+def cross_validated(data: Dataset, settings: Settings, sample: Sample, grow: Grow, progress: Progress) -> Sizes:
+    by_brier, n_folds = settings.prune_on == "brier", min(settings.prune_folds, len(sample))
+    folds = assign_folds(data, sample.rows, n_folds, settings.seed)
+    score_weights = np.ones(len(sample)) if data.weights is None else data.weights[sample.rows]
+    workers = min(thread_count(settings.threads), n_folds + 1)
+
+    def work(fold: int) -> Tree | _Fold:
+        if fold < 0:
+            return grow(sample, progress.part(0, 1 / (n_folds + 1)) if workers == 1 else progress.silent(), True)
+        held = folds == fold
+        tree = grow(sample.take(~held), progress.silent(), False)
+        return _tested(tree, data, sample.take(held), score_weights[held], by_brier)
+
+    tree, *tested = map_threads(work, range(-1, n_folds), workers, progress)
+    assert isinstance(tree, Tree)
+    sizes, ceilings = sequence(tree, by_brier)
+    # Each size is tried at the geometric middle of the prices at which it is the best.
+    prices = np.append(np.inf, np.sqrt(ceilings[1:]) * np.sqrt(np.append(ceilings[2:], 0))[: len(ceilings) - 1])
+    sums = np.sum([fold.at(prices) for fold in tested if isinstance(fold, _Fold)], axis=0)
+    means = sums / sample.weights.sum()
+    loss, n_rows = np.maximum(means[_LOSS], 0), sample.weights.sum() ** 2 / (sample.weights**2 / sample.sizes).sum()
+    error = np.sqrt(np.maximum(means[_LOSS_SQUARED] - loss**2, 0) / n_rows)
+    best = int(np.argmax(loss <= loss.min() + 1e-12 * loss[0]))
+    chosen = int(np.argmax(loss <= loss[best] + settings.standard_errors * error[best]))
+    lead = loss[0] - loss[best]
+    if lead <= _CHANCE * np.sqrt(max(means[_LEAD_SQUARED, best] - lead**2, 0) / n_rows):
+        chosen = 0
+    missed = np.maximum(sums[_SCORE], 0) / score_weights.sum()
+    score, unit = 1 - missed if data.schema.classifies else np.sqrt(missed), loss[0] or 1.0
+    return replace(sizes, chosen=chosen, score=score, loss=loss / unit, loss_error=error / unit)
+
+
+def _prices(tree: Tree, by_brier: bool) -> Floats:
+    """Per unit of weight, so that trees grown on fewer rows compare. -1 at a leaf."""
+    risks = training_risks(tree, by_brier) / tree.weight[0]
+    savings = savings_by_split(tree, risks)
+    return collapse_prices(tree.parent, tree.n_children, np.where(savings > 1e-13 * risks, savings, 0))
+
+
+def _tested(tree: Tree, data: Dataset, held: Sample, score_weights: Floats, by_brier: bool) -> _Fold:
+    truth, everyone, root = data.target[held.rows], np.arange(len(held), dtype=np.int32), np.zeros(len(held), np.int32)
+    loss_at, miss_at = loss_on(tree, truth, by_brier, tree.costs), loss_on(tree, truth, False, None)
+    root_loss = loss_at(root, everyone)
+
+    def measure(nodes: Ints, places: Ints) -> FloatGrid:
+        loss, weights = loss_at(nodes, places), held.weights[places]
+        lead_squared = weights * (root_loss[places] - loss) ** 2
+        return np.array(
+            [weights * loss, weights * loss**2, lead_squared, score_weights[places] * miss_at(nodes, places)]
+        )
+
+    prices = _prices(tree, by_brier)
+    dearest = np.argsort(-prices, kind="stable")[: tree.n_nodes - tree.n_leaves]
+    changes = changes_by_split(tree, data, held.rows, measure)[:, dearest]
+    return _Fold(prices[dearest][::-1], np.column_stack([measure(root, everyone).sum(axis=1), changes]).cumsum(axis=1))

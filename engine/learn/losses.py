@@ -1,0 +1,60 @@
+"""What a node's prediction costs: on the rows that it was grown on, and on rows that it has not seen."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from engine.base.views import Flags, FloatGrid, Floats, Ints
+from engine.data.dataset import Dataset
+from engine.model.tree import Tree
+
+Loss = Callable[[Ints, Ints], Floats]
+"""For each pair of a node and a place among the rows, the loss of that node's prediction on that row."""
+
+
+def training_risks(tree: Tree, by_brier: bool) -> Floats:
+    """Each node's summed loss if it were a leaf: its squared error, its Brier score, or the cost of its mistakes."""
+    if not tree.schema.classifies:
+        return tree.weight * tree.variance
+    if by_brier:
+        return tree.weight * (tree.value * (1 - tree.value)).sum(axis=1)
+    return tree.weight * (1 - tree.value.max(axis=1) if tree.costs is None else (tree.value @ tree.costs).min(axis=1))
+
+
+def loss_on(tree: Tree, truth: Floats, by_brier: bool, costs: Floats | None) -> Loss:
+    if not tree.schema.classifies:
+        return lambda nodes, places: (tree.value[nodes, 0] - truth[places]) ** 2
+    labels = truth.astype(np.int32)
+    if by_brier:
+        squares = (tree.value**2).sum(axis=1) + 1
+        return lambda nodes, places: squares[nodes] - 2 * tree.value[nodes, labels[places]]
+    if costs is not None:
+        return lambda nodes, places: costs[labels[places], tree.prediction[nodes]]
+    return lambda nodes, places: (tree.prediction[nodes] != labels[places]).astype(float)
+
+
+def changes_by_split(tree: Tree, data: Dataset, rows: Ints, measure: Loss) -> FloatGrid:
+    """By how much each node's split changes the sum over `rows` of each row of `measure`'s result."""
+    places, nodes, fractions = tree.landings(data.matrix(rows))
+    below = measure(nodes, places)
+    changes = np.zeros((len(below), tree.n_nodes))
+    while (goes_up := nodes > 0).any():
+        places, nodes, fractions = places[goes_up], tree.parent[nodes[goes_up]], fractions[goes_up]
+        above = measure(nodes, places)
+        for change, difference in zip(changes, (below[:, goes_up] - above) * fractions, strict=True):
+            np.add.at(change, nodes, difference)
+        below = above
+    return changes
+
+
+def savings_by_split(tree: Tree, risks: Floats) -> Floats:
+    """Each node's risk less that of its children; 0 at a leaf."""
+    return np.where(tree.is_leaf, 0, risks - np.bincount(tree.parent[1:], risks[1:], tree.n_nodes))
+
+
+def worth_keeping(tree: Tree, savings: Floats, least: float) -> Flags:
+    """From the bottom up: the splits that, with those kept below them, save more than `least`."""
+    total = np.where(tree.is_leaf, 0, savings)
+    for level in reversed(tree.levels[1:]):
+        np.add.at(total, tree.parent[level], np.where(total[level] > least, total[level], 0))
+    return np.asarray(total > least)

@@ -1,0 +1,156 @@
+# cython: infer_types=True
+"""C4.5's estimate of the errors that a subtree would make, given any rows at all."""
+
+from typing import Any
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import pow, sqrt
+
+if not cython.compiled:
+    from engine.base.views import Index, Ints, ReadBytes
+
+COMPILED = cython.compiled
+
+
+def estimated_errors(weight: float, errors: float, confidence: float, z: float) -> float:
+    """The top of the confidence interval for a leaf's errors. `z` is the normal quantile of `1 - confidence`."""
+    if errors < 1:
+        without = weight * (1 - pow(confidence, 1 / weight))
+        return without + max(errors, 0.0) * (max(estimated_errors(weight, 1.0, confidence, z), 1.0) - without)
+    if errors + 0.5 >= weight:
+        return weight
+    rate, spread = (errors + 0.5) / weight, z * z / weight
+    return weight * (rate + spread / 2 + sqrt(spread * (rate - rate * rate + spread / 4))) / (1 + spread)
+
+
+class Estimator:
+    """Items are (row, weight). A part is (node or -1, start, end, top): some items, and where free room begins.
+
+    Dividing rearranges a part where it lies, unless rows are spread: then the new parts go above its `top`.
+    """
+
+    def __init__(self, tree: Any, data: Any, sample: Any, stand_in: Ints, splits: ReadBytes, rules: Any) -> None:
+        """`stand_in` and `splits` are as in `recounted`, and are read anew at each call."""
+        self.router = tree.router
+        self.n_children = tree.n_children
+        self.ranks = data.ranks
+        self.values = data.values
+        self.value_starts = data.value_starts
+        self.labels = data.labels
+        self.stand_in = stand_in
+        self.splits = splits
+        self.is_per_value = (data.has_levels & rules.is_multiway).view(np.uint8)
+        self.confidence, self.z = rules.confidence, rules.z
+        self.rows = np.array(sample.rows)
+        self.weights = np.array(sample.weights)
+        self.keys = np.empty(len(sample), np.int32)
+        self.spare_rows = np.empty(len(sample), np.int32)
+        self.spare_weights = np.empty(len(sample))
+        n_keys = int(tree.n_children.max()) + int((data.n_values * data.has_levels).max())
+        self.key_items = np.zeros(n_keys, np.int32)
+        self.key_weights = np.zeros(n_keys)
+        self.seen = np.empty(n_keys, np.int32)
+        self.class_weights = np.zeros(data.schema.n_outputs)
+        self.parts = np.empty((64, 4), np.int32)
+
+    def children(self, node: Index, start: Index, end: Index, top: Index) -> list[tuple[int, int, int, int, float]]:
+        """The parts that a node's split makes, each with its weight."""
+        self.n_parts = 0
+        with cython.nogil:
+            self.divide(node, start, end, top)
+        found = []
+        for part in range(self.n_parts):
+            weight: float = 0.0
+            for item in range(self.parts[part, 1], self.parts[part, 2]):
+                weight += self.weights[item]
+            found.append((self.parts[part, 0], self.parts[part, 1], self.parts[part, 2], self.parts[part, 3], weight))
+        return found
+
+    def leaf_errors(self, start: Index, end: Index) -> float:
+        weight: float = 0.0
+        most: float = 0.0
+        for item in range(start, end):
+            label = self.labels[self.rows[item]]
+            self.class_weights[label] += self.weights[item]
+            weight += self.weights[item]
+        for label in range(self.class_weights.shape[0]):
+            most = max(most, self.class_weights[label])
+            self.class_weights[label] = 0
+        return estimated_errors(weight, weight - most, self.confidence, self.z)
+
+    def subtree_errors(self, node: Index, start: Index, end: Index, top: Index) -> float:
+        errors: float = 0.0
+        self.n_parts = 0
+        with cython.nogil:
+            while True:
+                if node < 0 or not self.splits[self.stand_in[node]]:
+                    errors += self.leaf_errors(start, end)
+                else:
+                    self.divide(self.stand_in[node], start, end, top)
+                if not self.n_parts:
+                    break
+                self.n_parts -= 1
+                node, start = self.parts[self.n_parts, 0], self.parts[self.n_parts, 1]
+                end, top = self.parts[self.n_parts, 2], self.parts[self.n_parts, 3]
+        return errors
+
+    def make_room(self, n_items: Index, n_parts: Index) -> cython.int:
+        if n_items > self.rows.shape[0]:
+            with cython.gil:
+                self.rows = np.resize(self.rows, 2 * n_items)
+                self.weights = np.resize(self.weights, 2 * n_items)
+        if n_parts > self.parts.shape[0]:
+            with cython.gil:
+                self.parts = np.resize(self.parts, (2 * n_parts, 4))
+        return 0
+
+    def count_keys(self, node: Index, start: Index, end: Index) -> Index:
+        """An item's key is its branch, one past the branches for a value that needs a new one, or -1 for missing."""
+        question = self.router.question_starts[node]
+        column = self.router.columns[question]
+        n_seen: Index = 0
+        for place in range(end - start):
+            row, weight = self.rows[start + place], self.weights[start + place]
+            value = self.values[self.value_starts[column] + self.ranks[column, row]]
+            key: Index = self.router.answer(question, value) if value == value else -1
+            if key < 0 and value == value and self.is_per_value[column]:
+                key = self.n_children[node] + self.ranks[column, row]
+            self.keys[place], self.spare_rows[place], self.spare_weights[place] = key, row, weight
+            if key >= 0:
+                if not self.key_items[key]:
+                    self.seen[n_seen] = key
+                    n_seen += 1
+                self.key_items[key] += 1
+                self.key_weights[key] += weight
+        return n_seen
+
+    def divide(self, node: Index, start: Index, end: Index, top: Index) -> cython.int:
+        n_seen = self.count_keys(node, start, end)
+        n_spread: Index = end - start
+        known_weight: float = 0.0
+        for turn in range(n_seen):
+            n_spread -= self.key_items[self.seen[turn]]
+            known_weight += self.key_weights[self.seen[turn]]
+        free: Index = top if n_spread else start
+        if n_spread:
+            top += end - start + n_spread * (n_seen - 1)
+        self.make_room(top, self.n_parts + n_seen)
+        for turn in range(n_seen):
+            key, part = self.seen[turn], self.n_parts + turn
+            self.parts[part, 0] = self.router.first_child[node] + key if key < self.n_children[node] else -1
+            self.parts[part, 1], self.parts[part, 3] = free, top
+            free += self.key_items[key] + n_spread
+            self.parts[part, 2], self.key_items[key] = free, self.parts[part, 1]
+        for place in range(end - start):
+            is_spread: cython.bint = self.keys[place] < 0
+            for turn in range(n_seen if is_spread else 1):
+                key = self.seen[turn] if is_spread else self.keys[place]
+                share: float = self.key_weights[key] / known_weight if is_spread else 1.0
+                self.rows[self.key_items[key]] = self.spare_rows[place]
+                self.weights[self.key_items[key]] = max(self.spare_weights[place] * share, 1e-300)
+                self.key_items[key] += 1
+        for turn in range(n_seen):
+            self.key_items[self.seen[turn]], self.key_weights[self.seen[turn]] = 0, 0.0
+        self.n_parts += n_seen
+        return 0

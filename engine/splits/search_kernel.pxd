@@ -1,0 +1,33 @@
+cimport cython
+
+from engine.base.views cimport Flag, FloatGrid, Floats, Index, IntGrid, Ints, ReadInts, ReadLongs
+from engine.splits.drafts_kernel cimport Drafts
+from engine.splits.merge_kernel cimport Merger
+from engine.splits.scorer_kernel cimport Scorer
+from engine.splits.segment_kernel cimport Segment
+from engine.splits.subset_kernel cimport Subsets
+from engine.splits.threshold_kernel cimport Cutter
+
+
+@cython.final
+cdef class Searcher:
+    cdef readonly Segment segment
+    cdef Scorer scorer
+    cdef Cutter cutter
+    cdef Subsets subsets
+    cdef Merger merger
+    cdef Ints groups, run_starts, renamed
+    cdef Flag is_binary, is_multiway, missing_is_value, missing_is_spread, has_guards
+    cdef double min_leaf, merit, gain, information, log_p
+    cdef Index cut, missing_side, n_runs, n_branches, missing
+
+    cdef void search(self, Index node, Index column) noexcept nogil
+    cdef bint has_order(self) noexcept nogil
+    cdef bint offer(self, double merit, double log_groupings) noexcept nogil
+    cdef void try_cuts(self) noexcept nogil
+    cdef void try_guarded_cut(self) noexcept nogil
+    cdef void try_groups(self) noexcept nogil
+    cdef bint has_enough_rows(self, Index first, Index n_rows) noexcept nogil
+    cdef void try_presence(self) noexcept nogil
+    cdef void write(self, Drafts drafts) noexcept nogil
+    cdef void write_groups(self, Drafts drafts) noexcept nogil
