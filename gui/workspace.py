@@ -9,8 +9,13 @@ from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QWidget
 from engine.base.kernels import uncompiled_kernels
 from gui import commands
 from gui.kit import having
+from gui.pages.combiner.page import CombinerPage
 from gui.pages.data.page import DataPage
+from gui.pages.evaluate.page import EvaluatePage
 from gui.pages.page import Page
+from gui.pages.predict.page import PredictPage
+from gui.pages.rules.page import RulesPage
+from gui.pages.tree.page import TreePage
 from gui.panels.side import SidePanel
 from gui.projects import Projects
 from gui.session import Session
@@ -18,7 +23,7 @@ from gui.session import Session
 if TYPE_CHECKING:
     from gui.window import Window
 
-PAGES: tuple[type[Page], ...] = (DataPage,)
+PAGES: tuple[type[Page], ...] = (DataPage, TreePage, EvaluatePage, RulesPage, PredictPage)
 SomePage = TypeVar("SomePage", bound=Page)
 
 

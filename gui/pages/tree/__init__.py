@@ -1,0 +1,1 @@
+"""The Tree tab: the picture, the panel for one node, and steering by hand."""

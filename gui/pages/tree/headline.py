@@ -1,0 +1,60 @@
+"""The line above the tree: how good it is and on which rows, and for an ensemble, which member is on show."""
+
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSpinBox, QVBoxLayout, QWidget
+
+from engine.evaluate.verdict import how_measured
+from engine.model.ensemble import Ensemble
+from engine.project.scoring import headline
+from gui.kit import ElidedLabel, having, plain_label, plain_tooltip, set_role
+from gui.pages.tree.steering import Steering
+from gui.session import Session
+
+
+class Headline(QWidget):
+    def __init__(self, session: Session, steering: Steering) -> None:
+        super().__init__()
+        self._session, self._steering = session, steering
+        self.verdict = plain_label(role="strong", wrap=True, selectable=True)
+        self.hold_out_button = QPushButton("For a fair score, hold out rows and start again", autoDefault=False)
+        self.hold_out_button.setToolTip(
+            plain_tooltip("Grows the tree afresh without some rows. Undo brings back your edits.")
+        )
+        self.hold_out_button.clicked.connect(lambda: steering.hold_out())
+        set_role(self.hold_out_button, "link")
+        self.member = having(QSpinBox(prefix="Member ", minimum=1), keyboardTracking=False)
+        self.member.setAccessibleName("Member on show")
+        self.member.setToolTip(plain_tooltip("An ensemble is many trees. This chooses the one to look at."))
+        self.member.valueChanged.connect(lambda number: session.show_member(number - 1))
+        self.about_member = ElidedLabel(role="muted")
+        members = QHBoxLayout()
+        members.addWidget(self.member)
+        members.addWidget(self.about_member, 1)
+        layout = having(QVBoxLayout(self), spacing=2)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.verdict)
+        layout.addWidget(self.hold_out_button)
+        layout.addLayout(members)
+        session.jobs.settled.connect(self._show_verdict)
+
+    def refresh(self) -> None:
+        run, index = self._session.run, self._session.member or 0
+        assert run is not None
+        self._show_verdict()
+        self.hold_out_button.setVisible(run.edited and self._steering.can_hold_out())
+        for widget in (self.member, self.about_member):
+            widget.setVisible(isinstance(run.model, Ensemble))
+        if isinstance(run.model, Ensemble):
+            self.member.blockSignals(True)
+            self.member.setMaximum(len(run.model.members))
+            self.member.setSuffix(f" of {len(run.model.members):,}")
+            self.member.setValue(index + 1)
+            self.member.blockSignals(False)
+            self.about_member.setText(f"{run.model.member_title(index)}. The score above is the whole ensemble's.")
+
+    def _show_verdict(self) -> None:
+        run = self._session.run
+        if run is not None and self.isVisible():
+            is_coming = run.validation is None and self._session.is_scoring(run)
+            text = "Measuring how good it is…" if is_coming else headline(run)
+            self.verdict.setText(f"Edited by hand. {text}" if run.edited else text)
+            self.verdict.setToolTip(plain_tooltip(how_measured(run.validation) if run.validation else ""))

@@ -1,0 +1,248 @@
+"""The Tree tab."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QSplitter, QStackedLayout, QVBoxLayout, QWidget
+
+from engine.base.progress import Progress
+from engine.drawing.options import TreeOptions
+from engine.drawing.tree.layout import Direction
+from engine.drawing.tree.pages import compose
+from engine.model.conditions import describe_path
+from engine.model.tree import Tree
+from engine.project.nodes import NodeRows
+from engine.project.run import Run
+from gui.actions import Command
+from gui.canvas.explorer import Explorer
+from gui.canvas.tree_view import TreeView
+from gui.dialogs.picture import clipboard_image, copy_image
+from gui.kit import Placeholder, having, plain_tooltip
+from gui.pages.page import Page
+from gui.pages.tree import memory
+from gui.pages.tree.colours import ColourMenu, Legend
+from gui.pages.tree.commands import tree_commands
+from gui.pages.tree.export_dialog import TreeDialog
+from gui.pages.tree.find import FindField
+from gui.pages.tree.headline import Headline
+from gui.pages.tree.panel import NodePanel
+from gui.pages.tree.size import SizeBar
+from gui.pages.tree.steering import Steering
+from gui.session import Session
+
+_IN_THE_CONTEXT_MENU = (
+    "split-node",
+    "grow-on",
+    "cut-back",
+    "note-node",
+    "",
+    "node-rows",
+    "unfold-all",
+    "export-subtree",
+)
+
+
+class TreePage(Page):
+    title = "Tree"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._shown_run: Run | None = None
+        self._sought: int | None = None
+        """The node to bring into view at the next refresh."""
+        self._last_export = TreeOptions()
+        self.view = TreeView()
+        self.explorer = Explorer(self.view, session.jobs)
+        self.steering = Steering(session, self)
+        self.headline = Headline(session, self.steering)
+        self.legend = Legend()
+        self.find_field = FindField()
+        self.size_bar = SizeBar(session)
+        self.panel = NodePanel(session, self.steering)
+        self.colour_menu = ColourMenu(session, self)
+        self.colour_button = _button("Colour  ", "What colour stands for, and which colour each class has.")
+        self.colour_button.setMenu(self.colour_menu)
+        self.turn_button = _button("Turn", "Grow the tree from the top down, or from left to right.")
+        self.fit_button = _button("Fit", "Bring all that is unfolded into view.")
+        self.export_button = _button("Export…", "Save or copy the tree as a picture, fitted to a slide or a page.")
+        self._commands = tree_commands(self)
+        self._arrange()
+        self._connect()
+
+    def commands(self) -> list[Command]:
+        return self._commands
+
+    def refresh(self) -> None:
+        run, tree = self.session.run, self.session.shown_tree
+        self._stack.setCurrentIndex(int(tree is not None))
+        if run is not None and tree is not None:
+            self.headline.refresh()
+            self.size_bar.refresh()
+            self.colour_button.setVisible(tree.schema.classifies)
+            self._show_tree(run, tree)
+            if self._sought is not None and self._sought in (self.session.node, *self.session.lit_path):
+                self.explorer.reveal(self._sought)
+            self._mark()
+            if not self.panel.isHidden():
+                self.panel.refresh()
+        self._shown_run, self._sought = run, None
+
+    def turn(self) -> None:
+        down = self.explorer.direction is Direction.DOWN
+        self.explorer.restyle(Direction.RIGHT if down else Direction.DOWN, self.explorer.rate_of)
+
+    def fold_to_fit(self) -> None:
+        self.session.select_node(0)
+        self.explorer.fold_to_fit()
+
+    def show_rows(self) -> None:
+        session, run, tree, node = self.session, self.session.run, self.session.shown_tree, self.session.node
+        if run is not None and tree is not None:
+            show = partial(session.show_rows, title=describe_path(tree, node, 3))
+            session.jobs.start("Finding the rows", lambda _: NodeRows.of(run, tree, node).table_positions, show, "rows")
+
+    def export(self, part: str = "whole") -> None:
+        if tree := self.session.shown_tree:
+            dialog = TreeDialog(self, self.session.jobs, tree, replace(self._picture_options(), part=part))
+            dialog.exported.connect(self.session.inform)
+            dialog.finished.connect(self._remember_export)
+            dialog.open()
+
+    def copy_picture(self) -> None:
+        session, tree, options = self.session, self.session.shown_tree, self._picture_options()
+
+        def done(image: QImage) -> None:
+            copy_image(image)
+            session.inform("Copied the picture.")
+
+        def work(progress: Progress) -> QImage:
+            assert tree is not None
+            return clipboard_image(compose(tree, options, progress)[0].figure(), options.dpi)
+
+        if tree is not None:
+            session.jobs.start("Copying the picture", work, done, key="copy")
+
+    def _picture_options(self) -> TreeOptions:
+        """The page as it was last chosen, and the tree as it is on screen."""
+        self.ensure_fresh()
+        return replace(
+            self._last_export,
+            part="whole",
+            colours=self.session.document.colours,
+            rate_of=self.explorer.rate_of,
+            unfolded=frozenset(self.explorer.shown),
+            selected=self.session.node,
+        )
+
+    def _remember_export(self) -> None:
+        if isinstance(dialog := self.sender(), TreeDialog):
+            self._last_export = dialog.options
+
+    def _show_tree(self, run: Run, tree: Tree) -> None:
+        explorer, before, node = self.explorer, self._shown_run, self.session.node
+        if explorer.colours != self.session.document.colours:
+            explorer.colours = self.session.document.colours
+            explorer.recolour()
+        if explorer.tree is tree and before is not None:
+            return
+        if explorer.tree is None or explorer.tree.schema.target != tree.schema.target:
+            explorer.rate_of = None
+            self._last_export = replace(self._last_export, title=None)
+        self._last_export = replace(self._last_export, subtitle=None)
+        if before is None:
+            memory.restore(explorer, self.session.document.view.get(memory.KEY), run, tree, node)
+        elif before.id == run.id and tree is run.model and (before.sizes is not run.sizes or before.step == run.step):
+            explorer.follow_edit(tree, node)
+        else:
+            explorer.open(tree, node)
+        self.find_field.search(tree)
+
+    def _seek_node(self, node: int) -> None:
+        self._sought = node
+        self.invalidate()
+
+    def _seek_path(self, nodes: tuple[int, ...]) -> None:
+        self._seek_node(nodes[-1] if nodes else self.session.node)
+
+    def _mark(self) -> None:
+        self.view.mark(self.session.node, self.session.lit_path, self.find_field.found)
+
+    def _follow_explorer(self) -> None:
+        explorer, run = self.explorer, self.session.run
+        assert self.view.scene is not None
+        self.legend.show_colouring(self.view.scene.colouring)
+        self.colour_menu.rate_of = explorer.rate_of
+        if run is not None:
+            self.session.save_view(memory.KEY, memory.state_of(explorer, run))
+        self.commands_changed.emit()
+
+    def _forget(self) -> None:
+        self._shown_run = None
+
+    def _show_menu(self, place: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        commands = {command.id: command for command in self._commands}
+        for name in _IN_THE_CONTEXT_MENU:
+            if command := commands.get(name):
+                menu.addAction(command.title, command.run).setEnabled(command.enabled())
+            else:
+                menu.addSeparator()
+        menu.popup(place)
+
+    def _connect(self) -> None:
+        session = self.session
+        self.refresh_on(session.run_changed, session.member_changed, session.colours_changed)
+        session.node_selected.connect(self._seek_node)
+        session.path_lit.connect(self._seek_path)
+        session.replaced.connect(self._forget)
+        session.theme_changed.connect(self.explorer.recolour)
+        self.explorer.changed.connect(self._follow_explorer)
+        self.view.node_chosen.connect(session.select_node)
+        self.view.menu_wanted.connect(self._show_menu)
+        self.find_field.found_changed.connect(self._mark)
+        self.find_field.node_chosen.connect(session.select_node)
+        self.find_field.dismissed.connect(self.view.setFocus)
+        self.colour_menu.rate_chosen.connect(lambda rate_of: self.explorer.restyle(self.explorer.direction, rate_of))
+        self.panel.rows_wanted.connect(self.show_rows)
+        self.turn_button.clicked.connect(self.turn)
+        self.fit_button.clicked.connect(lambda: self.view.fit())
+        self.export_button.clicked.connect(lambda: self.export())
+
+    def _arrange(self) -> None:
+        top = having(QVBoxLayout(), spacing=6)
+        top.setContentsMargins(12, 8, 10, 0)
+        top.addWidget(self.headline)
+        tools = having(QHBoxLayout(), spacing=6)
+        tools.addWidget(self.legend, 1)
+        for widget in (self.colour_button, self.find_field):
+            tools.addWidget(widget, 0, Qt.AlignmentFlag.AlignTop)
+        top.addLayout(tools)
+        bottom = having(QHBoxLayout(), spacing=6)
+        bottom.setContentsMargins(12, 2, 10, 8)
+        bottom.addWidget(self.size_bar, 1000)
+        bottom.addStretch(1)
+        for button in (self.turn_button, self.fit_button, self.export_button):
+            bottom.addWidget(button)
+        picture = QWidget()
+        column = having(QVBoxLayout(picture), spacing=0)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addLayout(top)
+        column.addWidget(self.view, 1)
+        column.addLayout(bottom)
+        splitter = QSplitter(childrenCollapsible=False)
+        splitter.addWidget(picture)
+        splitter.addWidget(self.panel)
+        splitter.setStretchFactor(0, 1)
+        splitter.setSizes([1, 19 * self.fontMetrics().height()])
+        self._stack = QStackedLayout(self)
+        self._stack.addWidget(Placeholder("Choose the column to explain, and press Grow."))
+        self._stack.addWidget(splitter)
+
+
+def _button(title: str, help: str) -> QPushButton:
+    button = QPushButton(title, autoDefault=False)
+    button.setToolTip(plain_tooltip(help))
+    return button

@@ -1,0 +1,114 @@
+"""The columns of the small tables about a node."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from engine.edit.steering import Candidate, gain_title
+
+from engine.base.views import Floats
+from engine.base.wording import p_value, percent
+from engine.drawing.colours import class_colours
+from engine.drawing.tree.cards import mean_and_spread
+from engine.model.conditions import branch_condition, describe_test, question_condition
+from engine.model.tree import Tree
+from engine.project.nodes import UnseenCounts
+from gui.kit.grid import Field, rows_text
+
+Listing = tuple[list[Field], Sequence[int]]
+"""What `Grid.fill` takes."""
+
+
+def gain_text(gain: float) -> str:
+    return "–" if math.isnan(gain) else f"{gain + 0.0:.4f}" if gain < 100 else f"{gain:,.1f}"
+
+
+def counts_listing(tree: Tree, node: int, unseen: UnseenCounts | None, colours: Mapping[str, str]) -> Listing:
+    if not tree.schema.classifies:
+        return _means_listing(tree, node, unseen)
+    classes, counts = (*tree.schema.classes, "(other classes)"), np.append(tree.counts[node], 0)
+    palette = (*class_colours(tree.schema.classes, colours), None)
+
+    def shares(title: str, counts: Floats, help: str) -> Field:
+        def text(row: int) -> str:
+            return f"{rows_text(counts[row])} · {percent(counts[row] / counts.sum())}" if counts[row] else "0"
+
+        return Field(title, text, help, is_number=True)
+
+    fields = [
+        Field("Class", classes.__getitem__, colour=palette.__getitem__),
+        shares("Training", counts, "The rows that the tree was grown on."),
+    ]
+    if not np.allclose(weighted := np.append(tree.value[node], 0), counts / counts.sum(), atol=1e-4):
+        about = "Each class's share once the rows are weighted. The prediction goes by this."
+        fields.append(Field("Weighted", lambda row: percent(weighted[row]), about, is_number=True))
+    present = counts > 0
+    if unseen:
+        fields.append(shares(unseen.title, unseen.counts[node], "Rows that the tree has not seen."))
+        present |= unseen.counts[node] > 0
+    return fields, [row for row in np.argsort(-counts, kind="stable").tolist() if present[row]]
+
+
+def _means_listing(tree: Tree, node: int, unseen: UnseenCounts | None) -> Listing:
+    mean, spread = mean_and_spread(tree.value[node, 0], math.sqrt(max(tree.variance[node], 0)))
+    fields = [
+        Field(tree.schema.target.name, ("Rows", "Mean", "Standard deviation").__getitem__),
+        Field("Training", (rows_text(tree.rows[node]), mean, spread.removeprefix("± ")).__getitem__, is_number=True),
+    ]
+    if unseen:
+        rows = unseen.counts[node].sum()
+        mean = mean_and_spread(unseen.means[node], math.sqrt(max(tree.variance[node], 0)))[0] if rows else "–"
+        fields.append(Field(unseen.title, (rows_text(rows), mean, "").__getitem__, is_number=True))
+    return fields, range(3)
+
+
+def candidates_listing(tree: Tree, candidates: Sequence[Candidate]) -> Listing:
+    columns = tree.schema.columns
+
+    def name(row: int) -> str:
+        split, column = candidates[row].split, columns[candidates[row].column]
+        if split is None:
+            return column.name
+        if split.n_branches > 2:
+            return f"{column.name}, {split.n_branches:,} ways"
+        return f"{column.name} {describe_test(question_condition(split.questions[0], 0), column, 3)}"
+
+    def score(row: int) -> str:
+        return "–" if candidates[row].split is None else gain_text(candidates[row].gain)
+
+    def chance(row: int) -> str:
+        return (
+            "–"
+            if candidates[row].split is None or math.isnan(candidates[row].log_p)
+            else p_value(candidates[row].log_p)
+        )
+
+    fields = [
+        Field("Best split", name, "For each column, the best way to split this node."),
+        Field(gain_title(tree), score, "How much the split sorts out the rows. A dash: it can't part them.", True),
+    ]
+    if any(not math.isnan(candidate.log_p) for candidate in candidates):
+        about = "How often chance alone would show so large a difference, adjusted. The least ranks first."
+        fields.append(Field("p", chance, about, is_number=True))
+    return fields, range(len(candidates))
+
+
+def branches_listing(tree: Tree, node: int, colours: Mapping[str, str]) -> Listing:
+    column, palette = tree.schema.columns[tree.column[node]], class_colours(tree.schema.classes, colours)
+
+    def outcome(child: int) -> str:
+        if not tree.schema.classifies:
+            return " ".join(mean_and_spread(tree.value[child, 0], math.sqrt(max(tree.variance[child], 0))))
+        predicted = int(tree.prediction[child])
+        return f"{tree.schema.classes[predicted]} {percent(tree.counts[child, predicted] / tree.rows[child])}"
+
+    return [
+        Field("Branch", lambda child: describe_test(branch_condition(tree, child), column, 20)),
+        Field(
+            "Prediction",
+            outcome,
+            colour=lambda child: palette[int(tree.prediction[child])] if palette else None,
+            stretches=False,
+        ),
+        Field("Rows", lambda child: rows_text(tree.rows[child]), is_number=True),
+    ], tree.children(node)
