@@ -1,6 +1,7 @@
 """The confusion matrix at a size that can be read, and the rows behind its cells."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +30,13 @@ class Grid:
     amounts: Floats
 
 
+class Mistake(NamedTuple):
+    truth: Group
+    decision: Group
+    amount: float
+    """The weight of its rows."""
+
+
 def confusion_grid(validation: Validation) -> Grid:
     """Past `MOST_CLASSES`, those involved in the fewest mistakes share one row and column."""
     matrix, n_classes = validation.confusion, len(validation.classes)
@@ -45,15 +53,15 @@ def confusion_grid(validation: Validation) -> Grid:
     return Grid(truths, decisions, len(groups), np.array(amounts))
 
 
-def commonest_mistakes(validation: Validation, most: int) -> list[tuple[Group, Group, float]]:
-    """(truth, decision, weight of the rows), the heaviest first."""
+def commonest_mistakes(validation: Validation, most: int) -> list[Mistake]:
+    """The heaviest first."""
     wrong = validation.confusion.copy()
     np.fill_diagonal(wrong[:-1, :-1], 0)
     truths, decisions = np.nonzero(wrong)
     order = np.argsort(-wrong[truths, decisions], kind="stable")[:most]
     actual, predicted = (*validation.classes, STRANGER_TITLE), (*validation.classes, REJECTED_TITLE)
     return [
-        (Group(actual[truth], (truth,)), Group(predicted[decision], (decision,)), float(wrong[truth, decision]))
+        Mistake(Group(actual[truth], (truth,)), Group(predicted[decision], (decision,)), float(wrong[truth, decision]))
         for truth, decision in zip(truths[order].tolist(), decisions[order].tolist(), strict=True)
     ]
 

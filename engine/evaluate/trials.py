@@ -41,6 +41,13 @@ class SeparateTable:
     def matrix(self, rows: Indices | slice = slice(None)) -> Floats:
         return np.array(self.values[rows], order="C")
 
+    def repeats(self, data: Dataset) -> bool:
+        """Whether it is the training table over again, going by every target and the first rows' values."""
+        first = slice(1000)
+        return np.array_equal(self.target, data.target) and np.array_equal(
+            self.matrix(first), data.matrix(first), equal_nan=True
+        )
+
 
 def encode_separate(frame: pd.DataFrame, name: str, schema: Schema, weight: str | None) -> SeparateTable:
     """Every predictor is required, since a score with some of them blank would pass for the model's own."""

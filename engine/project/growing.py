@@ -11,6 +11,7 @@ import numpy as np
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
 from engine.base.views import Indices, Longs
+from engine.base.wording import quoted
 from engine.data.dataset import Dataset
 from engine.data.sample import hold_out
 from engine.evaluate.trials import SeparateTable, encode_separate
@@ -62,9 +63,11 @@ def grow_run(
 ) -> Run:
     """Not yet scored, so that the tree can be shown at once."""
     data, table_rows, settings = encode(table, plan, method, chosen, progress.part(0, 0.15))
-    separate = None
+    separate, doubts = None, tuple[str, ...]()
     if validation_plan.validation == "test_file":
-        separate = _read_separate(validation_plan.test_file, data, settings, progress.part(0.15, 0.2))
+        separate, doubts = _read_separate(validation_plan.test_file, table, data, settings, progress.part(0.15, 0.2))
+    trained = _trained(data, settings, validation_plan, progress.part(0.2, 1))
+    trained["remarks"] += doubts
     return Run(
         title=title_of(settings),
         settings=settings,
@@ -74,7 +77,7 @@ def grow_run(
         data=data,
         table_rows=table_rows,
         separate=separate,
-        **_trained(data, settings, validation_plan, progress.part(0.2, 1)),
+        **trained,
     )
 
 
@@ -124,8 +127,17 @@ def _trained(data: Dataset, settings: Settings, plan: ValidationPlan, progress: 
     }
 
 
-def _read_separate(path: str | None, data: Dataset, settings: Settings, progress: Progress) -> SeparateTable:
+def _read_separate(
+    path: str | None, table: Table, data: Dataset, settings: Settings, progress: Progress
+) -> tuple[SeparateTable, tuple[str, ...]]:
+    """The test file's rows, and any doubts about how it was read."""
     if not path:
         raise CoppiceError("Choose the test file, or another way to test.")
-    table = read_for_schema(Path(path), data.schema, progress=progress)
-    return encode_separate(table.frame, Path(path).name, data.schema, settings.weight)
+    read = read_for_schema(Path(path), data.schema, like=table, progress=progress)
+    separate = encode_separate(read.frame, Path(path).name, data.schema, settings.weight)
+    if separate.repeats(data):
+        raise CoppiceError(
+            f"The test file {quoted(separate.name)} holds the very rows that the model learns from. "
+            "Choose a file of other rows, or cross-validation."
+        )
+    return separate, tuple(f"In the test file: {doubt}" for doubt in read.doubts)

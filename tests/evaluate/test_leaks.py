@@ -10,8 +10,9 @@ from engine.data.dataset import encode_table
 from engine.evaluate.folding import folds_of
 from engine.learn import training
 from engine.learn.methods import METHOD_TITLES, TREE_TITLES, resolve
-from tests.evaluate.cases import FEW_TREES, scored, signal_table
+from tests.evaluate.cases import scored, signal_table
 
+QUICKLY = {"n_trees": 4, "prune_folds": 3}
 LEARNED_PARTS = [
     *((method, {}) for method in METHOD_TITLES),
     ("cart", {"pruning": "reduced_error", "balance_classes": True}),
@@ -33,7 +34,7 @@ def assert_at_chance(run):
 
 @pytest.mark.parametrize("method", METHOD_TITLES)
 def test_on_shuffled_labels_every_method_is_at_chance(method):
-    assert_at_chance(scored(noise_table(2), method, {"folds": 3}, **FEW_TREES))
+    assert_at_chance(scored(noise_table(2), method, {"folds": 3}, **QUICKLY))
 
 
 @pytest.mark.parametrize("validation", ["holdout", "out_of_bag"])
@@ -46,13 +47,13 @@ def test_a_forest_that_knows_its_shuffled_training_rows_by_heart_is_at_chance_on
 
 @pytest.mark.parametrize("method", [method for method in METHOD_TITLES if method not in ("id3", "c45")])
 def test_on_shuffled_numbers_no_method_explains_anything(method):
-    assert scored(noise_table(0), method, {"folds": 2}, **FEW_TREES).validation.number_scores.r2 < 0.02
+    assert scored(noise_table(0), method, {"folds": 2}, **QUICKLY).validation.number_scores.r2 < 0.02
 
 
 @pytest.mark.parametrize(("method", "chosen"), LEARNED_PARTS)
 def test_a_folds_model_is_the_same_whatever_its_test_rows_hold(method, chosen):
     data = encode_table(signal_table(150, 3), "y")
-    settings = resolve(method, {"n_trees": 4, **chosen}, True)
+    settings = resolve(method, QUICKLY | chosen, True)
     fold = next(folds_of(data, 3, settings))
     ranks, target = data.ranks.copy(), data.target.copy()
     ranks[:, fold.test_rows], target[fold.test_rows] = 0, 0

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from engine.edit.steering import annotate, cut_back
 
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
+from engine.edit.steering import annotate, cut_back
 from engine.evaluate.curves import cuts
 from engine.learn import training
 from engine.project import growing, revising, scoring

@@ -73,6 +73,7 @@ def test_a_test_file_is_matched_by_name_and_a_new_class_counts_as_wrong(tmp_path
         (lambda test: test.drop(columns="y"), 'no column "y"'),
         (lambda test: test.drop(columns="strong"), 'no column "strong"'),
         (lambda test: test.assign(y="other"), "occurs in training"),
+        (lambda _: signal_table(), "the very rows"),
     ],
 )
 def test_a_test_file_that_does_not_fit_is_refused(tmp_path, spoil, message):

@@ -1,8 +1,12 @@
 """Which columns a model leans on."""
 
+import math
+from collections.abc import Callable
+
 import numpy as np
 from matplotlib.figure import Figure
 
+from engine.base.views import Floats
 from engine.base.wording import count, rounded_number
 from engine.drawing.charts.frame import number_ticks, say_instead, short, titled_axes
 from engine.drawing.style import Theme
@@ -10,6 +14,15 @@ from engine.evaluate.importance import MEASURES, Importance
 
 _MOST_BARS = 20
 _FEWEST_SLOTS = 8
+
+
+def figures_alike(amounts: Floats) -> Callable[[float], str]:
+    """Writes each amount with as many decimals as suit the largest."""
+    largest = float(np.abs(amounts).max(initial=0))
+    if largest and not 1e-5 <= largest < 1e15:
+        return rounded_number
+    decimals = max(2 - math.floor(math.log10(largest or 1)), 0)
+    return lambda amount: f"{round(amount, decimals) + 0:,.{decimals}f}"
 
 
 def draw_importance(figure: Figure, theme: Theme, importance: Importance, measure: str = "") -> None:
@@ -33,9 +46,9 @@ def draw_importance(figure: Figure, theme: Theme, importance: Importance, measur
     axes.barh(places, harm, 0.68, color=[theme.accent if is_clear else theme.line for is_clear in harm > margin])
     margin = np.nan_to_num(margin, posinf=0)
     axes.hlines(places, harm - margin, harm + margin, color=theme.text, linewidth=1)
-    decimals = len(rounded_number(np.abs(harm).max()).partition(".")[2][:9])
+    write = figures_alike(harm)
     for place, amount, end in zip(places, harm, np.maximum(harm + margin, 0), strict=True):
-        text = f"{round(amount, decimals) + 0:,.{decimals}f}".replace("-", "−")
+        text = write(amount).replace("-", "−")
         axes.annotate(text, (end, place), (5, 0), textcoords="offset points", va="center_baseline", color=theme.muted)
     axes.axvline(0, color=theme.line, linewidth=0.8)
     axes.set_yticks(places, [short(name, 170) for name in shown])

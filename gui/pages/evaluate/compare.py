@@ -14,10 +14,10 @@ from engine.project import sources
 from engine.project.comparing import comparable, compare_all
 from engine.project.run import Run
 from gui.kit import plain_label
-from gui.pages.evaluate.cells import number_cell
+from gui.kit.grid import Field, Grid
 from gui.pages.view import View
 from gui.session import Session
-from gui.tables.figures import Cell, FigureTable, Heading
+from gui.tables.figures import figure_field, words_field
 
 _JOB = "compare"
 _NO_MODEL = "Grow a model to see how good it is, or press Compare all to try every method."
@@ -33,10 +33,10 @@ class CompareView(View):
         self._entries: list[Entry] = []
         self._failures: list[str] = []
         self.sentence = plain_label(role="strong", wrap=True, selectable=True)
-        self.table = FigureTable("Models compared", [])
+        self.table = Grid("Models compared", sortable=True)
         self.table.setMinimumWidth(430)
-        self.table.picked.connect(self._select)
-        self.table.opened.connect(lambda: session.page_requested.emit("Tree"))
+        self.table.row_chosen.connect(self._select)
+        self.table.row_opened.connect(lambda: session.page_requested.emit("Tree"))
         self.note = plain_label(role="small", wrap=True)
         self.dots = self.chart("Score against size")
         column, row = QVBoxLayout(), QHBoxLayout()
@@ -79,8 +79,8 @@ class CompareView(View):
             self.say("Trying every method…" if self.is_comparing else waiting)
             return
         self.sentence.setText(cost_of_readability(entries) or ("Comparing…" if self.is_comparing else _INVITATION))
-        place = next((place for place, entry in enumerate(entries) if entry.id == current), None)
-        self.table.show_rows([_cells(entry) for entry in entries], place, _headings(entries[0].validation.classifies))
+        self.table.fill(_fields(entries), len(entries))
+        self.table.choose([place for place, entry in enumerate(entries) if entry.id == current])
         notes = ["Pick a line to make it the current model; double-click to see its tree.", *self._failures]
         if n_others := len(runs) - len(entries):
             notes.append(f"Not shown: {count(n_others, 'model')} not tested on these rows.")
@@ -109,23 +109,16 @@ class CompareView(View):
         self.session.jobs.cancel(_JOB)
 
 
-def _headings(classifies: bool) -> list[Heading]:
+def _fields(entries: list[Entry]) -> list[Field]:
+    title, help = "RMSE", "Its typical miss on unseen rows. Lower is better."
+    if entries[0].validation.classifies:
+        title, help = "Accuracy", "The share of unseen rows that it gets right."
+    likely = "Where its score on other such rows would lie, with 95% confidence."
+    scores = [entry.validation.score for entry in entries]
     return [
-        Heading("Model", is_text=True),
-        Heading("Accuracy", "The share of unseen rows that it gets right.")
-        if classifies
-        else Heading("RMSE", "Its typical miss on unseen rows. Lower is better."),
-        Heading("Likely", "Where its score on other such rows would lie, with 95% confidence."),
-        Heading("Trees"),
-        Heading("Leaves", "In all its trees. Up to a few dozen can be read."),
-    ]
-
-
-def _cells(entry: Entry) -> list[Cell]:
-    return [
-        Cell(entry.title),
-        Cell(entry.score_text, entry.validation.score),
-        Cell(entry.interval_text, entry.validation.interval[0]),
-        number_cell(entry.n_trees or 1),
-        number_cell(entry.n_leaves),
+        words_field("Model", [entry.title for entry in entries]),
+        Field(title, lambda row: entries[row].score_text, help, is_number=True, keys=lambda: scores),
+        Field("Likely", lambda row: entries[row].interval_text, likely, is_number=True, keys=lambda: scores),
+        figure_field("Trees", [entry.n_trees or 1 for entry in entries]),
+        figure_field("Leaves", [entry.n_leaves for entry in entries], "In all its trees. A few dozen can be read."),
     ]

@@ -1,16 +1,16 @@
 """The errors of a numeric prediction."""
 
+import math
 from functools import partial
 
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton
 
-from engine.base.wording import count
+from engine.base.wording import count, rounded_number
 from engine.drawing.charts.residuals import draw_actual_against_predicted, draw_residual_spread, draw_residuals
 from engine.evaluate.mistakes import worst_rows
 from engine.evaluate.validation import Validation
 from engine.project.run import Run
 from gui.kit import plain_label, plain_tooltip
-from gui.pages.evaluate.cells import index_cell, number_cell
 from gui.pages.evaluate.rows import open_rows
 from gui.pages.view import ScoreView
 from gui.session import Session
@@ -56,9 +56,8 @@ class ErrorsView(ScoreView):
 
     def show_score(self, run: Run, validation: Validation) -> None:
         scores, target = validation.number_scores, run.model.schema.target.name
-        cells = number_cell(scores.rmse), number_cell(scores.mae), index_cell(scores.r2), number_cell(scores.bias)
-        for label, cell in zip(self.figures.values(), cells, strict=True):
-            label.setText(cell.text)
+        for label, figure in zip(self.figures.values(), (scores.rmse, scores.mae, scores.r2, scores.bias), strict=True):
+            label.setText("–" if math.isnan(figure) else rounded_number(figure, 4))
         self.charts[0].show_chart(partial(draw_actual_against_predicted, validation=validation, target=target))
         self.charts[1].show_chart(partial(draw_residuals, validation=validation, target=target))
         self.charts[2].show_chart(partial(draw_residual_spread, validation=validation))

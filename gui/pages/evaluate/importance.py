@@ -4,32 +4,28 @@ from functools import partial
 
 from PySide6.QtWidgets import QHBoxLayout
 
-from engine.drawing.charts.importance import draw_importance
+from engine.drawing.charts.importance import draw_importance, figures_alike
 from engine.evaluate.importance import MEASURES, Importance
 from engine.evaluate.validation import Validation
 from engine.project import scoring
 from engine.project.run import Run
 from gui.kit import plain_label
-from gui.pages.evaluate.cells import number_cell
+from gui.kit.grid import Grid, number_field
 from gui.pages.view import NO_DATA, ScoreView, add_choice
 from gui.session import Session
-from gui.tables.figures import Cell, FigureTable, Heading
+from gui.tables.figures import words_field
 
 _MEASURE_TIP = (
     "Accuracy counts only the predictions that change. The Brier score also counts chances that get worse, so it "
     "shows what matters to a rare class."
 )
 _NOTE = "Columns that say the same thing can stand in for each other, and so each may look less important than it is."
-_HEADINGS = [
-    Heading("Column", is_text=True),
-    Heading("Harm", "How much worse the model does when the column's values are shuffled among the rows."),
-    Heading("±", "Half the width of the 95% interval."),
-]
+_HARM_HELP = "How much worse the model does when the column's values are shuffled among the rows."
 
 
 class ImportanceView(ScoreView):
     title = "Importance"
-    tip = "How much worse the model does when one column's values are shuffled among the rows."
+    tip = "Which columns the model leans on."
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -39,7 +35,7 @@ class ImportanceView(ScoreView):
         self.measure.activated.connect(self._draw)
         top.addWidget(plain_label(_NOTE, "small", wrap=True), 1)
         self.bars = self.chart("Importance")
-        self.table = FigureTable("Importance of each column", _HEADINGS)
+        self.table = Grid("Importance of each column", sortable=True)
         self.table.setFixedWidth(320)
         row.addWidget(self.bars, 1)
         row.addWidget(self.table)
@@ -64,9 +60,11 @@ class ImportanceView(ScoreView):
         if importance := self._importance:
             measure = self.measure.currentData()
             self.bars.show_chart(partial(draw_importance, importance=importance, measure=measure))
-            self.table.show_rows(
-                [
-                    [Cell(name), number_cell(harm, 3), number_cell(margin, 2)]
-                    for name, harm, margin in zip(*importance.ranked(measure), strict=True)
-                ]
-            )
+            names, harm, margin = importance.ranked(measure)
+            write = figures_alike(harm)
+            fields = [
+                words_field("Column", names),
+                number_field("Harm", harm, write, _HARM_HELP),
+                number_field("±", margin, write, "Half the width of the 95% interval."),
+            ]
+            self.table.fill(fields, len(names))

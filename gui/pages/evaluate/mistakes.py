@@ -8,18 +8,18 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from engine.base.wording import percent, quoted
 from engine.drawing.charts.confusion import draw_confusion
 from engine.evaluate.metrics import class_scores
-from engine.evaluate.mistakes import Group, commonest_mistakes, confusion_grid
+from engine.evaluate.mistakes import Group, Mistake, commonest_mistakes, confusion_grid
 from engine.evaluate.validation import Validation
 from engine.project.run import Run
 from gui.kit import plain_label
-from gui.pages.evaluate.cells import F1, PRECISION, RECALL, number_cell, share_cell
+from gui.kit.grid import Field, Grid
 from gui.pages.evaluate.rows import open_rows
 from gui.pages.view import ScoreView
 from gui.session import Session
-from gui.tables.figures import Cell, FigureTable, Heading
+from gui.tables.figures import figure_field, share_field, words_field
 
 _MOST_MISTAKES = 100
-_ROWS = Heading("Rows", "How many rows were tested; by weight, if there is a weight column.")
+_ROWS_HELP = "How many rows were tested; by weight, if there is a weight column."
 
 
 class MistakesView(ScoreView):
@@ -28,17 +28,15 @@ class MistakesView(ScoreView):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._mistakes: list[tuple[Group, Group, float]] = []
+        self._mistakes: list[Mistake] = []
         self.matrix = self.chart("Confusion matrix")
         self.matrix.setToolTip("Click a cell to see its rows.")
         self.matrix.clicked.connect(self._open_cell)
-        self.classes = FigureTable("Scores by class", [Heading("Class", is_text=True), _ROWS, PRECISION, RECALL, F1])
-        self.classes.opened.connect(self._open_class)
+        self.classes = Grid("Scores by class", sortable=True)
+        self.classes.row_opened.connect(self._open_class)
         self.averages = plain_label(role="small", wrap=True, selectable=True)
-        self.mistakes = FigureTable(
-            "Commonest mistakes", [Heading("Actual", is_text=True), Heading("Predicted", is_text=True), _ROWS]
-        )
-        self.mistakes.opened.connect(self._open_mistake)
+        self.mistakes = Grid("Commonest mistakes", sortable=True)
+        self.mistakes.row_opened.connect(self._open_mistake)
         side = QWidget(minimumWidth=340, maximumWidth=520)
         column = QVBoxLayout(side)
         column.setContentsMargins(0, 4, 0, 0)
@@ -53,26 +51,30 @@ class MistakesView(ScoreView):
         row.addWidget(self.matrix, 3)
         row.addWidget(side, 2)
         self.body.addLayout(row)
+        self.refresh_on(session.colours_changed)
 
     def suits(self, run: Run | None) -> bool:
         return run is not None and run.model.schema.classifies
 
     def show_score(self, run: Run, validation: Validation) -> None:
-        scores, totals = class_scores(validation.confusion), validation.confusion.sum(axis=1)
-        self.classes.show_rows(
-            [
-                [Cell(name), number_cell(total), *map(share_cell, shares)]
-                for name, total, *shares in zip(
-                    validation.classes, totals[:-1], scores.precision, scores.recall, scores.f1, strict=True
-                )
-            ]
-        )
+        scores, colours = class_scores(validation.confusion), self.colours(run)
+        fields = [
+            Field("Class", validation.classes.__getitem__, colour=colours.__getitem__),
+            figure_field("Rows", validation.confusion.sum(axis=1)[:-1], _ROWS_HELP),
+            share_field("Precision", scores.precision, "Of the rows predicted to be of the class, the share that are."),
+            share_field("Recall", scores.recall, "Of the rows that are of the class, the share that the model finds."),
+            share_field("F1", scores.f1, "Precision and recall in one figure, which is high only if both are."),
+        ]
+        self.classes.fill(fields, len(validation.classes))
         precision, recall, f1 = (percent(share, 1) for share in scores.averages)
         self.averages.setText(f"Average of the classes: precision {precision}, recall {recall}, F1 {f1}.")
-        self._mistakes = commonest_mistakes(validation, _MOST_MISTAKES)
-        self.mistakes.show_rows(
-            [[Cell(truth.title), Cell(guess.title), number_cell(amount)] for truth, guess, amount in self._mistakes]
-        )
+        mistakes = self._mistakes = commonest_mistakes(validation, _MOST_MISTAKES)
+        fields = [
+            words_field("Actual", [mistake.truth.title for mistake in mistakes]),
+            words_field("Predicted", [mistake.decision.title for mistake in mistakes]),
+            figure_field("Rows", [mistake.amount for mistake in mistakes], _ROWS_HELP),
+        ]
+        self.mistakes.fill(fields, len(mistakes))
         self.matrix.show_chart(partial(draw_confusion, validation=validation))
         self.reveal()
 
@@ -83,7 +85,7 @@ class MistakesView(ScoreView):
                 self._open(grid.truths[row], grid.decisions[column])
 
     def _open_mistake(self, row: int) -> None:
-        self._open(*self._mistakes[row][:2])
+        self._open(self._mistakes[row].truth, self._mistakes[row].decision)
 
     def _open_class(self, index: int) -> None:
         if run := self.session.run:

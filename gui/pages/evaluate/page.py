@@ -58,7 +58,7 @@ class EvaluatePage(Page):
 
     def commands(self) -> list[Command]:
         return [
-            Command("compare-all", "Compare a&ll methods", "Model", self.compare_all, "Ctrl+Shift+G", self._can_compare)
+            Command("compare-all", "Compare a&ll methods", "Model", self.compare_all, "Ctrl+Shift+M", self._can_compare)
         ]
 
     def compare_all(self) -> None:

@@ -9,12 +9,15 @@ from engine.evaluate.curves import Curves, class_curves, curves_in_words
 from engine.evaluate.validation import Validation
 from engine.project.run import Run
 from gui.kit import plain_label, plain_tooltip
-from gui.pages.evaluate.cells import AUC
 from gui.pages.view import ScoreView, add_choice, offer
 from gui.session import Session
 
+_ROC_TIP = (
+    "The nearer the top left corner, the better. AUC, the area under the curve, is how often a row of the class is "
+    "rated likelier than a row that is not: 0.5 is chance, and 1 is perfect."
+)
 _CHARTS = {
-    "ROC curve": (draw_roc, f"The nearer the top left corner, the better. AUC is the area under it. {AUC.tip}"),
+    "ROC curve": (draw_roc, _ROC_TIP),
     "Gains": (draw_gains, "Take the rows in order, likeliest first: how much of the class have you found so far?"),
     "Lift": (draw_lift, "How many times commoner the class is among the likeliest rows than among all of them."),
 }

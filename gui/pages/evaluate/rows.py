@@ -5,17 +5,18 @@ import math
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout
 
-from engine.base.views import Longs
+from engine.base.views import Floats, Longs
 from engine.base.wording import count, quoted
 from engine.data.schema import UNSEEN, Column, Schema
 from engine.evaluate.trials import SeparateTable
 from engine.project.run import Run
 from gui.kit import plain_label
+from gui.kit.grid import Field, Grid
 from gui.pages.page import Page
 from gui.pages.view import NO_DATA
-from gui.tables.figures import Cell, FigureTable, Heading
+from gui.tables.figures import figure_field
 
-_MOST_CELLS = 10_000
+_MOST_COLUMNS = 50
 
 
 def open_rows(page: Page, run: Run, rows: Longs, title: str) -> None:
@@ -33,19 +34,14 @@ class SeparateRowsDialog(QDialog):
         super().__init__(page)
         self.setWindowTitle("Rows of the test file")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        columns = [schema.target, *schema.columns]
-        shown = rows[: max(_MOST_CELLS // len(columns), 1)]
-        headings = [Heading("Row", "Its place in the test file."), *(Heading(column.name) for column in columns)]
-        self.table = FigureTable("Rows of the test file", headings)
-        self.table.show_rows(
-            [
-                [Cell(f"{place + 1:,}", place), *map(_cell, columns, [target, *values])]
-                for place, target, values in zip(
-                    table.table_rows[shown], table.target[shown], table.values[shown], strict=True
-                )
-            ]
-        )
-        cut = f" The first {len(shown):,} are shown." if len(shown) < len(rows) else ""
+        fields = [
+            figure_field("Row", table.table_rows + 1, "Its place among the test file's rows."),
+            _field(schema.target, table.target),
+            *map(_field, schema.columns[:_MOST_COLUMNS], table.values.T),
+        ]
+        self.table = Grid("Rows of the test file", sortable=True, several=True)
+        self.table.fill(fields, rows)
+        cut = f" The first {_MOST_COLUMNS} columns are shown." if len(schema.columns) > _MOST_COLUMNS else ""
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
         layout = QVBoxLayout(self)
@@ -55,9 +51,11 @@ class SeparateRowsDialog(QDialog):
         self.resize(900, 500)
 
 
-def _cell(column: Column, encoded: float) -> Cell:
-    if math.isnan(encoded):
-        return Cell("")
-    if column.has_levels and encoded in (UNSEEN, len(column.levels)):
-        return Cell("(new value)")
-    return Cell(column.text(encoded), encoded)
+def _field(column: Column, encoded: Floats) -> Field:
+    def text(row: int) -> str:
+        if math.isnan(encoded[row]):
+            return ""
+        is_new = column.has_levels and encoded[row] in (UNSEEN, len(column.levels))
+        return "(new value)" if is_new else column.text(encoded[row])
+
+    return Field(column.name, text, is_number=not column.has_levels, keys=lambda: encoded, stretches=False)

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDoubleSpinBox, QHBoxLayout, QPushButton, QSlider, QVBoxLayout, QWidget
 
-from engine.base.wording import quoted
+from engine.base.wording import percent, quoted
 from engine.drawing.charts.ranking import draw_threshold
 from engine.evaluate.curves import best_for_f1, cuts, threshold_of
 from engine.evaluate.metrics import Ranking
@@ -16,10 +16,10 @@ from engine.model.ensemble import Predictor
 from engine.project.revising import decides_by_votes, with_threshold
 from engine.project.run import Run
 from gui.kit import having, plain_label, plain_tooltip
-from gui.pages.evaluate.cells import number_cell, share_cell
+from gui.kit.grid import Field, Grid, rows_text
 from gui.pages.view import ScoreView, add_choice, offer
 from gui.session import Session
-from gui.tables.figures import Cell, FigureTable, Heading
+from gui.tables.figures import words_field
 
 _SETTLE_MS = 250
 _NOTE = (
@@ -62,7 +62,7 @@ class ThresholdView(ScoreView):
 
         self.curves = self.chart("Decision threshold")
         self.curves.clicked.connect(self._clicked)
-        self.outcomes = FigureTable("At this threshold", [Heading("At this threshold", is_text=True), Heading("")])
+        self.outcomes = Grid("At this threshold")
         side = QWidget()
         side.setFixedWidth(280)
         column = QVBoxLayout(side)
@@ -117,10 +117,10 @@ class ThresholdView(ScoreView):
         amounts = {f"{name} found": at.hits, f"{name} missed": at.misses, "False alarms": at.false_alarms}
         amounts["Rightly left alone"] = at.left_rightly
         shares = {"Recall": at.recall, "Precision": at.precision, "F1": at.f1, "Accuracy": at.accuracy}
-        self.outcomes.show_rows(
-            [[Cell(title), number_cell(amount[0])] for title, amount in amounts.items()]
-            + [[Cell(title), share_cell(share[0])] for title, share in shares.items()]
-        )
+        texts = [rows_text(amount[0]) for amount in amounts.values()]
+        texts += ["–" if np.isnan(share[0]) else percent(share[0], 1) for share in shares.values()]
+        fields = [words_field("At this threshold", [*amounts, *shares]), Field("", texts.__getitem__, is_number=True)]
+        self.outcomes.fill(fields, len(texts))
         self.curves.show_chart(
             partial(draw_threshold, validation=validation, ranking=ranking, of_class=of_class, threshold=threshold)
         )

@@ -1,0 +1,152 @@
+"""The longest stall of the window, and the longest wait for Cancel, in each phase of work on a large table.
+
+    python -m benchmarks.responsiveness [--rows 1000000] [--only WORD ...]
+
+A phase is started and cancelled again and again, each time later, until it gets to its end. The stall is the worst of
+all those runs. The exit status is 1 if a stall passes 100 ms or a Cancel 500 ms.
+"""
+
+import argparse
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pyarrow
+import pyarrow.csv
+from sklearn.datasets import make_classification
+
+from benchmarks.watching import Watch, open_window
+from engine.project.recipe import Recipe
+from gui.kit.messages import Button
+from tests.gui.driver import Driver
+from tests.gui.stress.tours import views_of
+
+MOST_STALL, MOST_CANCEL = 0.1, 0.5
+_FIRST_CANCEL, _CANCEL_GROWTH = 0.15, 1.8
+_COMPARE_SECONDS = 40
+"""Compare all is only these phases in a row, so it is not followed to its end."""
+
+Phase = tuple[str, Callable[[], object]]
+
+
+def write_table(path: Path, n_rows: int) -> None:
+    """18 numbers, two categories and two classes."""
+    values, labels = make_classification(n_rows, 20, n_informative=10, flip_y=0.05, random_state=0)
+    columns = {f"x{place}": values[:, place].round(4) for place in range(18)}
+    for name, place, n_levels in [("plan", 18, 5), ("town", 19, 300)]:
+        levels = np.array([f"{name} {level}" for level in range(n_levels)])
+        columns[name] = levels[values[:, place].argsort().argsort() * n_levels // n_rows]
+    pyarrow.csv.write_csv(pyarrow.table(columns | {"outcome": np.array(["no", "yes"])[labels]}), path)
+
+
+def phases(driver: Driver, source: Path) -> Iterator[Phase]:
+    """Each goes on from where the last one left the window. Those that begin with "Open" or "Grow" are never skipped."""
+    session, workspace, menus = driver.session, driver.workspace, driver.window.menus
+    pages = {page.title: page for page in workspace.pages}
+    data, tree, evaluate = pages["Data"], pages["Tree"], pages["Evaluate"]
+
+    def open_file(path: Path) -> None:
+        session.history.set_saved(session.history.mark)
+        driver.window.open_path(path)
+
+    def grow(**recipe: object) -> None:
+        if session.run and session.run.needs_score:
+            session.remove_run()
+        session.set_recipe(Recipe(**recipe))
+        workspace.side.grow_button.click()
+
+    def save(command: str, name: str) -> None:
+        driver.choose_file(source.with_name(name))
+        menus[command].trigger()
+
+    def score_after(act: Callable[[], object]) -> Callable[[], object]:
+        """For a change that is made at once, and whose scoring is what Cancel stops."""
+        before = session.run
+        return lambda: act() if session.run is before else session.score()
+
+    def views(title: str) -> Iterator[Phase]:
+        return ((f"{name} ({session.run.title})", act) for name, act in views_of(workspace, pages[title]))
+
+    def cut_back() -> None:
+        session.select_node(1)
+        driver.answer(Button.No)
+        tree.steering.cut_back()
+
+    def move_threshold() -> None:
+        evaluate.tabs.setCurrentWidget(view := next(it for it in evaluate.tabs.views if it.title == "Threshold"))
+        view.slider.setValue(30)
+
+    def predict() -> None:
+        driver.choose_file(source)
+        menus["score-file"].trigger()
+
+    yield "Open the CSV file", partial(open_file, source)
+    yield "Select a column", partial(data.select, ["x3"])
+    yield "Sort by a number", data.inspector.falling.click
+    yield "Select a category", partial(data.select, ["town"])
+    yield "Sort by a category", data.inspector.falling.click
+    yield "Grow the default tree, and score it", grow
+    yield "Select a node", partial(session.select_node, 2)
+    yield "Show a node's rows", tree.show_rows
+    yield from views("Evaluate")
+    yield "Move the threshold", score_after(move_threshold)
+    yield "Rules", partial(workspace.show_page, "Rules")
+    yield "Predict for the file", predict
+    yield "Export the report", partial(save, "export-html", "report.html")
+    yield "Tree", partial(workspace.show_page, "Tree")
+    yield "Change the size", score_after(partial(tree.size_bar.slider.setValue, 20))
+    yield "Cut a branch back", score_after(cut_back)
+    yield "Undo", session.undo
+    yield "Save the project", partial(save, "save-as", "project.coppice")
+    if source.with_name("project.coppice").exists():
+        yield "Open the project", partial(open_file, source.with_name("project.coppice"))
+    yield "C4.5", partial(grow, base="c45")
+    yield "CHAID", partial(grow, base="chaid")
+    yield "Gradient boosting, 30 rounds", partial(grow, ensemble="boosting", chosen={"n_trees": 30})
+    yield "Grow a forest of 6", partial(grow, ensemble="forest", chosen={"n_trees": 6})
+    yield from views("Combiner")
+    yield "Change the rule", score_after(partial(session.set_rule, "majority", None))
+    yield from views("Evaluate")
+    yield "Compare all", evaluate.compare_all
+
+
+def measure(driver: Driver, name: str, act: Callable[[], object]) -> tuple[float, float, list[float]]:
+    """The seconds of the last run, the worst stall, and the time of each Cancel."""
+    stall, cancels, delay = 0.0, [], _FIRST_CANCEL
+    while True:
+        watch = Watch(driver.window, act, delay)
+        assert not driver.problem, driver.problem
+        stall, delay = max(stall, watch.stall), delay * _CANCEL_GROWTH
+        if watch.cancel_seconds is not None:
+            cancels.append(watch.cancel_seconds)
+        if watch.cancel_seconds is None or (name == "Compare all" and delay > _COMPARE_SECONDS):
+            return watch.seconds, stall, cancels
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    parser.add_argument("--only", nargs="+", default=[""], metavar="WORD", help="measure phases with these words")
+    arguments, is_met = parser.parse_args(), True
+    with tempfile.TemporaryDirectory() as name:
+        source = Path(name, "table.csv")
+        write_table(source, arguments.rows)
+        driver = open_window(Path(name))
+        print("| Phase | Seconds | Longest stall, ms | Cancels | Slowest Cancel, ms |\n|---|---|---|---|---|")
+        for title, act in phases(driver, source):
+            if any(word in title for word in arguments.only):
+                seconds, stall, cancels = measure(driver, title, act)
+                slowest = f"{1000 * max(cancels):.0f}" if cancels else "–"
+                print(f"| {title} | {seconds:.1f} | {1000 * stall:.0f} | {len(cancels)} | {slowest} |", flush=True)
+                is_met &= stall <= MOST_STALL and max(cancels, default=0) <= MOST_CANCEL
+            elif title.startswith(("Open", "Grow")):
+                Watch(driver.window, act)
+        driver.window.jobs.shut_down()
+    return int(not is_met)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,39 @@
+"""How one way of combining the members scores."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.evaluate.metrics import share_interval
+from engine.evaluate.validation import Validation
+
+
+class Standing(NamedTuple):
+    score: float
+    """Accuracy, in which a rejected row is not right; or RMSE."""
+    interval: tuple[float, float]
+    coverage: float
+
+    @property
+    def score_when_decided(self) -> float:
+        return self.score / self.coverage if self.coverage else math.nan
+
+
+def standing_of(validation: Validation) -> Standing:
+    return Standing(validation.score, validation.interval, validation.coverage)
+
+
+def quorum_standings(validation: Validation, quorums: Iterable[int]) -> dict[int, Standing]:
+    """The majority rule at each quorum."""
+    standings = {}
+    if (tally := validation.tally) is not None and validation.classifies:
+        most, is_right = tally["votes"].max(axis=1), tally["votes"].argmax(axis=1) == validation.truth
+        for quorum in quorums:
+            decided = most >= tally.votes_needed(quorum)
+            score, coverage = (
+                float(np.average(it, weights=validation.weights)) for it in (decided & is_right, decided)
+            )
+            standings[quorum] = Standing(score, share_interval(score, validation.effective_rows), coverage)
+    return standings

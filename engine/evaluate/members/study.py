@@ -1,0 +1,178 @@
+"""An ensemble's members put to its own test. Nothing here depends on the rule in use, so another shows at once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.base.progress import Progress
+from engine.base.views import Floats, Indices, Longs
+from engine.base.wording import count, percent, rounded_number
+from engine.evaluate.members import sums
+from engine.evaluate.members.standings import Standing, quorum_standings, standing_of
+from engine.evaluate.members.sums import OWN_COMBINER, Pairs, Scores
+from engine.evaluate.metrics import ratio
+from engine.evaluate.trials import Trial
+from engine.evaluate.validation import Validation
+from engine.evaluate.verdict import ROWS_TESTED
+from engine.model.combine import Answers, Tally, least_quorum
+from engine.model.ensemble import Ensemble
+
+MOST_ROWS = 20_000
+_FEWEST_ROWS = 500
+_MOST_OPINIONS = 20_000_000
+_MOST_DISPUTES = 200
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Study:
+    """In cross-validation, "member 7" is the seventh member of each fold's model."""
+
+    trials: tuple[Trial, ...]
+    """Those that were needed to reach enough rows."""
+    tested: Validation
+    """The rows that the figures come from."""
+    is_sample: bool
+    standings: Mapping[str, Standing]
+    """By rule, at the least quorum; or the one of `OWN_COMBINER`."""
+    by_quorum: Mapping[int, Standing]
+    """Of the majority rule; empty if there is none."""
+    sizes: Indices
+    growth: Mapping[str, Floats]
+    """As `standings`: the score at each of `sizes`. Empty for stacking, whose combiner needs every member."""
+    member_scores: Floats | None
+    """None for gradient boosting, whose trees predict nothing alone; and so is `pairs`."""
+    pairs: Floats | None
+    """See `Pairs`."""
+    disputed: Longs
+    """Places in `tested`, the most disputed first. For gradient boosting: the least sure, or the furthest off."""
+    disputes: Floats
+
+    def standing(self, rule: str, quorum: int | None) -> Standing:
+        if OWN_COMBINER in self.standings:
+            return self.standings[OWN_COMBINER]
+        return self.by_quorum[quorum] if rule == "majority" and quorum else self.standings[rule]
+
+    @property
+    def best_member(self) -> int | None:
+        if self.member_scores is None:
+            return None
+        return int((np.nanargmax if self.tested.classifies else np.nanargmin)(self.member_scores))
+
+    @property
+    def member_disagreement(self) -> Floats | None:
+        """Each member's mean over the others."""
+        if self.pairs is None:
+            return None
+        return ratio(np.nansum(self.pairs, axis=1), (~np.isnan(self.pairs)).sum(axis=1).astype(float))
+
+    @property
+    def rows_text(self) -> str:
+        rows = ROWS_TESTED[self.tested.method]
+        return f"a sample of {len(self.tested.rows):,} of {_definite(rows)}" if self.is_sample else rows
+
+    @property
+    def note(self) -> str:
+        return f"On {self.rows_text}{', weighted' if self.tested.is_weighted else ''}."
+
+    def score_text(self, score: float) -> str:
+        return percent(score, 1) if self.tested.classifies else rounded_number(score, 4)
+
+    def summary(self, model: Ensemble) -> str:
+        """Whether combining helped, in two sentences."""
+        standing, classifies = self.standing(model.rule, model.quorum), self.tested.classifies
+        score = self.score_text(standing.score)
+        outcome = f"{score} right" if classifies else f"an RMSE of {score}"
+        if standing.coverage < 1:
+            outcome += f", {percent(1 - standing.coverage, 1)} rejected,"
+        opening = f"{count(len(model.members), 'tree')} by {model.rule_title.lower()}: {outcome} on {self.rows_text}."
+        if self.member_scores is None or self.best_member is None:
+            return f"{opening} Each tree corrects those before it."
+        best = self.member_scores[self.best_member]
+        if self.score_text(best) == score:
+            return f"{opening} The best tree alone does as well."
+        if (best > standing.score) == classifies:
+            return f"{opening} The best tree alone does better: {self.score_text(best)}."
+        return f"{opening} The best tree alone gets {self.score_text(best)}."
+
+
+def _definite(rows: str) -> str:
+    return rows if rows.startswith(("the ", "its ")) else f"the {rows}"
+
+
+def study_members(model: Ensemble, validation: Validation, trials: Iterable[Trial], progress: Progress) -> Study:
+    """`trials` are those behind `validation`. A large table is sampled, from as few of them as it takes."""
+    n_members, classifies = len(model.members), model.schema.classifies
+    affordable = _MOST_OPINIONS // (n_members * model.members[0].value.shape[1])
+    n_wanted = min(max(affordable, _FEWEST_ROWS), MOST_ROWS, len(validation.rows))
+    unit = None if classifies else max(validation.score, validation.baseline_score) or 1.0
+    members, pairs = Scores(n_members, unit), Pairs(n_members, unit)
+    sizes = sums.growth_sizes(n_members // model.per_round)
+    growth = {name: Scores(len(sizes), unit) for name in model.rules or [OWN_COMBINER] if model.method != "stacking"}
+    used, pieces, tallies, answers, disputes, n_rows = [], [], [], [], [], 0
+
+    for trial in trials:
+        used.append(trial)
+        own, chosen = trial.model, trial.at_most(n_wanted - n_rows)
+        assert isinstance(own, Ensemble)
+        for piece in (part.take(block) for part in chosen.pieces() for block in own.blocks(len(part.rows))):
+            progress.update(n_rows / n_wanted)
+            n_rows += len(piece.rows)
+            pieces.append(piece)
+            plain, smoothed = own.both_opinions(piece.matrix(), piece.in_bag)
+            if own.combiner:
+                answers.append(own.combiner.answers(plain, own.schema, own.costs))
+            else:
+                tallies.append(Tally.of(plain, smoothed, own.rules, own.costs))
+                answers.append(tallies[-1].answers("sum", None, classifies))
+            if model.adds_steps:
+                disputes.append(_doubts(answers[-1], piece.truth, classifies))
+            else:
+                decisions = sums.member_decisions(own, plain)
+                members.add(decisions, piece.truth, piece.weights)
+                pairs.add(decisions, piece.truth, piece.weights)
+                disputes.append(sums.disputes(own, decisions))
+            steps = []
+            for step in sums.growing_decisions(own, plain, smoothed, sizes) if growth else ():
+                progress.check()
+                steps.append(step)
+            for name, scores in growth.items():
+                scores.add(np.array([step[name] for step in steps]), piece.truth, piece.weights)
+        if n_rows >= n_wanted:
+            break
+
+    tested = _pooled(validation, pieces, answers, tallies)
+    dispute = np.concatenate(disputes)
+    disputed = np.lexsort((tested.rows, -dispute))[:_MOST_DISPUTES]
+    quorums = range(least_quorum(n_members), n_members + 1) if "majority" in model.rules else ()
+    return Study(
+        trials=tuple(used),
+        tested=tested,
+        is_sample=n_rows < len(validation.rows),
+        standings={rule: standing_of(tested.with_rule(rule, None) or tested) for rule in model.rules or [OWN_COMBINER]},
+        by_quorum=quorum_standings(tested, quorums),
+        sizes=sizes,
+        growth={name: scores.values for name, scores in growth.items()},
+        member_scores=None if model.adds_steps else members.values,
+        pairs=None if model.adds_steps else pairs.values,
+        disputed=disputed,
+        disputes=dispute[disputed],
+    )
+
+
+def _doubts(answers: Answers, truth: Floats, classifies: bool) -> Floats:
+    return 1 - answers.outputs.max(axis=1) if classifies else np.abs(answers.decisions - truth)
+
+
+def _pooled(validation: Validation, pieces: list[Trial], answers: list[Answers], tallies: list[Tally]) -> Validation:
+    return replace(
+        validation,
+        rows=np.concatenate([piece.rows for piece in pieces], dtype=np.int64),
+        truth=np.concatenate([piece.truth for piece in pieces]),
+        weights=np.concatenate([piece.weights for piece in pieces]),
+        outputs=np.concatenate([part.outputs for part in answers]),
+        decisions=np.concatenate([part.decisions for part in answers], dtype=float),
+        tally=Tally.joined(tallies) if tallies else None,
+    )

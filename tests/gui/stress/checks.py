@@ -1,0 +1,68 @@
+"""What must be true of a window at rest, whatever was done to it."""
+
+import gc
+import uuid
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QApplication
+
+from engine.base.progress import Progress
+from engine.data.dataset import Dataset
+from engine.data.encoding import encode_column
+from engine.project.run import Run
+from engine.project.scoring import headline, score_run
+from engine.reading.plan import planned_column
+from engine.reading.table import Table
+
+
+def check_nothing_is_stale(workspace):
+    session, page = workspace.session, workspace.tabs.currentWidget()
+    run = session.run
+    assert workspace.side.models.count() == len(session.document.runs)
+    if run is None:
+        return
+    assert session.document.runs[workspace.side.models.currentRow()] is run
+    assert 0 <= session.node < session.shown_tree.n_nodes
+    if run.data is not None:
+        target = run.data.schema.target
+        in_table = planned_column(session.table, run.plan.column(target.name)).iloc[run.table_rows]
+        assert np.array_equal(encode_column(target, in_table), run.data.target), "the model's rows are another table's"
+    if page.title == "Tree":
+        assert page.explorer.tree is session.shown_tree, "the picture is of another tree"
+        assert page.headline.verdict.text().endswith(headline(run)), "the Tree tab has another model's score"
+    elif page.title == "Evaluate":
+        assert page.verdict.text() == headline(run), "the Evaluate tab has another model's score"
+        view = page.tabs.currentWidget()
+        if view.title == "Confusion" and view.content.isVisible():
+            n_shown = sum(float(row[1].replace(",", "")) for row in view.classes.cells())
+            assert np.isclose(n_shown, run.validation.confusion[:-1].sum(), rtol=1e-3)
+
+
+def check_score_is_the_models_own(run):
+    """Under a new id, no fold is remembered, so everything is grown and measured again."""
+    afresh = score_run(replace(run, id=uuid.uuid4().hex), Progress()).validation
+    assert run.validation.method == afresh.method
+    assert np.array_equal(run.validation.decisions, afresh.decisions), "the score is another model's"
+
+
+def check_shortcuts_are_unambiguous(window):
+    window.menus.refresh()
+    actions = [action for action in window.menus.findChildren(QAction) if action.isEnabled()]
+    keys = Counter(key for action in actions for key in {it.toString() for it in action.shortcuts()})
+    assert max(keys.values()) == 1, f"two commands answer to {keys.most_common(1)[0][0]}"
+
+
+def check_nothing_piles_up(before, after):
+    """From two `census`es. A hidden view may keep the last thing that it showed, so there is some room."""
+    for kind, room in {"Table": 4, "Dataset": 6, "Run": 12, "widgets": 80}.items():
+        assert after[kind] <= before[kind] + room, f"{kind}: {before[kind]} were alive, and now {after[kind]} are"
+
+
+def census():
+    """What is alive, of the things that hold memory."""
+    gc.collect()
+    alive = Counter(type(it).__name__ for it in gc.get_objects() if type(it) in (Table, Dataset, Run))
+    return alive + Counter(widgets=len(QApplication.allWidgets()))

@@ -1,0 +1,29 @@
+"""Short versions of `benchmarks/stress.py`."""
+
+import pytest
+
+from engine.project.recipe import Recipe
+from tests.gui.stress import checks, tables, tours
+from tests.gui.stress.wanderer import Wanderer
+
+
+def test_random_actions_leave_no_error_no_stale_result_and_nothing_piled_up(qapp, tmp_path, monkeypatch):
+    user = Wanderer(0, tmp_path, monkeypatch)
+    try:
+        before = user.census_when_closed()
+        user.wander(120)
+        user.quit_while_growing()
+        checks.check_nothing_piles_up(before, user.census_when_closed())
+    finally:
+        user.leave()
+    assert user.tally["rest"]
+
+
+@pytest.mark.parametrize("strain", [tables.gaps_and_infinities])
+def test_a_straining_table_gets_through_every_tab(driver, tmp_path, strain):
+    for _, act in tours.tour(driver, tables.write(strain, 0.004, tmp_path), Recipe()):
+        act()
+        driver.settle()
+        checks.check_nothing_is_stale(driver.workspace)
+        assert not driver.problem
+    assert driver.session.run.model.n_leaves > 1

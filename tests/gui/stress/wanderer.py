@@ -1,0 +1,240 @@
+"""A user who does things to the window at random, mostly without waiting for the last thing to finish.
+
+The seed fixes the choices. It can't fix how they race with the jobs, so a failure prints the steps that led to it.
+"""
+
+import re
+import sys
+import time
+from collections import Counter, deque
+from random import Random
+
+from PySide6.QtCore import QEvent, QThread, QTimer
+from PySide6.QtGui import QAction, QColor, QDesktopServices
+from PySide6.QtWidgets import QApplication, QColorDialog, QFileDialog, QMenu, QMessageBox
+
+from engine.evaluate.validation import ValidationPlan
+from engine.learn.ensemble_settings import ENSEMBLE_TITLES
+from engine.learn.tree_settings import TREE_TITLES
+from engine.project.document import Document
+from engine.project.recipe import Recipe
+from gui.window import Window
+from resources import SAMPLES
+from tests.gui.stress import checks, pokes, tables
+
+_WEIGHTS = {
+    "poke_page": 36,
+    "command": 14,
+    "rest": 12,
+    "grow": 8,
+    "show_page": 9,
+    "poke_side": 6,
+    "undo_or_redo": 6,
+    "cancel": 3,
+    "open_file": 2,
+    "resize": 0.5,
+    "quit_while_growing": 0.3,
+}
+_SLOW_COMMANDS = {"quit": 0, "close": 0.3, "system": 0.1, "light": 0.1, "dark": 0.1, "manual": 0.2, "compare-all": 0.5}
+_PATIENCE_SECONDS = 2
+"""Then the user presses Cancel."""
+_HANG_SECONDS = 60
+
+
+class Wanderer:
+    def __init__(self, seed, folder, monkeypatch):
+        self.random, self.folder = Random(seed), folder
+        self.steps, self.tally, self.errors = deque(maxlen=40), Counter(), []
+        self.files = [tables.write(strain, 0.004, folder) for strain in tables.STRAINS]
+        self.files += [SAMPLES[name].path for name in ("penguins", "play-tennis", "loans")]
+        (folder / "damaged.coppice").write_bytes(b"PK\x03\x04")
+        self.files.append(folder / "damaged.coppice")
+        monkeypatch.setenv("COPPICE_HOME", str(folder / "home"))
+        monkeypatch.setattr(sys, "excepthook", lambda kind, error, trace: self.errors.append(error))
+        monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(self.random.choice(self.files)), ""))
+        monkeypatch.setattr(QFileDialog, "getSaveFileName", self._name_to_save_as)
+        monkeypatch.setattr(QColorDialog, "getColor", lambda *_: QColor(self.random.randrange(1 << 24)))
+        monkeypatch.setattr(QDesktopServices, "openUrl", lambda _: True)
+        self._is_attending = True
+        self._attend()
+        self._launch()
+
+    def wander(self, n_steps):
+        for _ in range(n_steps):
+            try:
+                self._step()
+                if self.errors:
+                    raise self.errors.pop(0)
+            except Exception as error:
+                error.add_note("After:\n  " + "\n  ".join(self.steps))
+                raise
+
+    def census_when_closed(self):
+        """With the same small project left behind each time, since a hidden tab may hold on to its last model."""
+        self._dismiss_all()
+        self.session.begin(Document())
+        self.workspace.projects.open_sample(SAMPLES["play-tennis"])
+        self._settle()
+        for page in self.workspace.pages:
+            self.workspace.show_page(page.title)
+            self._settle()
+        self.session.begin(Document())
+        self._settle()
+        return checks.census()
+
+    def leave(self):
+        self._is_attending = False
+        self._quit()
+
+    def poke_page(self):
+        self._poke_within(self.workspace.tabs.currentWidget())
+
+    def poke_side(self):
+        self._poke_within(self.workspace.side)
+
+    def command(self):
+        self.window.menus.refresh()
+        actions = [it for it in self.window.menus.findChildren(QAction) if it.isEnabled()]
+        (action,) = self.random.choices(actions, [_SLOW_COMMANDS.get(it.objectName(), 1) for it in actions])
+        self._note(action.objectName())
+        action.trigger()
+
+    def grow(self):
+        pick = self.random.choice
+        ensemble = pick([None, None, pick(list(ENSEMBLE_TITLES))])
+        testing = ValidationPlan(validation=pick(["kfold", "kfold", "holdout", "none", "out_of_bag"]), folds=3)
+        recipe = Recipe(pick(["cart", *TREE_TITLES]), ensemble, {"n_trees": 5}, testing)
+        if self.random.random() < 0.7:
+            self.session.set_recipe(recipe.with_ensemble(ensemble))
+        self._note(self.session.recipe)
+        self.workspace.side.grow_button.click()
+
+    def show_page(self):
+        title = self.random.choice([page.title for page in self.workspace.pages])
+        self._note(title)
+        self.workspace.show_page(title)
+
+    def undo_or_redo(self):
+        name = self.random.choice(["undo", "undo", "redo"])
+        self._note(name)
+        self.window.menus[name].trigger()
+
+    def cancel(self):
+        self.window.jobs.cancel_shown()
+
+    def open_file(self):
+        path = self.random.choice([path for path in self.files if path.exists()])
+        self._note(path.name)
+        self.window.open_path(path)
+        if self.session.document.is_empty:
+            self._settle()
+
+    def resize(self):
+        self.window.resize(self.random.randint(900, 1600), self.random.randint(600, 1000))
+
+    def quit_while_growing(self):
+        self.session.set_recipe(Recipe(ensemble="forest"))
+        self.session.grow()
+        self._spin(self.random.random() / 10)
+        self._quit()
+        self._launch()
+
+    def rest(self):
+        self._settle()
+        checks.check_nothing_is_stale(self.workspace)
+        checks.check_shortcuts_are_unambiguous(self.window)
+        run = self.session.run
+        is_small = run and run.data and (not run.settings.is_ensemble or run.settings.n_trees <= 12)
+        if is_small and run.validation and run.validation is not self._verified:
+            checks.check_score_is_the_models_own(run)
+            self._verified = run.validation
+            self.tally["scores measured again"] += 1
+
+    def _step(self):
+        if not self._answer():
+            has_nothing = self.session.document.is_empty
+            (name,) = ["open_file"] if has_nothing else self.random.choices(list(_WEIGHTS), _WEIGHTS.values())
+            name = "grow" if not has_nothing and self.session.run is None and self.random.random() < 0.3 else name
+            self.steps.append(name)
+            self.tally[name] += 1
+            getattr(self, name)()
+        self._spin(self.random.choice([0, 0, 0.005, 0.04]))
+
+    def _answer(self):
+        """Deal with the menu or dialog that is in front, if there is one."""
+        front = QApplication.activePopupWidget() or QApplication.activeModalWidget()
+        if front is None:
+            return False
+        self.steps.append(f"in {type(front).__name__}")
+        self.tally["in a dialog or menu"] += 1
+        if isinstance(front, QMenu):
+            pokes.pick_from(front, self.random)
+        elif isinstance(front, QMessageBox) or self.random.random() < 0.8:
+            self._poke_within(front)
+        else:
+            front.close()
+        return True
+
+    def _attend(self):
+        """A dialog with an event loop of its own holds up `wander`, so it is answered from a timer."""
+        if self._is_attending:
+            QTimer.singleShot(10, self._attend)
+            if QThread.currentThread().loopLevel():
+                self._answer()
+
+    def _poke_within(self, parent):
+        if controls := pokes.controls_in(parent):
+            # By kind first, or a form's many fields would crowd out the one picture.
+            kind = self.random.choice(sorted({type(control).__name__ for control in controls}))
+            control = self.random.choice([it for it in controls if type(it).__name__ == kind])
+            self._note(pokes.name_of(control))
+            pokes.poke(control, self.random)
+
+    def _name_to_save_as(self, parent, title, suggested, filters, first):
+        path = self.folder / (f"saved {self.random.randrange(3)}" + self.random.choice(re.findall(r"\.\w+", filters)))
+        if path.suffix == ".coppice" and path not in self.files:
+            self.files.append(path)
+        self._note(path.name)
+        return str(path), ""
+
+    def _launch(self):
+        self.window = Window()
+        self.window.assemble()
+        self.window.resize(1280, 720)
+        self.window.show()
+        self.workspace, self.session = self.window.workspace, self.window.workspace.session
+        self._verified = None
+
+    def _quit(self):
+        self._dismiss_all()
+        self.session.history.set_saved(self.session.history.mark)
+        assert self.window.close()
+        assert not any(thread.isRunning() for thread in self.window.findChildren(QThread))
+        self.window.deleteLater()
+        self._spin(0)
+
+    def _dismiss_all(self):
+        while front := QApplication.activePopupWidget() or QApplication.activeModalWidget():
+            front.close()
+
+    def _settle(self):
+        started, quiet_rounds = time.monotonic(), 0
+        while quiet_rounds < 3:
+            waited = time.monotonic() - started
+            assert waited < _HANG_SECONDS, "a job went on after Cancel"
+            if waited > _PATIENCE_SECONDS:
+                self.cancel()
+            self._spin(0 if self.window.jobs.idle else 0.003)
+            quiet_rounds = quiet_rounds + 1 if self.window.jobs.idle else 0
+
+    def _spin(self, seconds):
+        until = time.monotonic() + seconds
+        while True:
+            QApplication.processEvents()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            if time.monotonic() >= until:
+                return
+            time.sleep(0.002)
+
+    def _note(self, detail):
+        self.steps[-1] += f": {detail}"
