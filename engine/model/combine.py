@@ -28,8 +28,7 @@ RULES = {
 NUMBER_RULES = {"sum": "Mean", "median": "Median"}
 SMOOTHED_RULES = frozenset({"product", "min"})
 """These read Laplace-smoothed probabilities, or one pure leaf would veto a class."""
-
-_VOTING = ("majority", "plurality")
+VOTING_RULES = ("majority", "plurality")
 
 
 class Answers(NamedTuple):
@@ -74,7 +73,7 @@ class Tally:
     def answers(self, rule: str, quorum: int | None, classifies: bool) -> Answers:
         if not classifies:
             return Answers(self[rule], self[rule][:, 0])
-        if rule not in _VOTING:
+        if rule not in VOTING_RULES:
             outputs = _normalised(self[rule], logarithms=rule == "product")
             return Answers(outputs, first_best(merits(outputs, self.costs)))
         votes = self["votes"]

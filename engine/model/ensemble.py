@@ -46,9 +46,22 @@ class Ensemble:
     def rule_title(self) -> str:
         return self.combiner.title(self.schema.classifies) if self.combiner else self.rules[self.rule]
 
+    @property
+    def adds_steps(self) -> bool:
+        """Whether its members are corrections to a score, which predict nothing alone."""
+        return self.combiner is not None and self.combiner.kind == "steps"
+
+    @property
+    def per_round(self) -> int:
+        return self.combiner.per_round if self.combiner else 1
+
     @cached_property
     def n_leaves(self) -> int:
-        return sum(member.n_leaves for member in self.members)
+        return sum(self.member_leaves)
+
+    @property
+    def member_leaves(self) -> list[int]:
+        return [member.n_leaves for member in self.members]
 
     @cached_property
     def needed_columns(self) -> frozenset[int]:
@@ -59,8 +72,8 @@ class Ensemble:
         return frozenset().union(*(member.used_columns for member in self.members))
 
     def member_title(self, index: int) -> str:
-        if self.combiner and self.combiner.per_round > 1:
-            done, score = divmod(index, self.combiner.per_round)
+        if self.per_round > 1:
+            done, score = divmod(index, self.per_round)
             return f"Round {done + 1}, {self.schema.classes[score]}"
         return f"Tree {index + 1}" + (f" ({self.member_methods[index]})" if self.member_methods else "")
 
@@ -82,6 +95,11 @@ class Ensemble:
         if in_bag is not None:
             opinions[np.unpackbits(in_bag, axis=1, count=len(self.members)).T.view(bool)] = np.nan
         return opinions
+
+    def both_opinions(self, matrix: Floats, in_bag: Bytes | None = None) -> tuple[Floats, Floats]:
+        """Plain, and as the rules that need smoothing read them."""
+        plain = self.opinions(matrix, False, in_bag)
+        return plain, self.opinions(matrix, True, in_bag) if SMOOTHED_RULES & self.rules.keys() else plain
 
     def blocks(self, n_rows: int) -> list[slice]:
         """Runs of rows whose opinions fit in a small, fixed amount of memory. Never none."""
@@ -105,10 +123,8 @@ class Ensemble:
         """What every rule needs, so that another can be applied without asking the members again."""
 
         def count(block: slice) -> Tally:
-            bags = None if in_bag is None else in_bag[block]
-            plain = self.opinions(matrix[block], False, bags)
-            smoothed = self.opinions(matrix[block], True, bags) if self.schema.classifies else plain
-            return Tally.of(plain, smoothed, rules_for(self.schema.classifies), self.costs)
+            opinions = self.both_opinions(matrix[block], None if in_bag is None else in_bag[block])
+            return Tally.of(*opinions, self.rules, self.costs)
 
         return Tally.joined(map_threads(count, self.blocks(len(matrix)), None, progress))
 

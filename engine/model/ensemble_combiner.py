@@ -49,10 +49,21 @@ class Combiner:
             outputs = probabilities_of(scores, schema.n_outputs) if schema.classifies else scores
         return Answers(outputs, first_best(merits(outputs, costs)) if schema.classifies else outputs[:, 0])
 
+    def running_outputs(self, opinions: Floats, schema: Schema) -> Floats:
+        """Rounds by rows by outputs: what a sum of steps gives after each round."""
+        scores = self.start + np.cumsum(self._steps(opinions), axis=0).transpose(0, 2, 1)
+        if not schema.classifies:
+            return scores
+        return probabilities_of(scores.reshape(-1, self.per_round), schema.n_outputs).reshape(*scores.shape[:2], -1)
+
+    def _steps(self, opinions: Floats) -> Floats:
+        """Rounds by scores by rows."""
+        return opinions.reshape(len(opinions) // self.per_round, self.per_round, opinions.shape[1])
+
     def _scores(self, opinions: Floats) -> Floats:
-        n_members, n_rows, n_outputs = opinions.shape
+        n_members, _, n_outputs = opinions.shape
         if self.kind == "steps":
-            return self.start + opinions.reshape(n_members // self.per_round, self.per_round, n_rows).sum(axis=0).T
+            return self.start + self._steps(opinions).sum(axis=0).T
         assert self.weights is not None
         weights = self.weights[:n_members]
         if self.kind == "vote":

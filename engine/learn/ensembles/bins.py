@@ -13,6 +13,7 @@ from engine.data.dataset import Dataset
 from engine.data.sample import Sample
 from engine.data.schema import Column, Kind
 from engine.model.questions import Question
+from engine.splits.decimals_kernel import threshold_between
 
 BINS = 256
 """Bin 0 is for a missing value, or a category that the strip does not hold."""
@@ -50,7 +51,8 @@ class Strip:
             cut, codes = int(self.lowest[first_right]), range(len(self.column.levels))
             return Question.groups(self.index, [codes[:cut], codes[cut:]])
         if first_right not in self._thresholds:
-            self._thresholds[first_right] = (self.highest[first_right - 1] + self.lowest[first_right]) / 2
+            gap = float(self.highest[first_right - 1]), float(self.lowest[first_right])
+            self._thresholds[first_right] = threshold_between(*gap, self.column.kind is Kind.DATE)
         return Question(self.index, False, (self._thresholds[first_right], np.inf), (0, 1))
 
 

@@ -23,6 +23,8 @@ LEVEL_PRIOR = 1.0
 """Likewise for the order in which a category's values are cut."""
 LEVEL_CHARGE = 0.64
 """The best two groups of values hold 2/π of the noise among them. That much is taken off the split's gain."""
+LONGEST_STEP = 5.0
+"""In log-odds. Newton's step has no bound where a leaf's rows are all surely, and wrongly, predicted."""
 SHARED_WORK = 300_000
 """Rows times columns from which a job is worth waking other threads for."""
 
@@ -55,10 +57,10 @@ class Booster:
         self._random = np.random.default_rng(settings.seed)
         sample, strips = problem.sample, problem.strips
         self.start = _start(problem, self._learns)
-        self._scores = np.repeat(self.start[:, None], len(sample), axis=1)
+        first = np.exp(self.start) if problem.n_classes > 1 else self.start
+        self._scores = np.repeat(first[:, None], len(sample), axis=1)
         self._strips_per_tree = max(int(np.ceil(len(strips) * settings.column_share - 1e-9)), 1)
-        min_leaf = min(settings.min_leaf, 2**52)
-        max_leaves = int(np.clip(sample.sizes.sum() // min_leaf, 1, min(settings.max_leaves, len(sample))))
+        min_leaf, max_leaves = _size_limits(settings, sample)
         lanes = Lanes(
             problem.bins,
             problem.targets,
@@ -78,6 +80,7 @@ class Booster:
             max_leaves,
             max_leaves if settings.max_depth is None else min(settings.max_depth, max_leaves),
             settings.learning_rate,
+            LONGEST_STEP if problem.n_classes > 1 else np.inf,
             SHARED_WORK,
         )
 
@@ -106,11 +109,18 @@ class Booster:
         if self._problem.n_classes < 2:
             losses = (scores[0] - targets) ** 2
         elif len(scores) == 1:
-            losses = np.logaddexp(0, scores[0] * (1 - 2 * targets))
+            losses = np.log1p(np.where(targets == 1, 1 / scores[0], scores[0]))
         else:
-            scores = scores - scores.max(axis=0)
-            losses = np.log(np.exp(scores).sum(axis=0)) - scores[targets.astype(int), np.arange(len(targets))]
+            losses = np.log(scores.sum(axis=0) / scores[targets.astype(int), np.arange(len(targets))])
         return float((losses * self._problem.sample.weights[self._held]).sum())
+
+
+def _size_limits(settings: Settings, sample: Sample) -> tuple[int, int]:
+    """The fewest rows in a leaf, and the most leaves. Left automatic, both grow with the table."""
+    n_rows = float(sample.sizes.sum())
+    min_leaf = min(settings.min_leaf or int(np.clip(np.sqrt(n_rows) / 2 - 1, 1, 20)), 2**52)
+    max_leaves = settings.max_leaves or int(np.clip(np.sqrt(n_rows) / 2.5, 8, 31))
+    return min_leaf, int(np.clip(n_rows // min_leaf, 1, min(max_leaves, len(sample))))
 
 
 def _start(problem: Problem, learns: Flags) -> Floats:

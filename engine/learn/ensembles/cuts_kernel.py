@@ -86,18 +86,22 @@ class Cuts:
         word: cython.longlong = self.rest_word if rest_goes_left else 0
         to_beat: cython.double = self.gain + self.unsplit + charge
         place: cython.Py_ssize_t
+        # Lanes' own conversions would be calls into another module, which cost more than the rest of this loop.
+        gradient_unit: cython.double = self.lanes.gradient_unit
+        hessian_unit: cython.double = self.lanes.hessian_unit
+        count_bits: cython.int = self.lanes.count_bits
         for place in range(length):
             gradient += cells[at + 2 * self.sequence[place]]
             word += cells[at + 2 * self.sequence[place] + 1]
-            left: cython.double = self.lanes.gradient(gradient)
-            right: cython.double = self.lanes.gradient(self.gradient - gradient)
-            left_weight: cython.double = self.lanes.hessian(word) + self.ridge
-            right_weight: cython.double = self.lanes.hessian(self.word - word) + self.ridge
+            left: cython.double = gradient * gradient_unit
+            right: cython.double = (self.gradient - gradient) * gradient_unit
+            left_weight: cython.double = (word >> count_bits) * hessian_unit + self.ridge
+            right_weight: cython.double = ((self.word - word) >> count_bits) * hessian_unit + self.ridge
             # The two merits over one denominator: most cuts are then turned down without a division.
             merits: cython.double = left * left * right_weight + right * right * left_weight
             if merits <= to_beat * left_weight * right_weight:
                 continue
-            if min(self.lanes.count(word), self.lanes.count(self.word - word)) >= self.min_count:
+            if min(word & self.lanes.count_mask, (self.word - word) & self.lanes.count_mask) >= self.min_count:
                 to_beat = merits / (left_weight * right_weight)
                 self.gain = to_beat - self.unsplit - charge
                 self.last_left, self.rest_is_left = place, rest_goes_left

@@ -6,9 +6,9 @@ from engine.base.views cimport FloatGrid, Ints, LongGrid, Longs, ReadBytes, Read
 @cython.final
 cdef class Lanes:
     cdef ReadBytes bins
-    cdef ReadFloats targets, weights
+    cdef ReadFloats targets, weights, zero_and_one
     cdef ReadLongs counts, bounds
-    cdef FloatGrid scores, probabilities
+    cdef FloatGrid scores
     cdef Longs pairs, gathered
     cdef Ints order, spare
     cdef LongGrid spans
@@ -20,7 +20,7 @@ cdef class Lanes:
     cdef double gradient_scale, hessian_scale, gradient_unit, hessian_unit
 
     cdef void begin(self, Py_ssize_t lane, Py_ssize_t score, ReadBytes learns) noexcept nogil
-    cdef void find_probabilities(self, Py_ssize_t first, Py_ssize_t end) noexcept nogil
+    cdef void make_probabilities(self, Py_ssize_t first, Py_ssize_t end) noexcept nogil
     cdef void partition(
         self, Py_ssize_t lane, Py_ssize_t node, Py_ssize_t left, Py_ssize_t strip, ReadBytes sides
     ) noexcept nogil

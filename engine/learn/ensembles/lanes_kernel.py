@@ -31,16 +31,19 @@ class Lanes:
         n_lanes: int,
         n_nodes: int,
     ) -> None:
-        """`bins` is strips by rows. `scores`, one line per score, is updated in place."""
+        """`bins` is strips by rows. `scores`, one line per score, is updated in place.
+
+        For classes it holds odds, the exponentials of the scores, so that a step takes no `exp` for each row.
+        """
         n_rows = len(targets)
         self.bins = bins.ravel()
         self.targets = targets
         self.weights = weights
         self.scores = scores
         self.classifies = classifies
+        self.zero_and_one = np.arange(2.0)  # compilers turn a comparison into a branch, which mispredicts
         self.n_rows = n_rows
         self.n_lanes = n_lanes
-        self.probabilities = np.empty(scores.shape if len(scores) > 1 else (1, 1))
         self.count_unit = max(1.0, sizes.sum() / 2**26)
         counts = np.maximum(np.rint(sizes / self.count_unit), 1).astype(np.int64)
         count_bits, weight_bits = int(counts.sum()).bit_length(), int(weights.sum() + 1).bit_length()
@@ -65,7 +68,7 @@ class Lanes:
         end: cython.Py_ssize_t = self.bounds[lane + 1]
         n_scores: cython.Py_ssize_t = self.scores.shape[0]
         if n_scores > 1 and score == 0:
-            self.find_probabilities(first, end)
+            self.make_probabilities(first, end)
         front: cython.Py_ssize_t = first
         back: cython.Py_ssize_t = first
         row: cython.Py_ssize_t
@@ -85,30 +88,28 @@ class Lanes:
             hessian: cython.double = 1.0
             residual: cython.double = self.targets[row] - self.scores[0, row]
             if n_scores > 1:
-                chance: cython.double = self.probabilities[score, row]
-                residual = (1.0 if self.targets[row] == score else 0.0) - chance
+                chance: cython.double = self.scores[score, row]
+                residual = self.zero_and_one[1 if cython.cast(cython.int, self.targets[row]) == score else 0] - chance
                 hessian = caution * chance * (1.0 - chance)
             elif self.classifies:
-                chance = 1.0 / (1.0 + exp(min(-self.scores[0, row], 700.0)))
+                chance = self.scores[0, row] / (1.0 + self.scores[0, row])
                 residual = self.targets[row] - chance
                 hessian = chance * (1.0 - chance)
             whole: cython.longlong = cython.cast(cython.longlong, hessian * self.weights[row] * self.hessian_scale)
             self.pairs[2 * row] = cython.cast(cython.longlong, residual * self.weights[row] * self.gradient_scale)
             self.pairs[2 * row + 1] = ((whole + 1) << self.count_bits) + self.counts[row]
 
-    def find_probabilities(self, first: cython.Py_ssize_t, end: cython.Py_ssize_t) -> None:
+    def make_probabilities(self, first: cython.Py_ssize_t, end: cython.Py_ssize_t) -> None:
+        """Scale each row's odds to sum to 1."""
         row: cython.Py_ssize_t
         score: cython.Py_ssize_t
         for row in range(first, end):
-            top: cython.double = self.scores[0, row]
-            for score in range(1, self.scores.shape[0]):
-                top = max(top, self.scores[score, row])
             total: cython.double = 0.0
             for score in range(self.scores.shape[0]):
-                self.probabilities[score, row] = exp(self.scores[score, row] - top)
-                total += self.probabilities[score, row]
+                total += self.scores[score, row]
+            scale: cython.double = 1.0 / total
             for score in range(self.scores.shape[0]):
-                self.probabilities[score, row] /= total
+                self.scores[score, row] *= scale
 
     def partition(
         self,
@@ -210,9 +211,14 @@ class Lanes:
     ) -> None:
         span: cython.Py_ssize_t
         place: cython.Py_ssize_t
+        factor: cython.double = exp(amount) if self.classifies else 1.0
         for span in range(4 * leaf, 4 * leaf + 4, 2):
             for place in range(self.spans[lane, span], self.spans[lane, span + 1]):
-                self.scores[score, self.order[place]] += amount
+                row: cython.Py_ssize_t = self.order[place]
+                if self.classifies:
+                    self.scores[score, row] = min(max(self.scores[score, row] * factor, 1e-100), 1e100)
+                else:
+                    self.scores[score, row] += amount
 
     def n_learning(self, node: cython.Py_ssize_t) -> cython.Py_ssize_t:
         total: cython.Py_ssize_t = 0

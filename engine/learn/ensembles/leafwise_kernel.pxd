@@ -12,7 +12,7 @@ cdef class Leafwise:
     cdef ReadInts n_bins, strips
     cdef ReadBytes nominal, learns
     cdef Py_ssize_t max_leaves, max_depth, shared_work, score, size, parent, filled
-    cdef double learning_rate, noise
+    cdef double learning_rate, longest_step, noise
     cdef int job
     cdef bint is_shared
     cdef Longs cell_starts, cells, gradient, word, left_gradient, left_word

@@ -41,6 +41,7 @@ class Leafwise:
         max_leaves: int,
         max_depth: int,
         learning_rate: float,
+        longest_step: float,
         shared_work: int,
     ) -> None:
         """A job is shared if its rows times the strips reach `shared_work`."""
@@ -51,6 +52,7 @@ class Leafwise:
         self.max_leaves = max_leaves
         self.max_depth = max_depth
         self.learning_rate = learning_rate
+        self.longest_step = longest_step
         self.shared_work = shared_work
         self.cell_starts = np.zeros(strips_per_tree + 1, np.int64)
         # One histogram for each leaf, and one for each lane but the first to fill on its own.
@@ -160,7 +162,8 @@ class Leafwise:
         self.left[node], self.gain[node] = 0, 0.0
         self.rows[node] = self.lanes.count(word) * self.lanes.count_unit
         self.weight[node] = self.lanes.hessian(word)
-        self.value[node] = self.learning_rate * self.lanes.gradient(gradient) / (self.weight[node] + self.cuts.ridge)
+        step: cython.double = self.learning_rate * self.lanes.gradient(gradient) / (self.weight[node] + self.cuts.ridge)
+        self.value[node] = min(max(step, -self.longest_step), self.longest_step)
         self.stop[node] = _MAX_LEAVES
         if self.depth[node] >= self.max_depth:
             self.stop[node] = _MAX_DEPTH
