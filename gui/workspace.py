@@ -23,7 +23,7 @@ from gui.session import Session
 if TYPE_CHECKING:
     from gui.window import Window
 
-PAGES: tuple[type[Page], ...] = (DataPage, TreePage, EvaluatePage, RulesPage, PredictPage)
+PAGES: tuple[type[Page], ...] = (DataPage, TreePage, CombinerPage, EvaluatePage, RulesPage, PredictPage)
 SomePage = TypeVar("SomePage", bound=Page)
 
 

@@ -1,0 +1,1 @@
+"""Charts of how the members of an ensemble come to one answer."""

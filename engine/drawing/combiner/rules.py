@@ -1,0 +1,117 @@
+"""The ways of combining, side by side, and what a stricter majority costs and gains."""
+
+import math
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from engine.base.wording import percent
+from engine.drawing.charts.frame import number_ticks, percent_ticks, say_instead, titled_axes
+from engine.drawing.style import Theme
+from engine.evaluate.members.standings import Standing
+from engine.evaluate.members.study import Study
+from engine.model.combine import least_quorum
+from engine.model.ensemble import Ensemble
+
+_MOST_BARS_NAMED = 20
+
+
+def draw_rules(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> None:
+    """y counts the model's rules from the top."""
+    classifies = model.schema.classifies
+    note = f"{study.note} Lines are 95% intervals."
+    note += " A rejected row is not right." if "majority" in model.rules else ""
+    axes = titled_axes(figure, theme, "Together and alone", note, "x")
+    titles = model.rules or {model.rule: model.rule_title}
+    labels, values = [], []
+    for place, (rule, title) in enumerate(titles.items()):
+        standing, is_in_use = study.standing(rule, model.quorum), rule == model.rule
+        colour = theme.accent if is_in_use else theme.muted
+        if all(map(math.isfinite, standing.interval)):
+            axes.plot(standing.interval, [place] * 2, color=colour, linewidth=2, alpha=0.5)
+        axes.plot(standing.score, place, "o", color=colour, markersize=9 if is_in_use else 7)
+        labels.append(title + (f"\n{percent(1 - standing.coverage, 1)} rejected" if standing.coverage < 1 else ""))
+        values.append(standing.score)
+    if study.member_scores is not None and study.best_member is not None:
+        best = study.member_scores[study.best_member]
+        axes.axvline(best, color=theme.line, linewidth=1, linestyle="--", zorder=1)
+        axes.axhline(len(labels) - 0.5, color=theme.grid, linewidth=1)
+        method = f"\n({model.member_methods[study.best_member]})" if model.member_methods else ""
+        for label, score in [(f"Best tree{method}", best), ("Average tree", np.nanmean(study.member_scores))]:
+            axes.plot(score, len(labels), "D", color=theme.text, markerfacecolor=theme.background, markersize=6)
+            labels.append(label)
+            values.append(score)
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set(ylim=(len(labels) - 0.5, -0.5), xlabel="Accuracy" if classifies else "RMSE (lower is better)")
+    axes.margins(x=0.08)
+    axes.tick_params(axis="y", length=0, labelcolor=theme.text)
+    (percent_ticks if classifies else number_ticks)(axes.xaxis)
+    in_use = list(titles).index(model.rule)
+    axes.get_yticklabels()[in_use].set_fontweight("bold")
+    for place, score in enumerate(values):
+        look = {"color": theme.text, "fontweight": "bold" if place == in_use else "normal"}
+        axes.text(1.03, place, study.score_text(score), look, va="center", transform=axes.get_yaxis_transform())
+
+
+def draw_quorum(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> None:
+    """x is the coverage."""
+    note = f"{study.note} A higher quorum decides fewer rows, and those more surely."
+    axes = titled_axes(figure, theme, "Majority: accuracy against coverage", note, "both")
+    points = {quorum: standing for quorum, standing in study.by_quorum.items() if standing.coverage}
+    if not points:
+        say_instead(axes, theme, "No class has a majority on any row.")
+        return
+    coverage, accuracy = np.array([(it.coverage, it.score_when_decided) for it in points.values()]).T
+    axes.plot(coverage, accuracy, "o-" if len(points) < 30 else "-", color=theme.accent, linewidth=2, markersize=4)
+    axes.set(xlabel="Rows decided", ylabel="Right, of those decided")
+    axes.margins(0.1, 0.2)
+    percent_ticks(axes.xaxis, axes.yaxis)
+    if axes.get_xlim()[1] > 1:
+        axes.set_xticks([tick for tick in axes.get_xticks() if axes.get_xlim()[0] <= tick <= 1 + 1e-9])
+    if axes.get_ylim()[1] > 1:
+        axes.set_yticks([tick for tick in axes.get_yticks() if axes.get_ylim()[0] <= tick <= 1 + 1e-9])
+    n_members = len(model.members)
+    current = model.quorum or least_quorum(n_members)
+
+    def name(text: str, standing: Standing, is_below: bool, **look: object) -> None:
+        across = (standing.coverage - axes.get_xlim()[0]) / np.ptp(axes.get_xlim())
+        side = "left" if across < 0.3 else "right" if across > 0.7 else "center"
+        at, offset = (standing.coverage, standing.score_when_decided), (0, -9 if is_below else 9)
+        axes.annotate(text, at, offset, textcoords="offset points", ha=side, va="top" if is_below else "bottom", **look)
+
+    for end in {min(points), max(points)} - {current}:
+        if current not in points or points[end].coverage != points[current].coverage:
+            name(f"{end:,} votes", points[end], end == min(points), color=theme.muted)
+    if standing := points.get(current):
+        axes.plot(standing.coverage, standing.score_when_decided, "o", color=theme.accent, ms=10, mec=theme.background)
+        text = f"{current:,} of {n_members:,} votes: decides {percent(standing.coverage, 1)},"
+        text += f"\n{percent(standing.score_when_decided, 1)} of them right"
+        backing = {"facecolor": theme.background, "edgecolor": "none", "alpha": 0.85, "pad": 1}
+        name(text, standing, True, color=theme.text, fontweight="bold", bbox=backing)
+
+
+def quorum_at(study: Study, coverage: float) -> int:
+    return min(study.by_quorum, key=lambda quorum: abs(study.by_quorum[quorum].coverage - coverage))
+
+
+def draw_weights(figure: Figure, theme: Theme, model: Ensemble) -> None:
+    """For a combiner that weighs its members. x counts them from 1."""
+    assert model.combiner is not None and model.combiner.weights is not None
+    weights, is_stacker = model.combiner.weights, model.method == "stacking"
+    note = (
+        "Learned from the trees' answers on rows that they did not see."
+        if is_stacker
+        else "A tree that errs less, on rows weighted up where earlier trees erred, has more say."
+    )
+    axes = titled_axes(figure, theme, f"{model.rule_title}: each tree's weight", note, "y")
+    places, shown = np.arange(1, len(weights) + 1), weights if is_stacker else weights / weights.sum()
+    if len(weights) <= _MOST_BARS_NAMED:
+        axes.bar(places, shown, color=theme.accent)
+        names = [f"{place} {method}" for place, method in zip(places, model.member_methods, strict=False)]
+        axes.set_xticks(places, names or None, **({"rotation": 90} if len(names) > 4 else {}))
+    else:
+        axes.stairs(shown, np.append(places, places[-1] + 1) - 0.5, color=theme.accent, fill=True)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set(xlabel="Tree", ylabel="Weight" if is_stacker else "Share of the say")
+    (number_ticks if is_stacker else percent_ticks)(axes.yaxis)

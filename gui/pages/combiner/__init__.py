@@ -1,0 +1,1 @@
+"""The Combiner tab: how the members of an ensemble come to one answer."""
