@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any
 
 import pandas as pd
@@ -37,6 +38,10 @@ class Document:
         return next((run for run in self.runs if run.id == self.current), None)
 
     def adding(self, run: Run) -> Document:
+        """A title that is taken gets a number."""
+        taken = {other.title for other in self.runs}
+        if run.title in taken:
+            run = replace(run, title=next(title for n in count(2) if (title := f"{run.title} {n}") not in taken))
         return replace(self, runs=(*self.runs, run), current=run.id)
 
     def updating(self, run: Run) -> Document:

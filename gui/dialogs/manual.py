@@ -1,5 +1,6 @@
 """The manual, read from the pages that ship with Coppice, and the About box."""
 
+import re
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
@@ -58,6 +59,18 @@ class Manual(QDialog):
             open_outside(link)
         elif link.fileName() in names:
             self.contents.setCurrentRow(names.index(link.fileName()))
+        if link.isRelative() and link.hasFragment():
+            self._scroll_to(link.fragment())
+
+    def _scroll_to(self, anchor: str) -> None:
+        """Qt's Markdown gives headings no anchors."""
+        document = self.text.document()
+        for block in map(document.findBlockByNumber, range(document.blockCount())):
+            if (
+                block.blockFormat().headingLevel()
+                and re.sub(r"[^\w -]", "", block.text()).lower().replace(" ", "-") == anchor
+            ):
+                self.text.verticalScrollBar().setValue(round(document.documentLayout().blockBoundingRect(block).top()))
 
 
 def _space_out(document: QTextDocument) -> None:
@@ -71,6 +84,8 @@ def _space_out(document: QTextDocument) -> None:
             look.setBorder(1)
             look.setBorderBrush(QColor(tones().line))
             look.setCellPadding(5)
+            look.setTopMargin(8)
+            look.setBottomMargin(12)
             frame.setFormat(look)
     block = document.begin()
     while block.isValid():

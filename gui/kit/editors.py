@@ -119,6 +119,7 @@ class _TypedEditor(Editor):
         super().__init__(spec, parent)
         self.widget = QLineEdit(placeholderText=spec.none_means)
         self.widget.editingFinished.connect(self.commit)
+        self.widget.textEdited.connect(self._withdraw)  # or Grow would stay disabled until the field is left
         self._shown = ""
 
     def show_value(self, value: Any) -> None:
@@ -140,6 +141,9 @@ class _TypedEditor(Editor):
 
     def revert(self) -> None:
         self._display()
+
+    def _withdraw(self) -> None:
+        self._object("")
 
     def _parse(self, text: str) -> Any:
         if not text.strip() and not self.spec.none_means:

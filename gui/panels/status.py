@@ -31,6 +31,7 @@ class StatusBar(QStatusBar):
         for widget in (self.slow, self.activity, self.bar, self.cancel):
             self.addPermanentWidget(widget)
             widget.hide()
+        self.setContentsMargins(0, 0, 10, 0)
         self.setMinimumHeight(self.fontMetrics().height() + 14)
         self._forget = QTimer(self, singleShot=True, interval=_NOTICE_MS)
         self._forget.timeout.connect(self.notice.clear)

@@ -92,7 +92,7 @@ class Driver:
         else:
             field.clear()
             QTest.keyClicks(field, text)
-            QTest.keyClick(field, Qt.Key.Key_Tab)
+            QTest.keyClick(field, Qt.Key.Key_Return)
         self.settle()
 
     def screenshot(self, path):

@@ -11,3 +11,4 @@ def test_help_opens_every_page_offline_and_follows_links(driver):
     assert manual.text.source().fileName() == "tutorial.md"
     manual.text.anchorClicked.emit(QUrl("settings.md#pruning"))
     assert manual.contents.currentItem().text() == "Settings" and "min_gain" in manual.text.toPlainText()
+    assert manual.text.verticalScrollBar().value() > 0

@@ -90,6 +90,8 @@ def test_reload_reads_new_rows_with_the_same_choices(driver, source):
     session.open_path(source, ReadOptions(missing=("Dream",)))
     driver.settle()
     session.set_plan(session.plan.with_role(["sex"], Role.IGNORED), "Ignore sex")
+    driver.command("remove-model")
+    driver.grow(max_depth=2)
     sample("penguins").to_csv(source, index=False)
     driver.command("reload")
     old, new = session.document.runs

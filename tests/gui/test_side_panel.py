@@ -64,7 +64,8 @@ def test_a_hidden_setting_can_not_block_growing(driver, side):
 def test_a_value_out_of_range_blocks_growing_until_it_is_mended(driver, side):
     driver.fill("max_depth", "deep")
     assert not side.grow_button.isEnabled() and not driver.window.menus["grow"].isEnabled()
-    driver.fill("max_depth", "1")
+    side.form.field("max_depth").selectAll()
+    QTest.keyClicks(side.form.field("max_depth"), "1")
     assert side.grow_button.isEnabled() and side.objection.isHidden()
 
 

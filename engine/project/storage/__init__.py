@@ -110,7 +110,7 @@ def _read_document(project: Record, progress: Progress) -> Document:
     table = plan = None
     if project.has("table"):
         table, plan = tables.read_table(project.record("table")), tables.read_plan(project.record("plan"))
-        require([column.name for column in plan.columns] == list(table.frame.columns), "the roles are another table's")
+        require(tables.is_plan_of(plan, table), "the roles are another table's")
     schemas, records = read_schemas(project), project.records("models")
     colours = project.record("colours")
     document = Document(

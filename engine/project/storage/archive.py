@@ -59,7 +59,7 @@ class Writer:
         return None if values is None else self.array(values, type_name)
 
     def write(self, path: Path, manifest: Json, progress: Progress) -> None:
-        text = json.dumps(manifest, separators=(",", ":")).encode("ascii")
+        text = json.dumps(manifest, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
         total, written = sum(array.nbytes for array in self._arrays), 0
         _check_size(len(text), total + len(text))
         with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
@@ -81,7 +81,11 @@ class Reader:
     def manifest(self) -> Record:
         size = self._unread[MANIFEST].file_size
         _check_size(size, self._total)
-        return Record(json.loads(self._content(MANIFEST, size).tobytes()), "the project", self)
+        text = self._content(MANIFEST, size).tobytes().decode()
+        manifest = json.loads(text)
+        if "\\ud" in text or "\\uD" in text:  # JSON can escape half a character, which nothing could show or export
+            json.dumps(manifest, ensure_ascii=False).encode()
+        return Record(manifest, "the project", self)
 
     def array(self, number: int, type_name: str, shape: Sequence[int]) -> np.ndarray:
         stored = _stored_type(type_name)

@@ -16,7 +16,7 @@ from engine.project import growing
 from engine.project.run import Run, detached
 from engine.project.storage import models, scores
 from engine.project.storage.archive import Json, Record, Writer, require
-from engine.project.storage.tables import read_plan, write_plan
+from engine.project.storage.tables import is_plan_of, read_plan, write_plan
 from engine.project.storage.trees import SchemaWriter
 from engine.reading.table import Table
 
@@ -99,7 +99,7 @@ def _checked(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _with_rows(run: Run, rows: Record, table: Table | None, progress: Progress) -> Run:
-    require(table is not None and run.plan is not None, "a model refers to a table that is not there")
+    require(table and run.plan and is_plan_of(run.plan, table), "a model refers to a table that is not there")
     assert table is not None
     joined = growing.attached(run, table, progress)
     assert joined.data is not None

@@ -103,6 +103,10 @@ def read_table(record: Record) -> Table:
     )
 
 
+def is_plan_of(plan: Plan, table: Table) -> bool:
+    return [column.name for column in plan.columns] == list(table.frame.columns)
+
+
 def write_plan(plan: Plan) -> Json:
     return {
         "columns": [

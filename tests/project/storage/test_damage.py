@@ -10,7 +10,7 @@ import pytest
 
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
-from engine.export.formats import text_of
+from engine.export.english import tree_english
 from engine.model.tree import Tree
 from engine.project import revising
 from engine.project.recipe import Recipe
@@ -61,7 +61,7 @@ def use(document):
         matrix[::3, ::2] = np.nan
         assert len(model.decide(matrix)) == len(matrix)
         if isinstance(model, Tree):
-            text_of(model, ".txt").encode()
+            tree_english(model).encode()
             revising.with_size(run, 0)
     if document.table:
         try:

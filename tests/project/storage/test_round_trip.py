@@ -45,7 +45,7 @@ def saved_and_loaded(tmp_path):
     ],
 )
 def test_every_model_survives_exactly(saved_and_loaded, method, target):
-    run = grown(method, target, n_trees=4, prune_folds=3)
+    run = grown(method, target, n_trees=4, cp=0.01)
     document = project_of(run)
     loaded = saved_and_loaded(document)
     assert_same(document, loaded)
@@ -59,11 +59,11 @@ def test_every_model_survives_exactly(saved_and_loaded, method, target):
     "settings",
     [
         {"method": "forest", "rule": "majority", "quorum": 4, "testing": ValidationPlan(validation="out_of_bag")},
-        {"method": "bagging", "base": "c45", "rule": "product", "costs": {"=yes": {"O'no": 3}}},
+        {"method": "bagging", "base": "c45", "rule": "product", "costs": (("=yes", "O'no", 3),)},
         {"method": "stacking", "stacker": "tree", "stack_on": "holdout"},
         {"method": "subspace", "subspaces": "blocks", "testing": ValidationPlan(validation="none")},
         {"pruning": "reduced_error", "balance_classes": True, "testing": ValidationPlan(folds=2)},
-        {"method": "id3", "discretise": "kmeans", "costs": {"=yes": {"O'no": 0}}},
+        {"method": "id3", "discretise": "kmeans", "costs": (("=yes", "O'no", 0),)},
     ],
 )
 def test_unusual_settings_survive(saved_and_loaded, settings):
