@@ -33,15 +33,19 @@ def spelling_keys(texts: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(spaced, r"(\pL\pL)\.$", r"\1")
 
 
-def missing_in_text(column: Distinct, used_among_numbers: Collection[str]) -> tuple[Flags, list[Remark]]:
+def missing_in_text(column: Distinct, gone: Flags, used_among_numbers: Collection[str]) -> tuple[Flags, list[Remark]]:
     """NA is missing beside "male" and "female" in a file that writes its gaps so, but not beside EU and APAC."""
-    missing = matches(column.texts, markers.ALWAYS)
-    usual = matches(column.texts, markers.USUALLY)
-    others = column.texts.filter(~missing & ~usual & ~column.empty)
+    places = np.flatnonzero(column.marked & ~gone)
+    missing, usual = np.zeros((2, len(gone)), bool)
+    missing[places], usual[places] = (
+        matches(column.texts.take(places), it) for it in (markers.ALWAYS, markers.USUALLY)
+    )
+    others = column.texts.filter(~missing & ~usual & ~gone) if usual.any() else column.texts
     remarks = []
     for text in column.commonest(usual):
         neighbours = r"[A-Z]{2,5}|(?:South|Latin) America|Europe|Asia" if text == "NA" else r"\++"
-        if text in used_among_numbers and not matches(others, neighbours).any():
+        is_answer = len(others) > 0 and text[0].isalpha() and matches(others, f"(?i:{YES}|{NO}|male|female)").all()
+        if is_answer or (text in used_among_numbers and not matches(others, neighbours).any()):
             missing |= as_flags(pc.equal(column.texts, text))
         else:
             remarks.append(Remark(f"{excerpt(text)} is kept as a category; if it means no value, make it a marker"))
@@ -50,7 +54,7 @@ def missing_in_text(column: Distinct, used_among_numbers: Collection[str]) -> tu
 
 def read_categories(column: Distinct, missing: Flags, merges: bool) -> tuple[pd.Series, list[Remark]]:
     places = np.flatnonzero(~missing)
-    texts, counts = column.texts.take(places), column.counts[places]
+    texts, counts = column.texts.take(places) if missing.any() else column.texts, column.counts[places]
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         texts = pc.utf8_normalize(texts, "NFC")
     remarks = [Remark("spaces around the text are dropped")] if column.padded else []
@@ -87,7 +91,8 @@ def _merge_spellings(texts: pa.Array, counts: Indices) -> tuple[pa.Array, list[R
     if len(keys) < 20 and matches(keys, f"{YES}|{NO}").all():
         keys = pa.array(matches(keys, YES))
     groups = keys.dictionary_encode().indices.to_numpy()
-    if len(groups) == 0 or groups.max() == len(groups) - 1:
+    is_one_code = len(groups) > 2 and groups.max() == 0 and matches(texts, r"\pL\pL").all()  # as AA, Aa and aa are
+    if len(groups) == 0 or groups.max() == len(groups) - 1 or is_one_code:
         return texts, []
     spellings = texts.dictionary_encode().indices.to_numpy()
     order = np.lexsort((pc.rank(texts).to_numpy(), -np.bincount(spellings, counts)[spellings], groups))

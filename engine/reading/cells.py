@@ -14,13 +14,15 @@ import pyarrow.compute as pc
 
 from engine.base.progress import Progress
 from engine.base.views import Flags, Indices, Longs
+from engine.reading import markers
 from engine.reading.limits import check_shape
 
 Merge = tuple[int, int, int, int]
 """The first row, first column, last row and last column of a merged range."""
 
 _BATCH_ROWS = 2000
-_PADDING = "".join(map(chr, range(33))) + "\x7f\x85\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+_KEY_SAMPLE = 20_000
+_PADDING = "\0\t\n\v\f\r\x1a \x7f\x85\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 
 def trimmed(texts: pa.Array) -> pa.Array:
@@ -29,11 +31,11 @@ def trimmed(texts: pa.Array) -> pa.Array:
 
 
 def unwrapped(texts: pa.Array) -> pa.Array:
-    """Trimmed, and without the quotes of ="007", which keeps zeros in Excel, or of a quoted cell after a space."""
+    """Trimmed, and without what keeps a cell as text in Excel, as in ="007" and '007, or quotes after a space."""
     plain = trimmed(texts)
-    if not pc.any(pc.ends_with(plain, '"')).as_py():
+    if not pc.any(pc.or_(pc.ends_with(plain, '"'), pc.starts_with(plain, "'"))).as_py():
         return plain
-    return trimmed(pc.replace_substring_regex(texts, r'^(?:=| +)"([^"]*)" *$', r"\1"))
+    return trimmed(pc.replace_substring_regex(texts, r"""^(?:(?:=| +)"([^"]*)" *|'([\d.,]+|[-+=@][^']*))$""", r"\1\2"))
 
 
 def as_flags(flags: pa.Array) -> Flags:
@@ -43,6 +45,24 @@ def as_flags(flags: pa.Array) -> Flags:
 def matches(texts: pa.Array, pattern: str) -> Flags:
     """Which texts match the pattern from end to end."""
     return as_flags(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
+
+
+def converted(texts: pa.ChunkedArray, kind: pa.DataType) -> np.ndarray:
+    """In one array that can be written to. Raises ArrowInvalid if a text is not of that kind."""
+    dtype = np.float64 if pa.types.is_integer(kind) and texts.null_count else kind.to_pandas_dtype()
+    values, done = np.empty(len(texts), dtype), 0
+    for chunk in texts.chunks:
+        values[done : done + len(chunk)] = chunk.cast(kind).to_numpy(zero_copy_only=False)
+        done += len(chunk)
+    return values
+
+
+def without(texts: pa.ChunkedArray, gaps: Sequence[str]) -> pa.ChunkedArray:
+    """Null in the place of empty cells and of `gaps`."""
+    if gaps:
+        return pc.if_else(pc.is_in(texts, pa.array(["", *gaps])), None, texts)
+    lengths = pc.binary_length(texts)
+    return texts if pc.min(lengths).as_py() else pc.if_else(pc.equal(lengths, 0), None, texts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +82,12 @@ class Cells:
         return Cells(texts, None if self.stored is None else self.stored[rows])
 
     def distinct(self) -> Distinct:
-        encoded = self.texts.fill_null("").dictionary_encode().combine_chunks()
-        raw, codes = encoded.dictionary, encoded.indices.to_numpy()
+        filled = self.texts.fill_null("")
+        if len(filled) > 10 * _KEY_SAMPLE and len(pc.unique(filled[:_KEY_SAMPLE])) > 0.99 * _KEY_SAMPLE:
+            raw, codes = filled.combine_chunks(), np.arange(len(filled))  # looking for repeats would save nothing
+        else:
+            encoded = filled.dictionary_encode().combine_chunks()
+            raw, codes = encoded.dictionary, encoded.indices.to_numpy()
         texts = unwrapped(raw)
         stored = np.zeros(len(raw), bool)
         if self.stored is not None:
@@ -119,6 +143,15 @@ class Distinct:
     @cached_property
     def empty(self) -> Flags:
         return as_flags(pc.equal(self.texts, ""))
+
+    @cached_property
+    def marked(self) -> Flags:
+        """The texts that mean no value, at least among numbers or dates."""
+        return matches(self.texts, markers.AMONG_VALUES)
+
+    def only(self, places: Indices) -> Distinct:
+        """Some of the texts, once each."""
+        return Distinct(self.texts.take(places), np.arange(len(places)), self.stored[places])
 
     def rows(self, chosen: Flags) -> int:
         return int(self.counts[chosen].sum())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -18,11 +18,18 @@ from engine.base.views import Flags
 from engine.base.wording import count
 from engine.data.encoding import kind_of
 from engine.data.schema import Kind
-from engine.reading import markers
 from engine.reading.categories import missing_in_text, read_categories, spread_texts
 from engine.reading.cells import Cells, Distinct, as_flags, cells_of, matches
-from engine.reading.dates import NO_DATE, Dates, from_day_numbers, parse_dates
-from engine.reading.numbers import Numbers, natural_numbers, parse_numbers, plain_numbers
+from engine.reading.dates import NO_DATE, Dates, from_day_numbers, look_like_days, parse_dates, plain_dates
+from engine.reading.numbers import (
+    DECIMAL_COMMA,
+    Numbers,
+    PlainNumbers,
+    as_amounts,
+    natural_numbers,
+    parse_numbers,
+    plain_numbers,
+)
 from engine.reading.options import AUTO, ReadOptions
 from engine.reading.receipt import Receipt, Remark, examples, excerpt
 
@@ -41,10 +48,10 @@ class _Look:
     remarks: list[Remark] = field(default_factory=list)
 
     def marked(self) -> Flags:
-        return matches(self.column.texts, markers.AMONG_VALUES) & ~self.missing
+        return self.column.marked & ~self.missing
 
 
-_Seen = _Look | tuple[np.ndarray, bool] | pd.Series
+_Seen = _Look | PlainNumbers | pd.Series
 """A look, plain numbers, or a column that came with its kind."""
 
 
@@ -78,14 +85,22 @@ def read_columns(
             if kind in (None, kind_of(column)):
                 return _without_markers(column, options)
             column = cells_of(column)
-        is_plain = kind in (None, Kind.NUMBER) and not options.missing and options.decimal != "comma"
-        return (is_plain and plain_numbers(column)) or _look_at(column.distinct(), kind, options, keeps_misfits)
+        if not options.missing and kind in (None, Kind.DATE) and (moments := plain_dates(column)) is not None:
+            return pd.Series(moments, copy=False)
+        plain = plain_numbers(column) if kind in (None, Kind.NUMBER) and not options.missing else None
+        if plain and kind is None and look_like_days(name, plain.values):
+            seen = _look_at(column.distinct(), Kind.DATE, options, keeps_misfits)
+            seen.remarks.append(Remark("the numbers are read as dates, as the name suggests", doubt=True))
+            return seen
+        if plain and (options.decimal == AUTO or plain.mark in (None, options.decimal)):
+            return plain
+        return _look_at(column.distinct(), kind, options, keeps_misfits)
 
     def finish(seen: _Seen) -> pd.Series:
         if isinstance(seen, pd.Series):
             return seen
-        if isinstance(seen, tuple):
-            return pd.Series(natural_numbers(seen[0]), copy=False)
+        if isinstance(seen, PlainNumbers):
+            return pd.Series(natural_numbers(seen.values), copy=False)
         if isinstance(seen.parsed, Numbers):
             return _finish_numbers(seen, seen.parsed, habits, options)
         if isinstance(seen.parsed, Dates):
@@ -96,11 +111,22 @@ def read_columns(
     looks = map_threads(look, list(columns), None if is_long else 1, progress.part(0, 0.8))
     habits = _habits_of(looks, options, usual or {}, receipt)
     finished = map_threads(finish, looks, None if is_long else 1, progress.part(0.8, 1))
-    named = {name: seen for name, seen in zip(columns, looks, strict=True) if isinstance(seen, _Look)}
-    receipt.add_remarks({name: seen.remarks for name, seen in named.items()})
+    receipt.add_remarks(dict(zip(columns, map(_remarks_of, looks), strict=True)))
     if receipt.is_guessed_encoding:
-        receipt.show_letters([pa.array(list(columns)), *(seen.column.texts for seen in named.values())])
+        receipt.show_letters(
+            [pa.array(list(columns)), *(seen.column.texts for seen in looks if isinstance(seen, _Look))]
+        )
     return dict(zip(columns, finished, strict=True))
+
+
+def _remarks_of(seen: _Seen) -> list[Remark]:
+    if isinstance(seen, PlainNumbers):
+        return [DECIMAL_COMMA] * (seen.mark == "comma") + _read_as_missing(seen.markers)
+    return seen.remarks if isinstance(seen, _Look) else []
+
+
+def _read_as_missing(texts: list[str]) -> list[Remark]:
+    return [Remark(f"{examples(sorted(texts))} read as missing")] if texts else []
 
 
 def _without_markers(series: pd.Series, options: ReadOptions) -> pd.Series:
@@ -117,7 +143,9 @@ def _look_at(column: Distinct, kind: Kind | None, options: ReadOptions, keeps_mi
         return look
     known = ~look.missing & ~look.marked()
     if kind:
-        look.parsed = parse_numbers(column) if kind is Kind.NUMBER else parse_dates(column, from_numbers=True)
+        look.parsed = (
+            parse_numbers(as_amounts(column)) if kind is Kind.NUMBER else parse_dates(column, from_numbers=True)
+        )
         if keeps_misfits and column.rows(known & ~look.parsed.found) > max(column.rows(known) / 2, 1):
             look.parsed, look.as_typed = None, True
         return look
@@ -125,7 +153,7 @@ def _look_at(column: Distinct, kind: Kind | None, options: ReadOptions, keeps_mi
         look.parsed = None if matches(column.texts, r"\pL{4}.*").any() else parse_numbers(column)
         return look
     spread = np.flatnonzero(known)[:: max(1, int(known.sum()) // 200)]
-    sample = Distinct(column.texts.take(spread), np.arange(len(spread)), column.stored[spread])
+    sample = column.only(spread)
     if not matches(sample.texts, r".*\pN.*").any():
         return look
     dates = parse_dates(column) if parse_dates(sample).found.mean() > 0.1 else None
@@ -164,19 +192,19 @@ def _are_numbers(look: _Look, numbers: Numbers, known: Flags) -> bool:
     column, found, strays = look.column, numbers.found & known, known & ~numbers.found
     share, n_words, n_values = column.rows(strays) / column.rows(known), int(strays.sum()), int(found.sum())
     words = column.texts.filter(strays)
-    if (n_values <= 12 and (matches(words, _OPEN_ENDED).any() or (column.rows(strays) >= 3 and share > 0.02))) or (
-        n_words > 20 and matches(words, r"[A-Za-z]+-?\d+|\d+[A-Z]+").mean() > 0.5
-    ):
-        few = False
-    else:
-        few = share <= 0.1 or (share <= 0.25 and n_words <= 3) or (share <= 0.5 and n_words <= 3 and n_values > 20)
+    are_levels = n_values <= 12 and (matches(words, _OPEN_ENDED).any() or (column.rows(strays) >= 3 and share > 0.02))
+    are_codes = n_words > 20 and matches(words, r"[A-Za-z]+-?\d+|\d+[A-Z]+").mean() > 0.5
+    are_lists = matches(words, r"\d+(?:, ?\d\d?){2,}").any()  # 1,2,5 is several answers, and so then is 1,2
+    are_bands = matches(column.texts.filter(found), r"\d+-").all()  # as 50- and 55- are
+    few = share <= 0.1 or (share <= 0.25 and n_words <= 3) or (share <= 0.5 and n_words <= 3 and n_values > 20)
+    few = few and not (are_levels or are_codes or are_lists or are_bands)
     if share <= 0.5 and numbers.are_codes():
         look.remarks.append(Remark("kept as codes, so that no leading zero or last digit is lost"))
     elif few and len(numbers.unit_names) > 1:
         look.remarks.append(Remark(f"read as categories, as it mixes {examples(numbers.unit_names)}", doubt=True))
     elif few:
         return True
-    elif share <= 0.5:
+    elif 0 < share <= 0.5:
         others = examples(column.commonest(strays))
         look.remarks.append(Remark(f"read as categories, as it holds {others} beside numbers", doubt=True))
     return False
@@ -187,8 +215,9 @@ def _habits_of(looks: list[_Seen], options: ReadOptions, usual: Mapping[str, Any
     orders: Counter[str | None] = Counter()
     used: set[str] = set()
     for look in looks:
-        if isinstance(look, tuple):
-            marks["point" if look[1] else None] += 1
+        if isinstance(look, PlainNumbers):
+            marks[look.mark] += 1
+            used.update(look.markers)
         elif isinstance(look, _Look) and look.parsed:
             used.update(look.column.commonest(look.marked()))
             if isinstance(look.parsed, Numbers):
@@ -212,10 +241,9 @@ def _habits_of(looks: list[_Seen], options: ReadOptions, usual: Mapping[str, Any
 def _finish_numbers(look: _Look, numbers: Numbers, habits: _Habits, options: ReadOptions) -> pd.Series:
     chosen = options.decimal != AUTO
     mark = options.decimal if chosen else numbers.own_mark or habits.decimal
-    has_commas = matches(look.column.texts.filter(numbers.two_ways), ".*,.*").any()
-    guess = "comma" if habits.semicolons and has_commas else "point"
-    values = np.where(look.missing, np.nan, numbers.values(mark or guess, strictly=chosen))
-    look.remarks += numbers.remarks(mark or guess, proven=mark is not None)
+    guess = mark or numbers.likely_mark(habits.semicolons)
+    values = np.where(look.missing, np.nan, numbers.values(guess, strictly=chosen))
+    look.remarks += numbers.remarks(guess, proven=mark is not None)
     _remark_on_lost(look, np.isnan(values), "a number")
     return pd.Series(natural_numbers(values)[look.column.codes], copy=False)
 
@@ -243,22 +271,17 @@ def _finish_text(look: _Look, habits: _Habits, options: ReadOptions) -> pd.Serie
     if look.as_typed:
         places = np.flatnonzero(~look.missing)
         return spread_texts(column.texts.take(places), places, column)
-    marked, remarks = missing_in_text(replace(column, texts=pc.if_else(look.missing, "", column.texts)), habits.markers)
+    marked, remarks = missing_in_text(column, look.missing, habits.markers)
     series, more = read_categories(column, look.missing | marked, merges=not options.keep_case)
-    _remark_on_markers(look, (look.missing | marked) & ~column.empty)
+    look.remarks += _read_as_missing(column.commonest((look.missing | marked) & ~column.empty))
     look.remarks += remarks + more
     return series
-
-
-def _remark_on_markers(look: _Look, marked: Flags) -> None:
-    if marked.any():
-        look.remarks.append(Remark(f"{examples(sorted(look.column.commonest(marked)))} read as missing"))
 
 
 def _remark_on_lost(look: _Look, lost: Flags, wanted: str) -> None:
     column = look.column
     marked = lost & ~column.empty & (look.missing | look.marked())
-    _remark_on_markers(look, marked)
+    look.remarks += _read_as_missing(column.commonest(marked))
     strays = lost & ~column.empty & ~marked
     if n_lost := column.rows(strays):
         shown = column.commonest(strays, 10)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 
 from engine.base.views import Flags, Floats
 from engine.reading.calendar_words import month_number, weekday_number
-from engine.reading.cells import Distinct, as_flags, matches
+from engine.reading.cells import Cells, Distinct, as_flags, converted, matches, without
 from engine.reading.options import DATE_ORDERS
 from engine.reading.receipt import Remark, excerpt
 
@@ -23,6 +24,7 @@ _WITH_TIME = (
     r"(?:(?P<side>[-+])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?(?P<year> \d{4})?)?$"
 )
 _IN_FIGURES = re.compile(r"(\d{1,4})(?:([-/.]) ?|[年년] ?)(\d\d?)(?:\2 ?|[月월] ?)(\d{1,4})[.日일]?", re.ASCII)
+_DATE_NAME = re.compile(r"\b(?:date|datum|fecha|tarih|dob|дата)\b|datum\b|日付|日期", re.IGNORECASE)
 _FILLERS = {"de", "del", "of", "the", "st", "nd", "rd", "th", "er", "feira", "г", "r", "º"}
 _Days = tuple[date | None, date | None, date | None]
 """A text read in each of DATE_ORDERS."""
@@ -36,11 +38,11 @@ class Dates:
     by_order: dict[str, np.ndarray]
     zones_differ: bool = False
 
-    @property
+    @cached_property
     def found(self) -> Flags:
         return np.any([~np.isnat(moments) for moments in self.by_order.values()], axis=0)
 
-    @property
+    @cached_property
     def best_orders(self) -> list[str]:
         """Those that explain the most cells. A year of two digits comes first only if it has to."""
         rows = {order: self.column.rows(~np.isnat(moments)) for order, moments in self.by_order.items()}
@@ -52,13 +54,15 @@ class Dates:
         """The order that the column proves by itself."""
         return self.best_orders[0] if len(self.best_orders) == 1 else None
 
-    @property
+    @cached_property
     def two_ways(self) -> Flags:
         day_first, month_first = self.by_order["dmy"], self.by_order["mdy"]
         return ~np.isnat(day_first) & ~np.isnat(month_first) & (day_first != month_first)
 
     def likely_order(self, continental: bool) -> str:
         """A guess from habits: monthly figures are dated the 1st, and only the US writes 3/4/2025 without zeros."""
+        if not self.two_ways.any():
+            return self.best_orders[0]
         for order in ("dmy", "mdy"):
             days = self.by_order[order][self.found].astype("M8[D]")
             if len(np.unique(days)) > 2 and (days == days.astype("M8[M]")).all():
@@ -73,7 +77,7 @@ class Dates:
             chosen, other = (self.by_order[each][place].item() for each in (order, "mdy" if order == "dmy" else "dmy"))
             text = excerpt(self.column.texts[place].as_py())
             choice = f"{text} is read as {chosen.day} {chosen:%B %Y}, but could be {other.day} {other:%B}"
-            remarks.append(Remark(f"{choice}; if so, change the date order", doubt=True))
+            remarks.append(Remark(f"{choice}; if so, change the date order", doubt=True, topic=order))
         elif self.two_ways.any() or self.own_order:
             remarks.append(Remark(f"dates are read as {DATE_ORDERS[order].lower()}"))
         if not matches(self.column.texts.filter(self.found)[:100], r".*\d{4}.*").all():
@@ -81,6 +85,27 @@ class Dates:
         if self.zones_differ:
             remarks.append(Remark("the times are in several zones, and are read as UTC"))
         return remarks
+
+
+def plain_dates(cells: Cells) -> np.ndarray | None:
+    """The short cut for a column of nothing but dates in ISO form."""
+    start = cells.texts[:100].drop_null().combine_chunks()
+    if not matches(start, r"\d{4}-\d\d-\d\d.*").any():
+        return None
+    try:
+        return converted(without(cells.texts, ()), pa.timestamp("us"))
+    except pa.ArrowInvalid:
+        return None
+
+
+def look_like_days(name: str, values: np.ndarray) -> bool:
+    """Numbers under a date's name that are 20240131, or a spreadsheet's count of days from 1954 to 2064."""
+    if not _DATE_NAME.search(re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name)) or np.isnan(values).all():
+        return False
+    low, high = np.nanmin(values), np.nanmax(values)
+    if not 19_000_101 <= low <= high <= 21_001_231:
+        return bool(20_000 <= low <= high < 60_000)
+    return not ((values // 100 % 100 > 12) | (values % 100 > 31) | (values % 100 < 1)).any()
 
 
 def parse_dates(column: Distinct, from_numbers: bool = False) -> Dates:
@@ -142,6 +167,8 @@ def _are_months(texts: list[str]) -> bool:
 
 
 def _read_day(text: str) -> _Days:
+    if month := re.fullmatch(r"(\d\d)[-/]((?:19|20)\d\d)", text, re.ASCII):
+        return (_date(month[2], month[1], "1"),) * 3
     if figures := _IN_FIGURES.fullmatch(text):
         first, _, second, third = figures.groups()
         if len(first) == 4:
@@ -156,7 +183,7 @@ def _day_in_words(text: str) -> date | None:
     if len(words) == 2:
         words = words[1:] if weekday_number(words[0]) else words[:1] if weekday_number(words[1]) else []
     month = month_number(words[0]) if len(words) == 1 else None
-    if month and len(figures) == 1 and re.fullmatch(r"(19|20)\d\d", figures[0]):
+    if month and len(figures) == 1 and re.fullmatch(r"\D*(19|20)\d\d\D*|\D{3,5}[-'’]\d\d", text):
         return _date(figures[0], str(month), "1")
     if not month or len(figures) != 2:
         return None

@@ -3,7 +3,8 @@
 import csv
 import io
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
@@ -21,7 +22,7 @@ from engine.reading.options import AUTO, SEPARATORS, ReadOptions
 from engine.reading.receipt import Receipt
 
 _SAMPLE_BYTES = 500_000
-_SAMPLE_CHARACTERS = 12_000
+_SAMPLE_CHARACTERS = 8_000
 _BLOCK_BYTES = 4 << 20
 
 
@@ -45,7 +46,7 @@ class _Dialect:
 def read_delimited(data: bytes, encoding: str, options: ReadOptions, receipt: Receipt, progress: Progress) -> Grid:
     progress.update(0.3)
     start = data[:_SAMPLE_BYTES].decode(encoding, "ignore").lstrip("\ufeff")
-    if not start.strip():
+    if not start.strip("\0 \t\r\n"):
         raise CoppiceError("it is empty")
     lines = io.StringIO(start, newline="").readlines()
     dialect = _dialect(lines, options, receipt)
@@ -74,7 +75,7 @@ def _dialect(lines: list[str], options: ReadOptions, receipt: Receipt) -> _Diale
     for number, line in enumerate([line for line in lines if line.strip() and line[0] != "#"] or lines):
         if number == 150 or (len(sample) > _SAMPLE_CHARACTERS and number > 2):
             break
-        sample += line[:_SAMPLE_CHARACTERS].rstrip("\r\n") + "\n"
+        sample += line[:_SAMPLE_CHARACTERS].rstrip("\r\n").replace("\0", "") + "\n"
     allowed = list(",;\t|") if options.separator == AUTO else [SEPARATORS[options.separator]]
     found = clevercsv.Detector().detect(sample, delimiters=allowed)
     separator, quote, escape = (found.delimiter, found.quotechar, found.escapechar) if found else ("", '"', "")
@@ -99,6 +100,7 @@ def _parse(data: bytes, encoding: str, dialect: _Dialect, width: int, progress: 
     """pyarrow reads the rows of the usual width. The others are parsed here, and put back in their places."""
     names = [str(place) for place in range(width)]
     odd: dict[int, str] = {}
+    has_quotes = any(sign and sign.encode() in data for sign in (dialect.quote, dialect.escape))
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
         odd[row.number - 1] = row.text
@@ -113,7 +115,7 @@ def _parse(data: bytes, encoding: str, dialect: _Dialect, width: int, progress: 
                 delimiter=dialect.separator,
                 quote_char=dialect.quote or False,
                 escape_char=dialect.escape or False,
-                newlines_in_values=True,
+                newlines_in_values=has_quotes,
                 ignore_empty_lines=False,
                 invalid_row_handler=None if even else set_aside,
             ),
@@ -121,12 +123,12 @@ def _parse(data: bytes, encoding: str, dialect: _Dialect, width: int, progress: 
         )
 
     try:
-        return list(read(even=True).columns)
+        return list(_unless_cancelled(lambda: read(even=True), progress).columns)
     except pa.ArrowInvalid as error:
         if "UTF8" in str(error):
             raise UnicodeError from error
     try:
-        table = read(even=False)
+        table = _unless_cancelled(lambda: read(even=False), progress)
     except pa.ArrowInvalid as error:
         progress.check()
         raise (UnicodeError if "UTF8" in str(error) else csv.Error) from error
@@ -141,6 +143,18 @@ def _parse(data: bytes, encoding: str, dialect: _Dialect, width: int, progress: 
         pa.chunked_array([*_chunks(usual, len(table)), *_chunks(other, len(odd))], pa.string()).take(places)
         for usual, other in zip_longest(table.columns, others)
     ]
+
+
+def _unless_cancelled(read: Callable[[], pa.Table], progress: Progress) -> pa.Table:
+    """pyarrow can't be interrupted. On Cancel it is left to finish alone."""
+    pool = ThreadPoolExecutor(1, "coppice")
+    reading = pool.submit(read)
+    try:
+        while not wait([reading], 0.05).done:
+            progress.check()
+    finally:
+        pool.shutdown(wait=reading.done())
+    return reading.result()
 
 
 def _chunks(column: pa.ChunkedArray | None, length: int) -> list[pa.Array]:

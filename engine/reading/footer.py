@@ -3,11 +3,11 @@
 import re
 
 import numpy as np
-import pyarrow as pa
+import pyarrow.compute as pc
 
 from engine.base.views import Indices, Longs
 from engine.reading.categories import TOTAL_WORDS
-from engine.reading.cells import Distinct, Grid, matches, trimmed
+from engine.reading.cells import Distinct, Grid, as_flags, matches, trimmed
 from engine.reading.numbers import parse_numbers
 from engine.reading.shapes import Rows, Shape
 
@@ -19,12 +19,16 @@ _SUMMARY = re.compile(
     re.IGNORECASE,
 )
 _NOTE = re.compile(
-    r"(?:(?:foot)?notes?|sources?|quelle|fuente|fonte|bron|kaynak|nb|источник)\s?[:：]|[*†‡©※#]+\s?\w\w+.*\s|[(\[]\w[)\]] "
+    r"(?:(?:foot)?notes?|sources?|quelle|fuente|fonte|bron|kaynak|nb|источник)\s?[:：]"
+    r"|[*†‡©※#]+\s?\w\w+.*\s|[(\[]\w[)\]] "
     r"|(?:generated|exported|printed|created|downloaded|updated|last updated|copyright|end of)\b|\(?\d+ rows?\b"
     r"|page \d|```|注[:：]|[-=_]{3,}$",
     re.IGNORECASE,
 )
+_SUBTOTAL = re.compile(r"sub-? ?total|zwischensumme|sous-total|小計", re.IGNORECASE)
 _TAIL = 80
+_MOST_SUBTOTALS = 5000
+_LONGEST_REPORT = 200_000
 
 
 def find_other_table(grid: Grid, rows: Longs, columns: np.ndarray, header: list[str]) -> int:
@@ -40,7 +44,8 @@ def find_other_table(grid: Grid, rows: Longs, columns: np.ndarray, header: list[
         at = int(np.searchsorted(near, gap))
         at += int(seen.widths[at] == 1 and at + 1 < len(seen))
         cells = seen.cells(at)
-        is_names = len(set(cells)) == len(cells) > 1 and fits[at] == 0 and clashes[at] >= min(n_typed, len(cells) - 1)
+        is_names = len(set(cells)) == len(cells) > 1 and fits[at] == 0
+        is_names &= clashes[at] >= min(n_typed, len(cells) - 1) or (clashes[at] > 0 and near[at] > gap)
         if is_names and near[at] + 1 < len(rows) and list(seen.texts[at]) != header:
             return int(gap)
     return len(rows)
@@ -61,7 +66,7 @@ def find_footer(grid: Grid, rows: Longs, body: Rows) -> tuple[Longs, Longs]:
         else:
             break
     notes = np.setdiff1d(np.arange(end, len(tail)), totals)
-    subtotals = _subtotals(grid, rows[: len(rows) - len(tail) + end], tail, min(totals)) if totals else rows[:0]
+    subtotals = _subtotals(grid, rows[: len(rows) - len(tail) + end], body, columns)
     return np.union1d(tail.places[totals], subtotals), tail.places[notes].astype(np.int64)
 
 
@@ -139,29 +144,40 @@ def _is_total(grid: Grid, above: Longs, tail: Rows, row: int, columns: np.ndarra
     places = np.flatnonzero((tail.shapes[row] == Shape.NUMBER) & (columns == Shape.NUMBER))[:12]
     if len(places) == 0 or (not label and (words.sum() > 1 or len(above) < 3)):
         return False
+    near = {place: parse_numbers(Distinct.of(list(tail.texts[: row + 1, place]))) for place in places}
+    marks = {place: numbers.own_mark or "point" for place, numbers in near.items()}
+    seen = {place: np.nan_to_num(near[place].values(marks[place])) for place in places}
+    # Adding up a long column takes time, so it is done only where the row could be its total.
+    likely = [place for place in places if label or abs(seen[place][-1]) > np.abs(seen[place][:-1]).max()]
     sums = means = 0
-    for place in places:
-        near = parse_numbers(Distinct.of(list(tail.texts[: row + 1, place])))
-        values = near.values(near.own_mark or "point")
-        claimed, others = values[-1], values[:-1][~np.isnan(values[:-1])]
-        if label or (len(others) > 1 and abs(claimed) > np.abs(others).max()):
-            whole = grid.columns[place].take(above).distinct()
-            numbers = parse_numbers(whole).values(near.own_mark or "point")[whole.codes]
-            total, n_known = np.nansum(numbers), max(int((~np.isnan(numbers)).sum()), 1)
-            sums += bool(claimed and np.isclose(claimed, total, rtol=5e-3 if label else 1e-6))
-            means += bool(np.isclose(claimed, total / n_known, rtol=5e-3))
+    for place in likely if len(likely) >= len(places) / 2 else ():
+        whole, claimed = grid.columns[place].take(above).distinct(), seen[place][-1]
+        numbers = parse_numbers(whole).values(marks[place])[whole.codes]
+        total, n_known = np.nansum(numbers), max(int((~np.isnan(numbers)).sum()), 1)
+        sums += bool(claimed and np.isclose(claimed, total, rtol=5e-3 if label else 1e-6))
+        means += bool(np.isclose(claimed, total / n_known, rtol=5e-3))
     if label:
         return max(sums, means) >= len(places) / 2 and (sums > 0 or words.sum() == 1)
     return sums >= max(len(places) / 2, 1 if gaps.any() and not words.any() else 2 if len(above) > 4 else 3)
 
 
-def _subtotals(grid: Grid, rows: Longs, tail: Rows, total: int) -> Indices:
-    """Above a grand total: the rows labelled "East Total" or "Subtotal" that leave the same cells empty."""
-    words = np.flatnonzero(tail.shapes[total] == Shape.TEXT)
-    if len(words) == 0:
+def _subtotals(grid: Grid, rows: Longs, body: Rows, columns: np.ndarray) -> Indices:
+    """Anywhere in the table: rows labelled "Subtotal", or "East Total" with no text where records have some."""
+    words = np.flatnonzero(columns == Shape.TEXT)
+    if len(words) == 0 or not (columns == Shape.NUMBER).any() or len(rows) > _LONGEST_REPORT:
         return rows[:0]
-    labels: pa.ChunkedArray = trimmed(grid.columns[words[0]].texts.take(rows))
-    found = rows[matches(labels, _PART_TOTAL)]
-    if len(found) < 2:
+    labelled = np.zeros(grid.n_rows, bool)
+    for place in words[:2]:
+        texts = grid.columns[place].texts
+        different = pc.unique(texts)
+        if len(labels := different.filter(matches(trimmed(different), _PART_TOTAL))):
+            labelled |= as_flags(pc.is_in(texts, labels))
+    found = rows[labelled[rows]]
+    records = body[~labelled[body.places]]
+    if len(records) == 0 or not 0 < len(found) <= min(len(rows) / 2, _MOST_SUBTOTALS):
         return rows[:0]
-    return found[(Rows.of(grid, found).filled == tail.filled[total]).all(axis=1)]
+    seen = Rows.of(grid, found)
+    is_alone = (seen.shapes == Shape.TEXT).sum(axis=1) <= 2
+    has_gaps = (~seen.filled & (records.filled.mean(axis=0) > 0.9) & (columns != Shape.NUMBER)).any(axis=1)
+    is_named = np.array([bool(_SUBTOTAL.match(seen.cells(row)[0])) for row in range(len(seen))])
+    return found[is_alone & (has_gaps | is_named)]

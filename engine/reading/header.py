@@ -4,11 +4,11 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.base.views import Flags
+from engine.base.views import Flags, Indices
 from engine.reading.cells import Merge
 from engine.reading.receipt import Receipt, examples
 from engine.reading.shapes import Rows, Shape
@@ -16,6 +16,8 @@ from engine.reading.shapes import Rows, Shape
 _FULL = 0.6
 """The share of the usual width from which a row can be part of the table."""
 _MOST_STACKED = 6
+_SEARCHED_ROWS = 100
+_RULE = re.compile(r"[:+]?[-=_]{3,}[-=_+:]*")
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,9 @@ def find_header(top: Rows, merges: tuple[Merge, ...]) -> Header:
     for first_row, _, last_row, _ in sorted(merges):
         if top.places[main] <= first_row <= top.places[end - 1] and last_row < top.places[-1]:
             end = max(end, int(np.searchsorted(top.places, last_row, "right")))
-    return _name_columns(top, main, end, merged=bool(merges))
+    header = _name_columns(top, main, end, merged=bool(merges))
+    is_underlined = end < len(top) - 1 and all(map(_RULE.fullmatch, top.cells(end)))
+    return replace(header, end=end + 1) if is_underlined else header
 
 
 def column_names(given: list[str], receipt: Receipt) -> list[str]:
@@ -81,55 +85,77 @@ def _after_gap(top: Rows) -> Flags:
 
 def _by_values(top: Rows, full: Flags, columns: np.ndarray) -> tuple[int, int]:
     """The header's main row and its end, in a table where a name stands out from the numbers or dates below it."""
-    fits, clashes = top.fits(columns), top.clashes(columns)
-    labels = _numbers_as_names(top, fits & (columns == Shape.NUMBER))
-    n_fit, n_clash = (fits & ~labels).sum(axis=1), (clashes | labels).sum(axis=1)
-    naming = n_clash > n_fit
-    first_full = int(np.argmax(full))
-    # One name is enough in the first row, if nothing else in that column is out of place.
-    if not naming[first_full : first_full + 2].any():
-        lone = (clashes | labels)[first_full] & ~clashes[first_full + 1 :][full[first_full + 1 :]].any(axis=0)
-        marker_names = (top.shapes[first_full] == Shape.MARKER) & (columns > Shape.TEXT)
-        naming[first_full] = lone.any() or (n_fit[first_full] == 0 and marker_names.any())
-    is_data = (n_fit > 0) & ~naming
-    gaps = _after_gap(top)
-    start = int(np.argmax(is_data & full)) if (is_data & full).any() else len(top)
-    # Details such as "Rows: 344" look like data, but a fuller header, or one that is set apart, follows them.
-    widest_above = np.maximum.accumulate(top.widths)
-    for row in np.flatnonzero(naming[:60] & (n_clash[:60] >= _FULL * (columns > Shape.TEXT).sum())):
-        if row > start and is_data[row + 1 : row + 3].any() and not _is_repeat(top, row):
-            short = row * 3 < len(top) - row or top.cells(start)[0].endswith(":")
-            apart = gaps[row] and short and top.widths[row] >= widest_above[row - 1]
-            if top.widths[row] > widest_above[row - 1] or apart:
-                naming[:row] &= np.arange(row) > np.flatnonzero(is_data[:row])[-1]
-                start = int(row + 1 + np.argmax(is_data[row + 1 :]))
-                break
-    above = np.flatnonzero(naming[:start] & (top.widths[:start] >= min(top.usual_width, 2)))
-    if len(above) == 0 or top.widths[above].max() < top.usual_width / 2:
-        untyped = np.flatnonzero(full[:start] & ~is_data[:start])
-        if len(untyped) and not _recurs_below(top, untyped[0]):
-            return int(untyped[0]), int(untyped[0]) + 1
-        # Sparse rows right above the first full one are data too.
-        while start > 0 and (is_data[start - 1] or full[start - 1]) and not gaps[min(start, len(top) - 1)]:
-            start -= 1
-        return start, start
-    above = above[top.widths[above] >= _FULL * top.widths[above].max()]
-    blocks = np.cumsum(gaps)[above]
-    above = above[blocks == blocks[-1]]
-    main = int(above[-1] if top.usual_width == 1 else above[np.argmax(top.widths[above])])
+    labels = _numbers_as_names(top, top.fits(columns) & (columns == Shape.NUMBER))
+    values, names = top.fits(columns) & ~labels, top.clashes(columns) | labels
+    is_heading = names.sum(axis=1) > values.sum(axis=1)
+    first = int(np.argmax(full))
+    if not is_heading[first : first + 2].any():
+        # One name is enough in the first row, if nothing else in that column is out of place.
+        lone = names[first] & ~names[first + 1 :][full[first + 1 :]].any(axis=0)
+        is_heading[first] = lone.any() and not _recurs_below(top, first)
+    is_record = values.any(axis=1) & ~is_heading
+    names_most = is_heading & (names.sum(axis=1) >= _FULL * (columns > Shape.TEXT).sum())
+    after, start = _first_record(top, is_record, full, names_most)
+    headings = after + np.flatnonzero((is_heading & (top.widths >= min(top.usual_width, 2)))[after:start])
+    if len(headings) == 0 or top.widths[headings].max() < top.usual_width / 2:
+        return _without_named_values(top, is_record, full, start)
+    main = _main_row(top, headings)
     end = main + 1
-    while end < min(start, main + _MOST_STACKED) and naming[end] and _is_subheading(top, end, main, clashes):
+    while end < min(start, main + _MOST_STACKED) and is_heading[end] and _is_subheading(top, end, names[end]):
         end += 1
     return main, end
 
 
-def _is_subheading(top: Rows, row: int, main: int, clashes: Flags) -> bool:
-    """Units and lower names come once. A first row of data with a word for a number is told by its other cells."""
-    below = top.texts[row + 1 :]
-    return not ((below == top.texts[row]).any(axis=0) & top.filled[row]).any() or (
-        bool(clashes[row].sum() > 1 and not (below[:, clashes[row]] == top.texts[row, clashes[row]]).any())
-        and top.widths[row] <= top.widths[main]
-    )
+def _first_record(top: Rows, is_record: Flags, full: Flags, names_most: Flags) -> tuple[int, int]:
+    """Where the details of an export end, and the first full record after them.
+
+    Details such as "Rows: 344" look like records, but a header follows that is fuller than they are, or set apart.
+    """
+    start = int(np.argmax(is_record & full)) if (is_record & full).any() else len(top)
+    gaps, widest = _after_gap(top), np.maximum.accumulate(top.widths)
+    for row in np.flatnonzero(names_most[:_SEARCHED_ROWS]).tolist():
+        if row > start and is_record[row + 1 : row + 3].any() and not _is_repeat(top, row):
+            is_early = row * 3 < len(top) - row or _is_remark(top, start)
+            is_first = row <= 3 and not names_most[:row].any() and not _recurs_below(top, row)
+            is_apart = (gaps[row] or is_first) and is_early and top.widths[row] >= widest[row - 1]
+            if top.widths[row] > widest[row - 1] or is_apart:
+                return int(np.flatnonzero(is_record[:row])[-1]) + 1, row + 1 + int(np.argmax(is_record[row + 1 :]))
+    return 0, start
+
+
+def _without_named_values(top: Rows, is_record: Flags, full: Flags, start: int) -> tuple[int, int]:
+    """Nothing stands over the numbers. A row that names the other columns is the header, or else there is none."""
+    gaps = np.append(_after_gap(top), False)
+    is_wide = (top.widths >= top.usual_width / 2) & ((top.widths > 1) | ~top.filled[:, 0]) & ~gaps[1:]
+    for row in np.flatnonzero(((full | is_wide) & ~is_record)[:start])[:1].tolist():
+        if not _recurs_below(top, row):
+            return row, row + 1
+    while start > 0 and (is_record[start - 1] or full[start - 1]) and not gaps[start]:
+        start -= 1  # sparse rows right above the first full one are records too
+    return start, start
+
+
+def _main_row(top: Rows, headings: Indices) -> int:
+    """The fullest row of the last block of headings."""
+    headings = headings[top.widths[headings] >= _FULL * top.widths[headings].max()]
+    headings = np.array([row for row in headings[:-1] if not _is_remark(top, row)] + [headings[-1]])
+    blocks = np.cumsum(_after_gap(top))[headings]
+    headings = headings[blocks == blocks[-1]]
+    return int(headings[-1] if top.usual_width == 1 else headings[np.argmax(top.widths[headings])])
+
+
+def _is_remark(top: Rows, row: int) -> bool:
+    """A comment line, or a detail such as "Exported by:"."""
+    return bool(re.fullmatch(r"(?:#|//|%) *\w.*|.*:", top.cells(row)[0], re.DOTALL))
+
+
+def _is_subheading(top: Rows, row: int, names: Flags) -> bool:
+    """Units, questions and lower names come once. A record with words for its numbers is told by its other cells."""
+    again = (top.texts[row + 1 :] == top.texts[row]).any(axis=0) & top.filled[row]
+    if names.sum() > 1:
+        return not again[names].any() and again.sum() <= names.sum() / 4
+    is_marked = re.fullmatch(r"[(\[].*[)\]]|.*\?", top.texts[row, np.argmax(names)]) is not None
+    return not again.any() and (is_marked or names[top.filled[row] & (top.shapes[row] != Shape.MARKER)].all())
 
 
 def _is_repeat(top: Rows, row: int) -> bool:
@@ -140,6 +166,7 @@ def _numbers_as_names(top: Rows, numbers: Flags) -> Flags:
     """Years over columns that hold no years, and evenly spaced numbers along a row whose neighbours have none."""
     labels = np.zeros_like(numbers)
     values = np.full(numbers.shape, np.nan)
+    numbers = numbers & (np.arange(len(top)) < _SEARCHED_ROWS)[:, None]
     values[numbers] = [float(text) if re.fullmatch(r"-?\d+(\.\d+)?", text) else np.nan for text in top.texts[numbers]]
     is_year = (values >= 1900) & (values <= 2100) & (values % 1 == 0)
 
@@ -152,8 +179,11 @@ def _numbers_as_names(top: Rows, numbers: Flags) -> Flags:
         later = [other for other in range(row + 1, min(row + 6, len(top))) if numbers[other].any()]
         if numbers[row].any() and later:
             years = is_year[row, numbers[row]].all()
+            counts_up = np.array_equal(values[row, numbers[row]], np.arange(numbers[row].sum()))  # as pandas names
             unlike = not is_year[row + 1 :, numbers[row]].any() and len(later) > 1
-            if (is_series(row) and not any(map(is_series, later)) and (years or len(later) > 2)) or (years and unlike):
+            if (is_series(row) and not any(map(is_series, later)) and (years or len(later) > 2 or counts_up)) or (
+                years and unlike
+            ):
                 labels[row] = numbers[row]
         if numbers[row].sum() > numbers.shape[1] / 2:
             break  # past here, such a row is chance

@@ -66,7 +66,7 @@ def _as_levels(cells: Distinct, column: Column, options: ReadOptions) -> tuple[p
     places = np.flatnonzero(is_new & ~missing)
     respelled = []
     if len(places) and labels:
-        strangers, own = Distinct(cells.texts.take(places), places, cells.stored[places]), Distinct.of(labels)
+        strangers, own = cells.only(places), Distinct.of(labels)
         for theirs, ours in zip(_likenesses(strangers, own), _likenesses(own, own), strict=True):
             label_of = _unambiguous(ours, labels)
             for place, key in zip(places, theirs, strict=True):

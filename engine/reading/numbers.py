@@ -1,13 +1,16 @@
 """Numbers as they are written: with either decimal mark, thousands marks, currencies, percent signs and units."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.base.views import Flags, Floats
-from engine.reading.cells import Cells, Distinct, as_flags, matches
+from engine.reading.categories import NO, YES
+from engine.reading.cells import Cells, Distinct, as_flags, converted, matches, without
 from engine.reading.receipt import Remark, examples, excerpt
 
 _CURRENCY = (
@@ -28,6 +31,9 @@ WRITTEN = (
     rf"(?:{_SPACE}*(?P<after>{_CURRENCY}|%|{_UNIT})|{_SPACE}(?P<letter>[shlLtV]))?(?P<close>[-)]?)"
 )
 """The outline of a number. Whether its marks are in the right places is looked at afterwards."""
+DECIMAL_COMMA = Remark("read with a decimal comma")
+_SIGNS = {"point": r"\.", "comma": ","}
+_USUAL_MARKERS = frozenset(("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "?", "-", "."))
 _INFINITY = r"[-+]?(?i:inf|infinity|∞)"
 
 
@@ -51,29 +57,42 @@ class Numbers:
     """The currency, unit or percent sign of each text, or nothing."""
     grouped: bool
 
-    @property
+    @cached_property
     def found(self) -> Flags:
         return ~(np.isnan(self.by_point) & np.isnan(self.by_comma))
 
-    @property
+    @cached_property
     def own_mark(self) -> str | None:
         """The decimal mark that the column proves by itself."""
         point, comma = (self.column.rows(self._needs(mark)) for mark in ("point", "comma"))
         return None if point == comma == 0 else "point" if point >= comma else "comma"
 
-    @property
+    @cached_property
     def two_ways(self) -> Flags:
         return ~np.isnan(self.by_point) & ~np.isnan(self.by_comma) & (self.by_point != self.by_comma)
 
-    @property
+    @cached_property
     def unit_names(self) -> list[str]:
         names = pc.unique(self.units.filter(self.found)).to_pylist()
         return sorted({name.removesuffix("s") if len(name) > 2 else name: name for name in names if name}.values())
 
     def are_codes(self) -> bool:
-        """Whole numbers with leading zeros, or with more digits than arithmetic keeps."""
+        """Whole numbers with leading zeros, with more digits than arithmetic keeps, or written as phone numbers."""
         texts = self.column.texts.filter(self.found & ~self.column.stored)
-        return bool(matches(texts, r"0\d+|\d{16,}").any() and not matches(texts, r".*[.,].*").any())
+        codes = texts.filter(matches(texts, r"0\d+|\d{16,}|\+\d{9,}"))
+        if len(codes) == 0 or matches(texts, r".*[.,].*").any():
+            return False
+        # 05 beside 7 is only a careless 5.
+        return not (matches(codes, r"0\d").all() and matches(texts, r"[1-9]").sum() > len(codes))
+
+    def likely_mark(self, continental: bool) -> str:
+        """A guess for 1.200 and 1,200. Nobody writes its zeros as decimals and then 950 without any."""
+        unclear = self.column.texts.filter(self.two_ways)
+        has_commas = matches(unclear, ".*,.*").any()
+        bare = self.found & ~self.two_ways & ~self.column.stored & (self.by_point != 0)
+        if bare.any() and (matches(unclear, r".*\d0\D*").any() or bare.sum() > 2 * len(unclear) + 5):
+            return "point" if has_commas or not (continental or matches(unclear, r".*00\D*").any()) else "comma"
+        return "comma" if continental and has_commas else "point"
 
     def values(self, mark: str, strictly: bool = False) -> Floats:
         """Unless `strictly`, a number that only the other mark explains is read with that one."""
@@ -88,16 +107,20 @@ class Numbers:
             other = self.values("comma" if mark == "point" else "point")[place]
             if not proven:
                 choice = f"{text} is read as {chosen:.10g}, with a decimal {mark}, but could be {other:.10g}"
-                remarks.append(Remark(f"{choice}; if so, change the decimal mark", doubt=True))
+                remarks.append(Remark(f"{choice}; if so, change the decimal mark", doubt=True, topic=f"likely {mark}"))
             elif abs(chosen) > abs(other) or mark == "comma":
-                remarks.append(Remark(f"{text} is read as {chosen:.10g}, with a decimal {mark}"))
+                remarks.append(Remark(f"{text} is read as {chosen:.10g}, with a decimal {mark}", topic=mark))
         elif self._needs("point").any() and self._needs("comma").any():
             both = [self.column.commonest(self._needs(each), 1)[0] for each in ("point", "comma")]
             remarks.append(Remark(f"both decimal marks are used, as in {examples(both)}", doubt=True))
         elif mark == "comma" and self._needs(mark).any():
-            remarks.append(Remark("read with a decimal comma"))
+            remarks.append(DECIMAL_COMMA)
         elif self.grouped:
             remarks.append(Remark("read as numbers with thousands marks"))
+        if (short := self.found & matches(self.column.texts, r".*\d ?[kKMB]")).any():
+            place = int(np.argmax(short))
+            shown = f"{excerpt(self.column.texts[place].as_py())} is read as {self.values(mark)[place]:,.10g}"
+            remarks.append(Remark(shown, topic="thousands and millions"))
         for unit in self.unit_names:
             bare = self.found & as_flags(pc.equal(self.units, ""))
             if unit != "%":
@@ -114,7 +137,7 @@ class Numbers:
 
 
 def parse_numbers(column: Distinct) -> Numbers:
-    texts = _narrowed(column.texts)
+    texts = _spelled_out(_narrowed(column.texts))
     by_point, by_comma = np.full((2, len(texts)), np.nan)
     units = np.full(len(texts), "", object)
     simple = matches(texts, r"-?\d+(?:\.\d+)?") | column.stored
@@ -139,25 +162,37 @@ def parse_numbers(column: Distinct) -> Numbers:
     return Numbers(column, by_point, by_comma, pa.array(units, pa.string()), grouped)
 
 
-def plain_numbers(cells: Cells) -> tuple[np.ndarray, bool] | None:
-    """The short cut for a column of nothing but plain numbers: its values, and whether it proves a decimal point."""
-    start = cells.texts[:1000].combine_chunks()
-    if not matches(start.fill_null(""), r"(?:-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][-+]?\d+)?)?").all():
+class PlainNumbers(NamedTuple):
+    values: np.ndarray
+    mark: str | None
+    """The decimal mark that the column proves."""
+    markers: list[str]
+
+
+def plain_numbers(cells: Cells) -> PlainNumbers | None:
+    """The short cut for a column of nothing but unadorned numbers and the usual markers. Its top says what to try."""
+    texts, start = cells.texts, cells.texts[:1000].combine_chunks().fill_null("")
+    is_plain = matches(start, r"(?:-?(?:0|[1-9]\d{0,14})(?:[.,]\d+)?(?:[eE][-+]?\d+)?)?")
+    markers = pc.unique(start.filter(~is_plain)).to_pylist()
+    if not _USUAL_MARKERS.issuperset(markers):
         return None
     typed = start if cells.stored is None else start.filter(~cells.stored[:1000])
-    proves_point = bool(matches(typed, r"-?(?:\d+\.(?:\d\d?|\d{4,})|0\.\d+)(?:[eE].*)?").any())
-    texts = cells.texts
-    lengths = pc.binary_length(texts)
-    if not pc.min(lengths).as_py():
-        texts = pc.if_else(pc.equal(lengths, 0), None, texts)
-    try:
-        if proves_point or (cells.stored is not None and cells.stored.sum() == len(texts) - texts.null_count):
-            values = pc.cast(texts, pa.float64()).to_numpy()
-            return (values, proves_point) if np.isnan(values).sum() == texts.null_count else None
-        padded = pc.and_(pc.starts_with(texts, "0"), pc.greater(lengths, 1))
-        if (pc.max(lengths).as_py() or 0) > 15 or pc.any(padded).as_py():
+    proofs = {mark: rf"-?(?:\d+{sign}(?:\d\d?|\d{{4,}})|0{sign}\d+)(?:[eE].*)?" for mark, sign in _SIGNS.items()}
+    mark = next((mark for mark, proof in proofs.items() if matches(typed, proof).any()), None)
+    texts = without(texts, markers)
+    if mark == "comma":
+        if pc.any(pc.match_substring(texts, ".")).as_py():
             return None
-        return pc.cast(texts, pa.int64()).to_numpy(), False
+        texts = pc.replace_substring(texts, ",", ".")
+    try:
+        if mark or (cells.stored is not None and cells.stored.sum() == len(texts) - texts.null_count):
+            values = converted(texts, pa.float64())
+            return PlainNumbers(values, mark, markers) if np.isnan(values).sum() == texts.null_count else None
+        lengths = pc.binary_length(texts)
+        is_padded = pc.any(pc.and_(pc.starts_with(texts, "0"), pc.greater(lengths, 1))).as_py()
+        if is_padded or (pc.max(lengths).as_py() or 0) > 15:
+            return None
+        return PlainNumbers(converted(texts, pa.int64()), None, markers)
     except pa.ArrowInvalid:
         return None
 
@@ -176,6 +211,28 @@ def _narrowed(texts: pa.Array) -> pa.Array:
     if pc.all(pc.string_is_ascii(texts)).as_py():
         return texts
     return pc.if_else(pc.match_substring_regex(texts, "[０-９]"), pc.utf8_normalize(texts, "NFKC"), texts)
+
+
+def _spelled_out(texts: pa.Array) -> pa.Array:
+    """An accountant's "$ -" as 0, and 125K with its zeros. M and B need more to go on: 12M may be months."""
+    if not pc.any(pc.match_substring_regex(texts, "[-kKMB]$")).as_py():
+        return texts
+    texts = pc.replace_substring_regex(texts, rf"^(\p{{Sc}}){_SPACE}*-$", r"\1 0")
+    if matches(texts, r"\p{Sc}[\d.]+ ?[kKMB]|\d+\.\d+ ?[kKMB]|\d{2,}[kK]").any():
+        for letters, power in (("kK", 3), ("M", 6), ("B", 9)):
+            texts = pc.replace_substring_regex(texts, rf"(\d) ?[{letters}]$", rf"\1e{power}")
+    return texts
+
+
+def as_amounts(column: Distinct) -> Distinct:
+    """For a column that is wanted as numbers: a time as its hours, and yes and no as 1 and 0."""
+    texts = pc.if_else(matches(column.texts, f"(?i:{YES})"), "1", column.texts)
+    texts = pc.if_else(matches(texts, f"(?i:{NO})"), "0", texts)
+    is_time = matches(texts, r"\d+:[0-5]\d(?::[0-5]\d)?")
+    parts = pc.split_pattern(pc.binary_join_element_wise(pc.if_else(is_time, texts, "0:0"), "0", ":"), ":")
+    hours = sum(pc.list_element(parts, place).cast(pa.float64()).to_numpy() / 60**place for place in range(3))
+    texts = pc.if_else(is_time, pa.array(hours).cast(pa.string()), texts)
+    return Distinct(texts, column.codes, column.stored | is_time)
 
 
 def _read_parts(parts: pa.StructArray, unit: pa.Array) -> tuple[Floats, Floats]:

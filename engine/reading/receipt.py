@@ -17,6 +17,8 @@ class Remark(NamedTuple):
 
     text: str
     doubt: bool = False
+    topic: str = ""
+    """Remarks with one topic differ only in their examples, so the first speaks for all."""
 
 
 @dataclass
@@ -28,11 +30,11 @@ class Receipt:
     is_guessed_encoding: bool = False
 
     def add_remarks(self, by_column: dict[str, list[Remark]]) -> None:
-        sharing: dict[Remark, list[str]] = {}
+        sharing: dict[str, tuple[Remark, list[str]]] = {}
         for name, remarks in by_column.items():
             for remark in remarks:
-                sharing.setdefault(remark, []).append(name)
-        for remark, names in sharing.items():
+                sharing.setdefault(remark.topic or remark.text, (remark, []))[1].append(name)
+        for remark, names in sharing.values():
             (self.doubts if remark.doubt else self.notes).append(f"{examples(names, 6)}: {remark.text}.")
 
     def show_letters(self, columns: Iterable[pa.Array]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from engine.base.wording import listing, percent, quoted
+from engine.base.wording import percent, quoted
 from engine.data.encoding import kind_of
 from engine.data.schema import Kind, label_of
 from engine.reading.calendar_words import plain_word
@@ -17,7 +17,7 @@ from engine.reading.scales import known_order
 _SAMPLE_ROWS = 50_000
 _KEY_NAME = re.compile(
     r"(?:.* )?(?:id|uid|uuid|guid|key|rowid|identifier|rownames?)|id .*|#|index|idx|row|obs|case|serial|record"
-    r"|unnamed 0|rowname|\w{4,}(?<!val)(?<!pa)(?<!lip)(?<!o)(?<!ac)id"
+    r"|unnamed 0|(?:user|cust|customer|client|order|patient|person|emp|employee|student|record|case|item|object)id"
 )
 _NUMBERING_NAME = re.compile(r"(?:.* )?(?:no|nr|num|number|nummer|numero|code|ref|reference|#|phone|ssn)|column 1")
 _TARGET_NAMES = (
@@ -68,9 +68,9 @@ def _numbering(name: str, known: pd.Series, distinct_share: float) -> str:
     values, words = known.to_numpy(), _words(name)
     if len(values) < 3 or not all((part == np.floor(part)).all() for part in (values[:100], values)):
         return ""
-    if _KEY_NAME.fullmatch(words) and distinct_share > 0.2 and (distinct_share > 0.9 or known[:5000].nunique() > 30):
-        if distinct_share > 0.9 or "id" in words.split():
-            return "is named and numbered like an identifier"
+    recurs = "id" in words.split() and distinct_share > 0.2 and known[:5000].nunique() > 30
+    if _KEY_NAME.fullmatch(words) and (distinct_share > 0.9 or recurs):
+        return "is named and numbered like an identifier"
     if distinct_share < 0.98:
         return ""
     low, high = float(values.min()), float(values.max())
@@ -100,6 +100,6 @@ def _for_text(name: str, known: pd.Series, sample: pd.Series, n_values: int) -> 
             rows = "each row" if share == 1 else f"{percent(share)} of the rows"
             return [Suggestion(name, Topic.IDENTIFIER, f"{quoted(name)} differs in {rows}, like an identifier.")]
     if 3 <= n_values <= 30 and (order := known_order([label_of(level) for level in known.unique().tolist()])):
-        shown = listing(order, "then") if len(order) <= 5 else f"{order[0]}, {order[1]} and so on to {order[-1]}"
+        shown = " < ".join(order if len(order) <= 7 else (*order[:3], "…", order[-1]))
         return [Suggestion(name, Topic.SCALE, f"{quoted(name)} looks like a scale: {shown}.", order)]
     return []

@@ -79,7 +79,7 @@ class DataPage(Page):
                 "Import &details…",
                 "File/&Import",
                 self.show_import,
-                "Ctrl+I",
+                "Ctrl+Shift+I",
                 lambda: bool(self.session.table),
             ),
             Command("filter-rows", "&Filter the rows…", "Edit", self.inspector.edit_filter, "Ctrl+Shift+L", has_column),
