@@ -131,11 +131,12 @@ class Workbench:
             return self.split(tree, node, Split((question,), 1))
         split = Split((question,), SPREAD if policy == "fractional" else HEAVIEST)
         level = Level.root(self._data, self._tilt.sample(self.rows_at(tree, node)))
-        if policy == "value" and Answers(level, Splits.of({0: split}, 1)).n_unanswered[0]:
+        answers = Answers(level, Splits.of({0: split}, 1))
+        if policy == "value" and answers.n_unanswered[0] and answers.child_items.any():
             if self._settings.branching == "multiway" and question.exact:
                 return self.split(tree, node, Split((question,), n_branches))
             search = Search(self._grower.columns, level, self._grower.allowed, 1, Progress(), n_branches)
-            options = [Split((question,), branch) for branch in range(n_branches)]
+            options = [Split((question,), branch) for branch in np.flatnonzero(answers.child_items).tolist()]
             split = max(options, key=lambda option: search.measure(0, option)[0])
         return self.split(tree, node, split)
 

@@ -1,0 +1,103 @@
+import itertools
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import special, stats
+
+from engine.model.tree import Stop
+from tests.learning import column_at, fitted, groups_at, grown, mixed_table, root_candidates, table_of
+from tests.tables import sample
+
+TENNIS = sample("play-tennis").drop(columns="Day")
+PLAY = TENNIS.columns[-1]
+
+
+@pytest.mark.parametrize(
+    ("pair", "p"), [(("Sunny", "Rain"), 0.5271), (("Sunny", "Overcast"), 0.0578), (("Overcast", "Rain"), 0.1515)]
+)
+def test_outlooks_pairs(pair, p):
+    found = root_candidates(TENNIS[TENNIS.Outlook.isin(pair)], PLAY, "chaid")["Outlook"]
+    assert math.exp(found.log_p) == pytest.approx(p, abs=5e-5)
+
+
+def test_play_tennis():
+    outlook = root_candidates(TENNIS, PLAY, "chaid")["Outlook"]
+    assert outlook.split.questions[0].branches == (0, 1, 1)  # Overcast, Rain, Sunny
+    assert [outlook.gain, math.exp(outlook.log_p)] == pytest.approx([3.1111, 0.2333], abs=5e-5)
+    unadjusted = root_candidates(TENNIS, PLAY, "chaid", bonferroni=False)["Outlook"]
+    assert math.exp(unadjusted.log_p) == pytest.approx(0.0778, abs=5e-5)
+    assert grown(TENNIS, PLAY, "chaid").stop.tolist() == [Stop.NOT_SIGNIFICANT]
+    tree = grown(TENNIS, PLAY, "chaid", alpha_split=0.1)
+    assert (column_at(tree, 0), math.exp(tree.log_p[0])) == ("Humidity", pytest.approx(0.0943, abs=5e-5))
+
+
+def log_p_of(parts):
+    if parts[0].dtype == float:
+        return math.log(stats.f_oneway(*parts).pvalue)
+    table = pd.DataFrame([part.value_counts() for part in parts]).fillna(0)
+    return math.log(stats.chi2_contingency(table, correction=False).pvalue)
+
+
+def merge_path(x, y):
+    """Each grouping on the way down to two, with the p-value of its likest pair and its adjusted p-value."""
+    is_ordered = x.dtype == "category"
+    x = x.astype(object).fillna("?") if not is_ordered else x.cat.add_categories("?").fillna("?")
+    groups = [{value} for value in x.sort_values().unique()]
+    n = len(groups)
+    while (r := len(groups)) > 1:
+        pairs = [
+            (log_p_of([y[x.isin(groups[a])], y[x.isin(groups[b])]]), a, b)
+            for a, b in itertools.combinations(range(r), 2)
+            if not is_ordered or b == a + 1 or groups[b] == {"?"}
+        ]
+        count = math.comb(n - 1, r - 1) if is_ordered else special.stirling2(n, r)
+        if is_ordered and "?" in set(x):
+            count = math.comb(n - 2, r - 2) + r * math.comb(n - 2, r - 1)
+        likest, a, b = max(pairs)
+        yield r, math.exp(likest), min(log_p_of([y[x.isin(group)] for group in groups]) + math.log(count), 0)
+        groups[a] = groups[a] | groups.pop(b)
+
+
+@pytest.mark.parametrize("n_classes", [0, 3])
+@pytest.mark.parametrize("missing", [0, 0.15])
+@pytest.mark.parametrize("name", ["colour", "grade"])
+def test_merging_and_adjusted_p_values_equal_scipys(name, missing, n_classes):
+    for seed in range(2):
+        frame = mixed_table(seed, 400, n_classes, missing)[[name, "y"]]
+        path = list(merge_path(frame[name], frame.y))
+        usual = root_candidates(frame, method="chaid", min_leaf=1)[name]
+        n_groups, _, log_p = next(step for step in path if step[0] == 2 or step[1] <= 0.05)
+        assert (usual.split.n_branches, usual.log_p) == (n_groups, pytest.approx(log_p))
+        exhaustive = root_candidates(frame, method="chaid", min_leaf=1, exhaustive=True)[name]
+        assert exhaustive.log_p == pytest.approx(min(step[2] for step in path))
+
+
+def test_ordered_values_merge_only_with_neighbours_but_missing_joins_any():
+    frame = table_of((40, 2), (2, 40), (40, 2), (2, 41))
+    assert groups_at(grown(frame, method="chaid"), 0) == [{"v0", "v2"}, {"v1", "v3"}]
+    frame["x"] = pd.Categorical(frame.x.mask(frame.x == "v3"), ordered=True)
+    assert groups_at(grown(frame, method="chaid"), 0) == [{"v0"}, {"v1", None}, {"v2"}]
+
+
+def test_a_small_group_joins_its_likest():
+    frame = table_of((100, 0), (50, 50), (0, 9))
+    assert groups_at(grown(frame, method="chaid", min_leaf=1), 0) == [{"v0"}, {"v1"}, {"v2"}]
+    assert groups_at(grown(frame, method="chaid", min_leaf=10), 0) == [{"v0"}, {"v1", "v2"}]
+
+
+def test_rare_values_are_pooled_and_it_says_so():
+    fit = fitted(table_of(*[(20, 0), (0, 20)] * 49, (20, 0), *[(1, 0), (0, 1)] * 100), method="chaid", max_depth=1)
+    rare = {f"v{value}" for value in range(99, 299)}
+    assert rare in groups_at(fit.model, 0)
+    assert '"x"' in fit.remarks[0]
+
+
+def test_columns_are_ranked_even_where_p_values_underflow():
+    random = np.random.default_rng(0)
+    y = random.random(30_000) < 0.5
+    frame = pd.DataFrame({"good": y ^ (random.random(len(y)) < 0.2), "best": y ^ (random.random(len(y)) < 0.1), "y": y})
+    tree = grown(frame, method="chaid")
+    assert column_at(tree, 0) == "best"
+    assert -np.inf < tree.log_p[0] < -5000

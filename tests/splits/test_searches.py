@@ -1,0 +1,149 @@
+"""Each search against brute force, on small seeded tables with weights, ties and missing values."""
+
+import itertools
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import special, stats
+
+from engine.splits.decimals_kernel import threshold_between
+from engine.splits.tails_kernel import log_chi_square_tail, log_f_tail
+from tests.learning import UNPRUNED, grown, matrix_of, mixed_table, root_candidates, table_of, workbench
+from tests.splits import brute_force
+
+CRITERIA = ["gini", "entropy", "gain_ratio", "error", "chi_square", "variance"]
+
+
+def outcome(frame):
+    return frame.y.to_numpy() if frame.y.dtype == float else pd.factorize(frame.y, sort=True)[0]
+
+
+@pytest.mark.parametrize("missing", ["surrogate", "fractional", "value"])
+@pytest.mark.parametrize("criterion", CRITERIA)
+def test_two_way_searches_find_the_best_split(criterion, missing):
+    for seed in range(4):
+        frame = mixed_table(seed, 24, 0 if criterion == "variance" else 2 + seed // 2, missing=0.15)
+        frame["w"] = frame.w if seed % 2 else 1.0
+        min_leaf = 4 if seed == 3 else 1
+        if criterion == "chi_square" and missing == "surrogate":  # unlike counts of rows make statistics incomparable
+            frame = frame.dropna()
+        found = root_candidates(frame, weight="w", criterion=criterion, missing=missing, min_leaf=min_leaf)
+        for name, candidate in found.items():
+            if name == "colour" and criterion == "variance" and min_leaf > 1:
+                continue  # ordering by mean is exact only while min_leaf does not bind
+            best = brute_force.best_gain(criterion, frame[name], outcome(frame), frame.w.to_numpy(), missing, min_leaf)
+            assert (None if candidate.split is None else candidate.gain) == pytest.approx(best, abs=1e-9), (seed, name)
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "variance"])
+def test_every_node_takes_the_best_split_of_its_rows(criterion):
+    """The sorted lists must stay right all the way down."""
+    frame = mixed_table(1, 40, 0 if criterion == "variance" else 3)
+    tree = grown(frame, weight="w", criterion=criterion, missing="value", **UNPRUNED)
+    ends, y, w = tree.ends(matrix_of(tree, frame)), outcome(frame), frame.w.to_numpy()
+    assert tree.n_leaves > 8
+    for node in np.flatnonzero(~tree.is_leaf)[::2]:
+        own = np.array([node in tree.lineage(end) for end in ends])
+        gains = [
+            brute_force.best_gain(criterion, frame[own][name], y[own], w[own], "value", 1)
+            for name in frame.columns[:-2]
+        ]
+        assert own.sum() == tree.rows[node]
+        assert tree.gain[node] == pytest.approx(max(it for it in gains if it is not None), abs=1e-9)
+
+
+@pytest.mark.parametrize("method", ["id3", "c45", "chaid"])
+def test_lists_carried_down_agree_with_sorting_each_node_afresh(method):
+    frame, chosen = mixed_table(2), {"weight": "w", "pruning": "none", "c45_guards": False, "alpha_split": 0.5}
+    tree, bench = grown(frame, method=method, max_depth=4, **chosen), workbench(frame, method=method, **chosen)
+    assert tree.n_leaves > 8
+    for node in np.flatnonzero(~tree.is_leaf):
+        assert tree.gain[node] == pytest.approx(bench.candidates(tree, node)[0].gain)
+
+
+@pytest.mark.parametrize("criterion", CRITERIA)
+def test_multiway_gain(criterion):
+    frame = mixed_table(3, 60, 0 if criterion == "variance" else 3)
+    codes, y, w = pd.factorize(frame.colour)[0], outcome(frame), frame.w.to_numpy()
+    for missing, branches in [("fractional", codes), ("value", codes + 1)]:
+        found = root_candidates(frame, weight="w", criterion=criterion, branching="multiway", missing=missing)
+        assert found["colour"].gain == pytest.approx(brute_force.gain(criterion, y, w, branches))
+
+
+def test_subsets_of_many_values_come_close_to_the_best():
+    for seed in range(5):
+        counts = np.random.default_rng(seed).integers(1, 12, (14, 4))
+        sides = np.array(list(itertools.product([0, 1], repeat=13)))[1:]
+        left = sides @ counts[1:]
+        purity = sum((side**2).sum(axis=1) / side.sum(axis=1) for side in (left, counts.sum(axis=0) - left))
+        best = purity.max() / counts.sum() - ((counts.sum(axis=0) / counts.sum()) ** 2).sum()
+        assert 0.97 * best <= root_candidates(table_of(*counts))["x"].gain <= best + 1e-12
+
+
+def test_ties_go_to_the_earlier_column_and_the_lower_threshold():
+    frame = pd.DataFrame({"b": [1, 2, 3, 4], "a": [1, 2, 3, 4], "y": list("pqqp")})
+    question = grown(frame, **UNPRUNED).questions[0]
+    assert (question.column, question.keys[0]) == (0, 1.5)
+
+
+def test_ties_under_error_go_by_gini():
+    frame = pd.DataFrame({"x": range(20), "y": list("pppppppppppqppqppqpp")})
+    stump = {**UNPRUNED, "max_depth": 1}
+    assert grown(frame, criterion="error", **stump).questions[0] == grown(frame, **stump).questions[0]
+
+
+def test_surrogates_are_the_best_imitations_in_order():
+    frame = mixed_table(4, 80, 2).drop(columns="day")
+    tree, w = grown(frame, weight="w", **{**UNPRUNED, "max_depth": 1}), frame.w.to_numpy()
+
+    def branches_of(question):
+        values = matrix_of(tree, frame)[:, question.column]
+        places = np.minimum(np.searchsorted(question.keys, values), len(question.keys) - 1)
+        listed = np.take(question.keys, places) == values if question.exact else ~np.isnan(values)
+        return np.where(listed, np.take(question.branches, places), -1)
+
+    primary, *surrogates = tree.split(0).questions
+    way, best = branches_of(primary), []
+    for column in tree.schema.columns[: primary.column] + tree.schema.columns[primary.column + 1 :]:
+        splits = [
+            it
+            for it in brute_force.two_way_splits(frame[column.name], "fractional")
+            if np.bincount(it + 1)[1:].min() > 1
+        ]
+        best.append(max(w[(way >= 0) & (it >= 0) & (it == way ^ flip)].sum() for it in splits for flip in (0, 1)))
+    majority = max(w[way == 0].sum(), w[way == 1].sum())
+    agreements = [w[(way >= 0) & (branches_of(it) == way)].sum() for it in surrogates]
+    assert agreements
+    assert agreements == pytest.approx(sorted((it for it in best if it > majority + 1e-9), reverse=True))
+
+
+@pytest.mark.parametrize("degrees", [1, 2, 7, 120, 20_000])
+def test_tails_equal_scipys(degrees):
+    for ratio in (1e-4, 0.3, 0.99, 1.02, 1.2, 3, 9):
+        if (expected := stats.chi2.logsf(ratio * degrees, degrees)) > -600:
+            assert log_chi_square_tail(ratio * degrees, degrees) == pytest.approx(expected, rel=1e-8, abs=1e-14)
+        for within in (3, 40, 100_000):
+            if (expected := stats.f.logsf(ratio, degrees, within)) > -600:
+                assert log_f_tail(ratio, degrees, within) == pytest.approx(expected, rel=1e-7, abs=1e-14)
+
+
+def test_tails_do_not_underflow():
+    assert log_chi_square_tail(5000, 2) == pytest.approx(-2500)
+    assert log_chi_square_tail(1e6, 1) == pytest.approx(math.log(2) + special.log_ndtr(-1000))
+    assert log_f_tail(1e6, 2, 1000) == pytest.approx(-500 * math.log1p(2e6 / 1000))
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "threshold"), [(75, 85, 80), (3, 4, 3.5), (0.1, 0.2, 0.15), (1.9, 3, 2.5), (1, 5, 3), (-2, 2, 0)]
+)
+def test_thresholds_are_short(low, high, threshold):
+    assert threshold_between(low, high, False) == threshold
+
+
+def test_thresholds_part_any_two_numbers():
+    random = np.random.default_rng(0)
+    for low in random.normal(size=500) * 10.0 ** random.integers(-310, 307, 500):
+        for high in (np.nextafter(low, np.inf), low + abs(low) * random.random() + 1e-320):
+            assert low <= threshold_between(low, high, False) < high
