@@ -105,6 +105,7 @@ class Grid(QTableView):
         self.setModel(self._model)
         self.setShowGrid(False)
         self.setWordWrap(False)
+        self.setStyleSheet("QTableView::item { padding: 0 3px; }")
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setSelectionMode(self.SelectionMode.ExtendedSelection if several else self.SelectionMode.SingleSelection)

@@ -27,6 +27,7 @@ _QT_PLUGINS = re.compile(
 _UNUSED_DATA = re.compile(
     r"^(PySide6/(Qt/)?translations|pyarrow/(include|includes|src|tests)|.*/sample_data)/|\.(pxd|pxi|pyx|pyi)$"
 )
+_PYTHON = re.compile(r"^(lib)?python3|\.cpython-")  # pyarrow's lib.cpython-….so is listed as a plain library
 _HEAVY_WITH_SYMBOLS = re.compile(r"libpython|.*/lib-dynload/|(kiwisolver|fontTools|regex|pyreadstat)/")
 # PyInstaller leaves these to the system. Qt links them, but Coppice never draws with OpenGL, so no driver can clash.
 _LINUX_EXTRAS = re.compile(r"^lib(xcb|GL|EGL|GLX|OpenGL|GLdispatch)\.so\.\d$")
@@ -59,7 +60,7 @@ def without_debug_symbols(binaries: list[Entry], folder: Path) -> list[Entry]:
 def _linked(binaries: list[Entry]) -> list[Entry]:
     """Python, its extensions, Qt's plugins, and the libraries that those link."""
     by_name = {PurePath(entry[0]).name.lower(): entry for entry in binaries if entry[2] == "BINARY"}
-    waiting = [it for it in binaries if it[2] == "EXTENSION" or _is_plugin(it) or re.match("(lib)?python3", it[0])]
+    waiting = [it for it in binaries if it[2] == "EXTENSION" or _is_plugin(it) or _PYTHON.search(it[0])]
     kept = set(waiting)
     while waiting:
         for name, source in bindepend.get_imports(waiting.pop()[1]):
