@@ -58,6 +58,8 @@ DARK = Theme(
 # The hues of Okabe and Ito's colour-blind-safe set, with its yellow darkened to show on white.
 _FIRST_COLOURS = ("#1f78b8", "#e8900c", "#009e73", "#cc79a7", "#6cc0ee", "#c8480a", "#dfd03a")
 _MOST_COLOURS = 120
+_DEEPEST_TINT = 14
+"""In lightness, from 0 to 100."""
 # Linear RGB as seen without green cones (Viénot, Brettel and Mollon, 1999).
 _DEUTERANOPIA = np.array([[0.293, 0.707, 0.0], [0.293, 0.707, 0.0], [-0.022, 0.022, 1.0]])
 
@@ -84,9 +86,17 @@ def ink_on(colour: str) -> str:
 @lru_cache(1024)
 def legible(colour: str, theme: Theme) -> str:
     """The colour, darkened or lightened until small text in it can be read on a card."""
-    while _lightness(colour) < 76 if theme.dark else _lightness(colour) > 42:
+    while _lightness(colour) < 76 if theme.dark else _lightness(colour) > 38:
         colour = mix(colour, "#ffffff" if theme.dark else "#000000", 0.06)
     return colour
+
+
+@lru_cache(4096)
+def tint(colour: str, amount: float, theme: Theme) -> str:
+    """A card's fill with up to `amount` of the colour: less, where its text would otherwise be hard to read."""
+    while abs(_lightness(fill := mix(theme.surface, colour, amount)) - _lightness(theme.surface)) > _DEEPEST_TINT:
+        amount *= 0.9
+    return fill
 
 
 def _lightness(colour: str) -> float:

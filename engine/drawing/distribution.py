@@ -85,7 +85,7 @@ def draw_distribution(
     elif not distribution.rows[:-1].any():
         say_instead(axes, theme, "Every value is missing here.")
     else:
-        _draw_histogram(axes, theme, distribution, distribution.edges, palette, figure.get_figwidth())
+        _draw_histogram(axes, theme, distribution, distribution.edges, palette, figure.get_size_inches())
         for threshold in question.keys[:-1] if question else ():
             axes.axvline(threshold, color=theme.text, linewidth=1.2, linestyle=(0, (4, 2)))
 
@@ -109,8 +109,9 @@ def _edges(values: Floats) -> Floats:
 
 
 def _draw_histogram(
-    axes: Axes, theme: Theme, distribution: Distribution, edges: Floats, palette: Sequence[str], inches: float
+    axes: Axes, theme: Theme, distribution: Distribution, edges: Floats, palette: Sequence[str], size: np.ndarray
 ) -> None:
+    inches, figure_height = size
     column, target, counts = distribution.column, distribution.target, distribution.counts[:-1]
     gap = np.diff(edges) * 0.06
     if target.has_levels:
@@ -120,7 +121,7 @@ def _draw_histogram(
     else:
         areas = 8 + 70 * counts[:, 0] / counts.max()
         axes.scatter(edges[:-1] + np.diff(edges) / 2, distribution.means[:-1], areas, theme.accent, linewidths=0)
-        axes.set_ylabel(short(f"Mean {target.name}", 95))
+        axes.set_ylabel(short(f"Mean {target.name}", 48 * figure_height))
     number_ticks(axes.xaxis, axes.yaxis)
     axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], integer=target.has_levels))
     n_ticks = max(2, int(inches * 8 / (len(column.text(float(np.rint(edges[-1])))[:12]) + 5)))

@@ -18,8 +18,10 @@ _LONGEST_TEXT = 2000
 # Scripts whose letters keep their shape and order, so that a line is its letters side by side.
 _UNSHAPED = re.compile("[\x20-\xac\xae-\u02ff\u0370-\u0482\u1e00-\u1fff\u2010-\u2027\u2030-\u205e\u20a0-\u20c0"
     "\u2100-\u26ff\u3000-\u3029\u3041-\u3096\u30a0-\u9fff\uac00-\ud7a3\uff01-\uff5e]*")  # fmt: skip
-# A line may end after a space, a joining mark or an ideograph, or inside camelCase.
-_BREAKS = re.compile(r"(?<= )(?! )|(?<=\w[_/.-])(?=[^\W\d])|(?<=[\u3041-\u9fff])(?=\w)|(?<=[a-z]{2})(?=[A-Z][a-z])")
+# A line may end after a space (but not one after ≤ or >), a joining mark or an ideograph, or inside camelCase.
+_BREAKS = re.compile(
+    r"(?<= )(?<![≤>] )(?! )|(?<=\w[_/.-])(?=[^\W\d])|(?<=[\u3041-\u9fff])(?=\w)|(?<=[a-z]{2})(?=[A-Z][a-z])"
+)
 
 
 @lru_cache(64)

@@ -82,6 +82,8 @@ def paint(renderer: RendererBase, marks: Iterable[Mark], at: Placement, real_tex
     scale, height = at.scale * pixels, renderer.get_canvas_width_height()[1]
     left, top = at.x * pixels, height - at.y * pixels
     to_canvas = Affine2D.from_values(scale, 0, 0, -scale, left, top)
+    # Agg cuts an unfilled path at the canvas's edge, and bends its curves in doing so.
+    no_fill = None if real_text else (0.0, 0.0, 0.0, 0.0)
     for mark in marks:
         context = renderer.new_gc()
         if isinstance(mark, Shape):
@@ -91,7 +93,7 @@ def paint(renderer: RendererBase, marks: Iterable[Mark], at: Placement, real_tex
                 context.set_foreground(_rgba(mark.stroke), isRGBA=True)
             if mark.dashed:
                 context.set_dashes(0, [3 * at.scale, 2 * at.scale])
-            renderer.draw_path(context, mark.path, to_canvas, _rgba(mark.fill) if mark.fill else None)
+            renderer.draw_path(context, mark.path, to_canvas, _rgba(mark.fill) if mark.fill else no_fill)
         elif real_text:
             x, y = left + mark.x * scale, top - mark.baseline * scale
             context.set_foreground(_rgba(mark.colour), isRGBA=True)

@@ -58,6 +58,13 @@ class TreeOptions(PictureOptions):
         options={"best": "Whichever shows more", "down": "Top down", "right": "Left to right"},
     )
     legend: bool = setting(True, "flag", "Legend", "Say what the colours and the figures on a card mean.")
+    scored: bool = setting(
+        False,
+        "flag",
+        "Say how accurate it is",
+        "Add the tree's score, and the rows that it was measured on, under the title.",
+        applies=lambda options: bool(options.score),
+    )
     continued: bool = setting(
         False,
         "flag",
@@ -68,10 +75,16 @@ class TreeOptions(PictureOptions):
     title: str | None = None
     """None for one that names the target; empty for none."""
     subtitle: str | None = None
-    """None for the tree's size."""
+    """None for the tree's main columns and its size."""
+    score: str = ""
+    """The sentence that `scored` adds."""
     colours: Mapping[str, str] = field(default_factory=dict)
     rate_of: int | None = None
     unfolded: frozenset[int] = frozenset({0})
     """The nodes of the part "visible"."""
     selected: int = 0
     """The root of the part "subtree"."""
+
+    @property
+    def root(self) -> int:
+        return self.selected if self.part == "subtree" else 0

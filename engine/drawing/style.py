@@ -29,6 +29,7 @@ Chart = Callable[[Figure, Theme], object]
 
 ARIAL_AND_ITS_TWINS = ("Liberation Sans", "Arial", "Arimo", "Helvetica")
 """The first ships with Coppice. All have the same widths, so an SVG measured with it fits when shown with another."""
+FONT_FILES = {"normal": FOLDER / "fonts/LiberationSans-Regular.ttf", "bold": FOLDER / "fonts/LiberationSans-Bold.ttf"}
 _FALLBACKS = (
     ("DejaVu Sans",),
     ("Microsoft YaHei", "PingFang SC", "Hiragino Sans GB", "Noto Sans CJK JP", "WenQuanYi Zen Hei"),
@@ -47,7 +48,7 @@ logging.getLogger("matplotlib.font_manager").addFilter(lambda record: "find font
 @lru_cache(1)
 def font_families() -> tuple[str, ...]:
     """The first installed family for each group of scripts. A letter comes from the first family that has it."""
-    for file in sorted((FOLDER / "fonts").glob("*.ttf")):
+    for file in FONT_FILES.values():
         fontManager.addfont(file)
     installed = {font.name for font in fontManager.ttflist}
     found = ([name for name in group if name in installed] for group in (ARIAL_AND_ITS_TWINS, *_FALLBACKS))

@@ -15,15 +15,9 @@ from engine.base.files import replacing
 from engine.base.progress import Progress
 from engine.base.wording import listing, quoted
 from engine.drawing.options import DEFAULT_DPI, PictureOptions, TreeOptions
-from engine.drawing.style import (
-    ARIAL_AND_ITS_TWINS,
-    SMALLEST_TEXT,
-    Chart,
-    chart_figure,
-    drawing_settings,
-    font_families,
-)
+from engine.drawing.style import SMALLEST_TEXT, Chart, chart_figure, drawing_settings
 from engine.drawing.tree.pages import compose
+from engine.export.svg_fonts import with_portable_fonts
 from engine.model.tree import Tree
 
 PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
@@ -80,10 +74,7 @@ def figure_svg(figure: Figure) -> str:
     with drawing_settings():
         figure.savefig(stream, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     svg = stream.getvalue()
-    # matplotlib names only the fonts of this machine; the reader's may have others.
-    here = ", ".join(map(repr, font_families()))
-    anywhere = ", ".join(map(repr, dict.fromkeys((font_families()[0], *ARIAL_AND_ITS_TWINS, *font_families()))))
-    return svg[svg.index("<svg") :].replace(f"font-family: {here}", f"font-family: {anywhere}, sans-serif")
+    return with_portable_fonts(svg[svg.index("<svg") :])
 
 
 def figure_bytes(figure: Figure, suffix: str = ".png", dpi: float = DEFAULT_DPI) -> bytes:

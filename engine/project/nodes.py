@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,13 +17,21 @@ from engine.learn.training import sample_for
 from engine.model.tree import Tree
 from engine.project.run import Run
 
+_last_bench: WeakKeyDictionary[Run, Workbench] = WeakKeyDictionary()
+
 
 def workbench_for(run: Run) -> Workbench:
-    """On the rows that the run was grown on, so that no edit ever sees a held-out row."""
+    """On the rows that the run was grown on, so that no edit sees a held-out row. The last one is kept for reuse."""
     data = run.required_data
-    return Workbench(
+    for other, bench in list(_last_bench.items()):
+        if other.data is data and other.settings is run.settings and other.train_rows is run.train_rows:
+            return bench
+    bench = Workbench(
         data, run.settings, sample_for(data, run.settings, None if run.held_out is None else run.train_rows)
     )
+    _last_bench.clear()
+    _last_bench[run] = bench
+    return bench
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from engine.base.progress import Progress
 from engine.drawing.tree import folding
 from engine.drawing.tree.cards import CardStyle
 from engine.drawing.tree.colouring import Colouring
-from engine.drawing.tree.fitting import CARD_WIDTHS, Fitter, filling
+from engine.drawing.tree.fitting import CARD_WIDTHS, Fitter, Room, filling
 from engine.drawing.tree.layout import ROOMY, Direction, Layout, Part, lay_out
 from engine.drawing.tree.scene import Scene
 from engine.model.tree import Tree
@@ -128,8 +128,13 @@ class Explorer(QObject):
 
     def _show_by_hand(self, shown: Set[int], anchor: int, anew: bool = False) -> None:
         deck, direction, view = self.fitter.deck(self._width), self.direction, self._view
+        room = Room(view.room.width / view.zoom, view.room.height / view.zoom)
 
         def work(progress: Progress) -> Layout:
+            if len(shown) <= _MOST_TO_FIT_AROUND:
+                tight = lay_out(deck, Part(shown), direction, frame=room.size)
+                if room.holds(tight):
+                    return filling(tight, room)[0]
             return lay_out(deck, Part(shown), direction, ROOMY[direction], progress)
 
         def done(layout: Layout) -> None:

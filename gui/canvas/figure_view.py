@@ -1,6 +1,7 @@
 """A chart on screen. It is drawn in the background, follows the theme, reports clicks, and can be exported."""
 
 import threading
+import warnings
 from functools import partial
 
 import numpy as np
@@ -22,6 +23,9 @@ _SCREEN_DPI = 96
 _RESIZE_PAUSE_MS = 80
 _one_at_a_time = threading.Lock()  # each further thread in matplotlib would slow the window, and gain nothing
 
+# A view that is too small for its labels just clips them.
+warnings.filterwarnings("ignore", "constrained_layout not applied")
+
 
 class FigureView(QWidget):
     clicked = Signal(object, float, float)
@@ -37,7 +41,7 @@ class FigureView(QWidget):
         self._draw: Chart | None = None
         self._image = QImage()
         self._asked: object = None
-        self._pause = QTimer(self, singleShot=True, interval=_RESIZE_PAUSE_MS)
+        self._pause = QTimer(self, singleShot=True)
         self._pause.timeout.connect(self._render)
         self.destroyed.connect(partial(jobs.cancel, self._key))
         menu = QMenu(self)
@@ -88,15 +92,12 @@ class FigureView(QWidget):
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Show, QEvent.Type.PaletteChange, QEvent.Type.DevicePixelRatioChange):
-            self._render()
+            QTimer.singleShot(0, self, self._render)  # by then the layout has given it its size
         return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._button.setGeometry(self.width() - 28, 0, 28, 20)
-        if self._image.isNull():
-            self._render()
-        else:
-            self._pause.start()
+        self._pause.start(0 if self._image.isNull() else _RESIZE_PAUSE_MS)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.figure is None or event.button() != Qt.MouseButton.LeftButton:

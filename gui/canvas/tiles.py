@@ -1,7 +1,7 @@
 """A scene painted in squares that are kept, so that panning paints only what comes newly into view."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 import numpy as np
 from PySide6.QtGui import QImage
@@ -20,9 +20,9 @@ def image_of(pixels: np.ndarray) -> QImage:
 
 
 class Tiles:
-    def __init__(self, scene: Scene, scale: float) -> None:
+    def __init__(self, scene: Scene, scale: float, lit: Set[int]) -> None:
         """`scale` is in device pixels per point."""
-        self.scene, self.scale = scene, scale
+        self.scene, self.scale, self.lit = scene, scale, lit
         self._kept: dict[tuple[int, int], QImage] = {}
 
     def covering(self, left: int, top: int, width: int, height: int) -> Iterator[tuple[int, int, QImage]]:
@@ -43,5 +43,5 @@ class Tiles:
         if scale < _SMALLEST_READABLE_SCALE:
             marks, at = scene.sketch(region, scale, scale), Placement(-left, -top)
         else:
-            marks, at = scene.marks(region), Placement(-left, -top, scale)
+            marks, at = scene.marks(region, self.lit), Placement(-left, -top, scale)
         return image_of(raster(marks, at, SIDE, SIDE, scene.theme.background))

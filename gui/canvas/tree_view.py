@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -33,6 +34,7 @@ _MARGIN = 12
 _MOST_ZOOM, _MOST_FITTED_ZOOM, _LEAST_ZOOM = 4.0, 1.3, 0.2
 _ALWAYS_IN_VIEW = 90
 _KEY_PAN = 90
+_MOST_RINGS = 300
 _FOUND_COLOUR = "#f2b90f"
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
@@ -43,6 +45,7 @@ class TreeView(QWidget):
     more_wanted = Signal(int)
     """A stub of this node was clicked."""
     menu_wanted = Signal(QPoint)
+    escaped = Signal()
     resized = Signal()
 
     def __init__(self) -> None:
@@ -58,8 +61,8 @@ class TreeView(QWidget):
         self.is_fitted = True
         """Whether the user has neither panned nor zoomed since the last fit."""
         self.selected = 0
-        self._lit: Collection[int] = ()
-        self._found: Collection[int] = ()
+        self._lit: frozenset[int] = frozenset()
+        self._found = np.empty(0, int)
         self._tiles: Tiles | None = None
         self._grip: QPointF | None = None
         self._dragged = self._opened_by_click = False
@@ -89,7 +92,7 @@ class TreeView(QWidget):
         self._place(origin)
 
     def mark(self, selected: int, lit: Collection[int], found: Collection[int]) -> None:
-        self.selected, self._lit, self._found = selected, lit, found
+        self.selected, self._lit, self._found = selected, frozenset(lit), np.array(found, int)
         if self.scene and (item := self.scene.layout.item_of.get(selected)) is not None:
             self.setAccessibleDescription(describe_item(self.scene.layout, item))
         self.update()
@@ -144,16 +147,20 @@ class TreeView(QWidget):
                 painter.fillRect(self.rect(), tones().surface)
                 return
             ratio = self.devicePixelRatioF()
-            if self._tiles is None or self._tiles.scale != self._scale * ratio:
-                self._tiles = Tiles(self.scene, self._scale * ratio)
+            if self._tiles is None or (self._tiles.scale, self._tiles.lit) != (self._scale * ratio, self._lit):
+                self._tiles = Tiles(self.scene, self._scale * ratio, self._lit)
             corner, size = (self.origin * ratio).toPoint(), self.size() * ratio
             painter.scale(1 / ratio, 1 / ratio)
             for x, y, tile in self._tiles.covering(-corner.x(), -corner.y(), size.width() + 1, size.height() + 1):
                 painter.drawImage(corner.x() + x, corner.y() + y, tile)
             painter.resetTransform()
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._ring(painter, self._found, QPen(QColor(_FOUND_COLOUR), 2.5))
-            self._ring(painter, self._lit, QPen(QColor(tones().text), 2))
+            if len(self._found):
+                in_view = self._in_view
+                nodes = self.scene.nodes_in((in_view.x(), in_view.y(), in_view.width(), in_view.height()))
+                found = nodes[np.isin(nodes, self._found)][:_MOST_RINGS].tolist()
+                self._ring(painter, found, QPen(QColor(_FOUND_COLOUR), 2.5))
+            self._ring(painter, self._lit, QPen(QColor(tones().text), 1.5))
             self._ring(painter, [self.selected], QPen(QColor(tones().accent), 3 if self.hasFocus() else 2))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -219,6 +226,8 @@ class TreeView(QWidget):
             self.fold_toggled.emit(self.selected)
         elif key in (Qt.Key.Key_Plus, Qt.Key.Key_Equal, Qt.Key.Key_Minus):
             self.zoom_by(1 / ZOOM_STEP if key == Qt.Key.Key_Minus else ZOOM_STEP)
+        elif key == Qt.Key.Key_Escape:
+            self.escaped.emit()
         elif key == Qt.Key.Key_Home:
             self.node_chosen.emit(0)
         else:
@@ -244,6 +253,11 @@ class TreeView(QWidget):
     def _scale(self) -> float:
         return self.zoom * PIXELS_PER_POINT
 
+    @property
+    def _in_view(self) -> QRectF:
+        """In the layout's points."""
+        return QRectF(-self.origin / self._scale, QSizeF(self.size()) / self._scale)
+
     def _item_at(self, place: QPointF) -> int | None:
         place = (place - self.origin) / self._scale
         return self._layout.item_at(place.x(), place.y()) if self.scene else None
@@ -258,7 +272,7 @@ class TreeView(QWidget):
         self.origin = QPointF(x, y)
         self.minimap.setHidden(size.width() <= self.width() and size.height() <= self.height())
         self.minimap.move(self.width() - self.minimap.width() - 8, self.height() - self.minimap.height() - 8)
-        self.minimap.show_view(QRectF(-self.origin / self._scale, QSizeF(self.size()) / self._scale))
+        self.minimap.show_view(self._in_view)
         self.update()
 
     def _ring(self, painter: QPainter, nodes: Collection[int], pen: QPen) -> None:

@@ -81,11 +81,14 @@ class PictureDialog(QDialog, Generic[Options]):
         self.name, self.options = name, options
         self._jobs, self._draw, self._write = jobs, draw, save
         self.preview = Preview()
+        self.label_width = self.fontMetrics().horizontalAdvance("Pixels per inch") + 4
         specs = specs_of(type(options))
-        self.form = SpecForm([specs[field] for field in fields])
+        self.form = SpecForm([specs[field] for field in fields], self.label_width)
         self.form.show_settings(options)
         self.form.edited.connect(self.change)
         self.remark = plain_label(role="muted", wrap=True)
+        self.problem = plain_label(role="problem", wrap=True)
+        self.problem.hide()
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         self.buttons.rejected.connect(self.reject)
         self.copy_button = self.buttons.addButton("Copy", QDialogButtonBox.ButtonRole.ActionRole)
@@ -97,11 +100,12 @@ class PictureDialog(QDialog, Generic[Options]):
         set_role(self.save_button, "primary")
         self.save_button.setDefault(True)
         side = QWidget()
-        side.setFixedWidth(300)
+        side.setFixedWidth(max(300, 3 * self.label_width))
         self.side = having(QVBoxLayout(side), spacing=8)
         self.side.setContentsMargins(6, 0, 0, 0)
         self.side.addWidget(self.form)
         self.side.addWidget(self.remark)
+        self.side.addWidget(self.problem)
         self.side.addStretch()
         self.side.addWidget(self.buttons)
         layout = QHBoxLayout(self)
@@ -113,6 +117,7 @@ class PictureDialog(QDialog, Generic[Options]):
     def change(self, name: str, value: Any) -> None:
         self.options = replace(self.options, **{name: value})
         self.form.show_settings(self.options)
+        self.problem.hide()
         self._update_preview()
 
     def suggested_suffix(self) -> str:
@@ -151,25 +156,26 @@ class PictureDialog(QDialog, Generic[Options]):
 
         def done(result: tuple[QImage, str]) -> None:
             self.preview.show_image(result[0])
-            self._say(result[1].strip())
+            self.remark.setText(result[1].strip())
 
         def failed(message: str) -> None:
             self.preview.show_image(QImage())
-            self._say(message, "problem")
+            self.remark.clear()
+            self._object(message)
 
         self._jobs.start("Drawing the preview", work, done, key=_PREVIEW_JOB, failed=failed, quiet=True)
 
     def _export(self, title: str, work: Callable[[Progress], Any], done: Callable[[Any], object]) -> None:
-        self._say(f"{title}…")
-        self._jobs.start(title, work, done, key=_EXPORT_JOB, failed=lambda message: self._say(message, "problem"))
+        self.problem.hide()
+        self._jobs.start(title, work, done, key=_EXPORT_JOB, failed=self._object)
 
     def _finish(self, sentence: str) -> None:
         self.exported.emit(sentence)
         self.accept()
 
-    def _say(self, text: str, role: str = "muted") -> None:
-        self.remark.setText(text)
-        set_role(self.remark, role)
+    def _object(self, message: str) -> None:
+        self.problem.setText(message)
+        self.problem.show()
 
     def _is_filled_in(self) -> bool:
         self.form.commit()

@@ -155,7 +155,7 @@ class Grid(QTableView):
             self.horizontalHeader().setSectionResizeMode(place, mode)
             if not stretches:
                 self.resizeColumnToContents(place)
-                self.setColumnWidth(place, min(self.columnWidth(place), 14 * self.fontMetrics().height()))
+                self.setColumnWidth(place, min(self.columnWidth(place) + 4, 14 * self.fontMetrics().height()))
 
     def height_for(self, n_rows: int) -> int:
         rows = n_rows * self.verticalHeader().defaultSectionSize()

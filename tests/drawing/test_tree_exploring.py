@@ -7,7 +7,7 @@ import pytest
 
 from engine.drawing.tree import folding
 from engine.drawing.tree.cards import mean_and_spread
-from engine.drawing.tree.summary import find_leaves, find_nodes
+from engine.drawing.tree.finding import find_leaves, find_nodes
 from engine.model.conditions import branch_condition, describe
 from engine.model.surgery import collapsed
 from tests.random_trees import random_tree

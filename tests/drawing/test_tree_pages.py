@@ -109,6 +109,24 @@ def test_a_layout_is_tidy(seed, direction):
             assert (boxes[children, 1 - across] > boxes[item, 3 - across]).all()
 
 
+@pytest.mark.parametrize("direction", Direction)
+@pytest.mark.parametrize("seed", range(6))
+def test_a_squeezed_layout_is_narrower_and_its_families_stay_apart(seed, direction):
+    tree = random_tree(seed, 60, widths=(2, 2, 3), longest=1)
+    deck, part, across = Deck(tree, CardStyle()), Part(frozenset(range(45))), int(direction is Direction.RIGHT)
+    tidy, tight = lay_out(deck, part, direction), lay_out(deck, part, direction, frame=(1, 1))
+    least, most = corners(tight)[:, across + 2].max(), corners(tidy)[:, across + 2].max()
+    assert least < most
+    layout = lay_out(deck, part, direction, frame=((least + most) / 2,) * 2)
+    boxes = corners(layout)
+    centres = (boxes[:, across] + boxes[:, across + 2]) / 2
+    assert boxes[:, across + 2].max() <= (least + most) / 2
+    assert not n_overlaps(boxes)
+    assert (np.diff(centres)[np.diff(layout.depths) == 0] > 0).all()
+    for item, children in enumerate(layout.children):
+        assert not children or centres[children[0]] - SLACK <= centres[item] <= centres[children[-1]] + SLACK
+
+
 def test_a_tree_that_fits_is_drawn_whole_and_larger():
     (page,) = compose(random_tree(0, 5, widths=(2,), longest=1), TreeOptions())
     assert not page.pieces[0].layout.stubs

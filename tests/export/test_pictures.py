@@ -1,3 +1,5 @@
+import base64
+import io
 import re
 import shutil
 import subprocess
@@ -5,12 +7,13 @@ from xml.etree import ElementTree
 
 import matplotlib
 import pytest
+from fontTools.ttLib import TTFont
 from PIL import Image
 
 from engine.base.errors import CoppiceError
 from engine.drawing.options import PictureOptions, TreeOptions
 from engine.drawing.tree.pages import compose
-from engine.export.pictures import chart_on_page, figure_svg, save_tree_picture
+from engine.export.pictures import chart_on_page, figure_svg, save_tree_picture, tree_svg
 from tests.random_trees import random_tree
 
 TREE = random_tree(0, 9, widths=(2,), longest=1)
@@ -45,6 +48,13 @@ def test_an_svg_has_real_text_of_nine_points_or_more(tmp_path):
     texts = svg_texts((tmp_path / "tree.svg").read_bytes())
     assert {"R&D <b>costs</b> $1 - $2", "All rows"} <= {text for text, _ in texts}
     assert min(size for _, size in texts) >= 9
+
+
+def test_an_svg_carries_the_letters_that_it_was_measured_with():
+    fonts = re.findall(r"base64,([^)]+)", tree_svg(TREE, TreeOptions(title="κλάση")))
+    assert len(fonts) == 2
+    for font in fonts:
+        assert set(map(ord, "κλάση≤A")) <= set(TTFont(io.BytesIO(base64.b64decode(font))).getBestCmap())
 
 
 def test_the_same_tree_gives_the_same_svg(tmp_path):

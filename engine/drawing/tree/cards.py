@@ -6,6 +6,7 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ import numpy as np
 from engine.base.views import Floats
 from engine.base.wording import count, percent, rounded_number
 from engine.drawing.lettering import text_width, widest_word, wrap
-from engine.model.conditions import Condition, branch_condition, describe_test
+from engine.model.conditions import branch_condition, describe_test
 from engine.model.tree import Tree
 
 LINE = 11.0
@@ -21,11 +22,15 @@ PAD_X, PAD_Y = 6.0, 4.5
 BAR = 4.5
 PART_GAP = 2.5
 NOTE_INDENT = 5.0
-STUB_HEIGHT = 15.0
+STUB_HEIGHT = 14.0
 _NARROWEST = 56.0
 _WIDEST_WORD = 170.0
 _WORD_GAP = 3.0
-_COLUMN_GAP = 9.0
+_COLUMN_GAP = 8.0
+_MOST_SET_ALIKE = 8
+"""So many siblings have their headings all on one line, or all on more."""
+_STRETCH = 22.0
+"""How much wider a card may get to keep a name whole, or a figure beside its class."""
 
 
 class Role(IntEnum):
@@ -73,6 +78,10 @@ class Card:
     abridged: bool = False
     """Whether some of its words had to go."""
 
+    @property
+    def rows(self) -> float:
+        return 0.0 if self.counts is None else float(self.counts.sum())
+
 
 @dataclass(frozen=True)
 class CardStyle:
@@ -95,6 +104,7 @@ class Deck:
         self.tree = tree
         self.style = style
         self._cards: dict[int, Card] = {}
+        self._conditions: dict[int, tuple[list[str], list[str], bool]] = {}
         self._link_room = _COLUMN_GAP / 2 + text_width(page_link(88)) if style.page_links else 0.0
 
     def node(self, node: int) -> Card:
@@ -120,9 +130,7 @@ class Deck:
 
     def _node_card(self, node: int) -> Card:
         tree = self.tree
-        heading, abridged = (
-            self._heading(branch_condition(tree, node)) if node else ([(Words("All rows", Ink.STRONG),)], False)
-        )
+        heading, abridged = self._heading(node)
         if note := tree.notes.get(node):
             heading += [(Words(line, Ink.NOTE, NOTE_INDENT),) for line in self._wrap(note, False, 6, NOTE_INDENT)]
         figures = self._figures(node)
@@ -131,38 +139,57 @@ class Deck:
         mean, spread = float(tree.value[node, 0]), math.sqrt(max(tree.variance[node], 0.0))
         return Card(tuple(heading), tuple(figures), width, height, tree.counts[node], mean, spread, abridged)
 
-    def _heading(self, condition: Condition) -> tuple[list[Line], bool]:
-        column = self.tree.schema.columns[condition.column]
-        name = self._wrap(column.name, False, 4)
-        n_values = len(condition.codes or ())
-        for most_values in (12, 8, 6, 5, 4, 3, 2, 1):
-            test = self._wrap(describe_test(condition, column, most_values), True, 6)
-            if len(test) <= 4 or n_values <= 2:
-                break
-        abridged = n_values > most_values + 1 or name[-1].endswith("…") or test[-1].endswith("…")
-        lines: list[Line] = [(Words(line, Ink.PLAIN),) for line in name]
-        after_name = text_width(name[-1]) + _WORD_GAP
-        if len(test) == 1 and after_name + text_width(test[0], bold=True) <= self.style.width:
-            lines[-1] += (Words(test[0], Ink.STRONG, after_name),)
-        else:
-            lines += [(Words(line, Ink.STRONG),) for line in test]
-        return lines, abridged
+    def _heading(self, node: int) -> tuple[list[Line], bool]:
+        if not node:
+            return [(Words("All rows", Ink.STRONG),)], False
+        name, test, abridged = self._condition(node)
+        siblings = self.tree.children(int(self.tree.parent[node]))
+        if all(map(self._fits_one_line, siblings if len(siblings) <= _MOST_SET_ALIKE else [node])):
+            return [(Words(name[0], Ink.PLAIN), Words(test[0], Ink.STRONG, text_width(name[0]) + _WORD_GAP))], abridged
+        return [*((Words(line, Ink.PLAIN),) for line in name), *((Words(line, Ink.STRONG),) for line in test)], abridged
+
+    def _fits_one_line(self, node: int) -> bool:
+        name, test, _ = self._condition(node)
+        width = text_width(name[0]) + _WORD_GAP + text_width(test[0], bold=True)
+        return len(name) == len(test) == 1 and width <= self.style.width
+
+    def _condition(self, node: int) -> tuple[list[str], list[str], bool]:
+        """The lines of the column's name, those of the test, and whether words had to go."""
+        if node not in self._conditions:
+            condition = branch_condition(self.tree, node)
+            column, n_values = self.tree.schema.columns[condition.column], len(condition.codes or ())
+            is_snug = text_width(column.name[:200]) <= self.style.width + _STRETCH
+            name = self._wrap(column.name, False, 4, -_STRETCH if is_snug else 0)
+            for most_values in (12, 8, 6, 5, 4, 3, 2, 1):
+                test = self._wrap(describe_test(condition, column, most_values), True, 6)
+                if len(test) <= 4 or n_values <= 2:
+                    break
+            abridged = n_values > most_values + 1 or name[-1].endswith("…") or test[-1].endswith("…")
+            self._conditions[node] = name, test, abridged
+        return self._conditions[node]
 
     def _figures(self, node: int) -> list[Line]:
         outcome, detail = self._outcome(node)
         lines: list[Line] = [(Words(line, Ink.OUTCOME),) for line in self._wrap(outcome, True, 3)]
         after_outcome = _line_width(lines[-1]) + _WORD_GAP
-        # A figure on a line of its own looks lost, so it may stretch the card a little.
-        if after_outcome + text_width(detail) <= self.style.width + 24:
+        if after_outcome + text_width(detail) <= self.style.width + _STRETCH:
             lines[-1] += (Words(detail, Ink.PLAIN, after_outcome),)
         else:
             lines += [(Words(line, Ink.PLAIN),) for line in self._wrap(detail, False, 3)]
         rows = self._rows_text(float(self.tree.rows[node]))
-        if self.style.width > 110 and _line_width(lines[-1]) + _COLUMN_GAP + text_width(rows) <= self.style.width:
+        if self._figures_share_a_line:
             lines[-1] += (Words(rows, Ink.MUTED, None),)
         else:
             lines.append((Words(rows, Ink.MUTED),))
         return lines
+
+    @cached_property
+    def _figures_share_a_line(self) -> bool:
+        """Settled for the whole tree, so that a figure is in the same place on every card."""
+        outcome, detail = self._outcome(0)
+        words = self.tree.schema.classes if self.style.rate_of is None else ()
+        widest = max(text_width(text[:200], bold=True) for text in [outcome, *words]) + _WORD_GAP + text_width(detail)
+        return widest + _COLUMN_GAP + text_width(self._rows_text(float(self.tree.rows[0]))) <= self.style.width + 6
 
     def _outcome(self, node: int) -> tuple[str, str]:
         tree = self.tree

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.base.views import Floats, Indices
 from engine.base.wording import percent, rounded_number
-from engine.drawing.colours import Theme, class_colours, mix
+from engine.drawing.colours import Theme, class_colours, mix, tint
 from engine.model.tree import Tree
 
 _SHADES = 33
@@ -68,15 +68,16 @@ class Colouring:
     def colour(self, node: int) -> str:
         return self.palette[int(self.places[node])]
 
-    def fill(self, node: int) -> str:
-        """Leaves are tinted, and more so the purer they are. On a ramp, every card is."""
+    def fill(self, node: int, is_last: bool) -> str:
+        """The last card of a branch is tinted, and more so the purer it is. On a ramp, every card is."""
         tree, most = self.tree, 0.34 if self.theme.dark else 0.26
         if not self.by_class:
-            return mix(self.theme.surface, self.colour(node), most if tree.is_leaf[node] else most / 2.5)
-        if not tree.is_leaf[node]:
+            return tint(self.colour(node), 1.3 * most if is_last else most / 2, self.theme)
+        if not is_last:
             return self.theme.surface
         purity = float(tree.counts[node, self.places[node]] / (tree.rows[node] or 1))
-        return mix(self.theme.surface, self.colour(node), round(most * (0.3 + 0.7 * purity**2), 2))
+        return tint(self.colour(node), round(most * (0.3 + 0.7 * purity**2), 2), self.theme)
 
     def branch(self, node: int) -> str:
-        return mix(self.theme.background, self.colour(node), 0.55 if self.by_class else 0.75)
+        """Greyed a little, so that a thin branch in a pale colour still shows."""
+        return mix(mix(self.theme.background, self.colour(node), 0.6 if self.by_class else 0.8), self.theme.muted, 0.12)

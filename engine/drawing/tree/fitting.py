@@ -1,20 +1,23 @@
 """Choosing what to unfold, which way to grow and how wide to make cards, so that a given room says the most."""
 
 import heapq
+import math
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, replace
-
-import numpy as np
 
 from engine.base.progress import Progress
 from engine.base.views import Floats
 from engine.drawing.tree.cards import CardStyle, Deck
-from engine.drawing.tree.folding import ALL_BRANCHES_UP_TO, heaviest_first, is_open
-from engine.drawing.tree.layout import TIGHT, Direction, Gaps, Layout, Part, lay_out
+from engine.drawing.tree.folding import ALL_BRANCHES_UP_TO, heaviest_first, is_open, subtree
+from engine.drawing.tree.layout import TIGHT, Direction, Layout, Part, lay_out
+from engine.drawing.tree.placing import Gaps
+from engine.drawing.tree.summary import explained
 from engine.model.tree import Tree
 
-CARD_WIDTHS = {Direction.DOWN: (72.0, 100.0, 140.0), Direction.RIGHT: (105.0, 135.0, 165.0, 210.0)}
+CARD_WIDTHS = {Direction.DOWN: (72.0, 92.0, 112.0, 145.0), Direction.RIGHT: (85.0, 112.0, 140.0, 170.0, 210.0)}
 _MOST_REFUSALS = 40
+_MOST_LEAVES_WHOLE = 30
+_DETAIL = 0.06
 _PROMISE = 0.5
 """How much the splits further down count towards opening a node, beside its own."""
 
@@ -25,6 +28,13 @@ class Room:
     height: float
     most_scale: float = 1.0
     """Scale 1 sets text at its smallest allowed size."""
+
+    @property
+    def size(self) -> tuple[float, float]:
+        return self.width, self.height
+
+    def holds(self, layout: Layout) -> bool:
+        return layout.width <= self.width and layout.height <= self.height
 
     def scale_for(self, layout: Layout) -> float:
         return min(self.width / layout.width, self.height / layout.height, self.most_scale)
@@ -55,28 +65,40 @@ class Fitter:
         progress: Progress | None = None,
     ) -> Layout:
         """The best of every direction and card width. It shows `start`, and adds only nodes that are `within`."""
+        whole = self._whole(start, within)
         layouts = []
         for direction in directions:
             for width in CARD_WIDTHS[direction]:
                 (progress or Progress()).check()
-                layouts.append(self._unfold(self.deck(width), direction, room, start, within))
+                deck = self.deck(width)
+                if whole and room.holds(layout := lay_out(deck, whole, direction, frame=room.size)):
+                    layouts.append(layout)
+                else:
+                    layouts.append(self._unfold(deck, direction, room, start, within))
         return max(layouts, key=lambda layout: self._merit(layout, room))
+
+    def _whole(self, start: Part, within: Set[int] | None) -> Part | None:
+        """All that was asked for, if there is any hope that it fits."""
+        if start.elsewhere or self.tree.leaves_below[start.root] > _MOST_LEAVES_WHOLE:
+            return None
+        nodes = frozenset(subtree(self.tree, start.root))
+        return replace(start, shown=nodes if within is None else nodes & within)
 
     def _unfold(self, deck: Deck, direction: Direction, room: Room, start: Part, within: Set[int] | None) -> Layout:
         """Open the most telling node that still fits, again and again."""
-        best = lay_out(deck, start, direction)
+        best = lay_out(deck, start, direction, frame=room.size)
         queue = sorted((-self._opening_worth(node), node) for node in start.shown if not self.tree.is_leaf[node])
-        refusals = 0
+        refusals, spares = 0, within is None and not deck.style.page_links
         while queue and refusals < _MOST_REFUSALS:
             node = heapq.heappop(queue)[1]
             shown = best.part.shown
             hidden = heaviest_first(self.tree, node, skipping=shown | start.elsewhere, within=within)
             for n_more in _steps(len(hidden), opened=is_open(self.tree, shown, node)):
-                trial = lay_out(deck, replace(start, shown=shown | set(hidden[:n_more])), direction)
-                if trial.width <= room.width and trial.height <= room.height:
+                trial = lay_out(deck, replace(start, shown=shown | set(hidden[:n_more])), direction, frame=room.size)
+                if room.holds(trial):
                     best = trial
                     for child in hidden[:n_more]:
-                        if not self.tree.is_leaf[child]:
+                        if not self.tree.is_leaf[child] and not (spares and self._is_detail(child, start.root)):
                             heapq.heappush(queue, (-self._opening_worth(child), child))
                     if n_more < len(hidden):
                         heapq.heappush(queue, (-float(self._promise[hidden[n_more]]), node))
@@ -85,18 +107,23 @@ class Fitter:
                 refusals += 1
         return best
 
+    def _is_detail(self, node: int, root: int) -> bool:
+        """A picture that is folded anyway reads better without what holds few rows and tells little."""
+        return all(amount[node] < _DETAIL * amount[root] for amount in (self.tree.weight, self._promise))
+
     def _opening_worth(self, node: int) -> float:
         """Per card that it adds."""
         children = self.tree.children(node)
         return float(self._promise[children.start : children.stop].sum()) / min(len(children), ALL_BRANCHES_UP_TO)
 
     def _merit(self, layout: Layout, room: Room) -> float:
-        """Mostly the news that is shown; then large type, whole words, no stubs, and the familiar direction."""
+        """Mostly the news that is shown; then large type, whole words, no stubs, symmetry and top-down order."""
         scale = room.scale_for(layout)
         news = float(self._news[list(layout.part.shown - {layout.part.root})].sum()) + 1e-9
         abridged = sum(card.abridged for card in layout.cards) / len(layout)
         lines = sum(len(card.heading) for card in layout.cards) / len(layout)
         liking = (1.0 if layout.stubs else 1.15) * (1.04 if layout.direction is Direction.DOWN else 1.0)
+        liking *= 0.95 if layout.is_squeezed else 1.0
         return news * liking * scale ** (0.3 if scale >= 1 else 9) * (1 - 0.25 * abridged) * (1 - 0.012 * min(lines, 9))
 
 
@@ -106,16 +133,18 @@ def filling(layout: Layout, room: Room) -> tuple[Layout, float]:
     # Air between cards is worth a little of the size that text has to spare.
     scale = min(scale, max(1.0, 0.93 * scale)) if scale < room.most_scale else scale
     tight = TIGHT[layout.direction]
+    frame = (room.width / scale, room.height / scale) if layout.is_squeezed else (math.inf, math.inf)
 
     def widest(gaps_at: Callable[[float], Gaps], stretches: Sequence[float]) -> tuple[Layout, Gaps]:
         for stretch in stretches:
-            trial = lay_out(layout.deck, layout.part, layout.direction, gaps_at(stretch))
+            trial = lay_out(layout.deck, layout.part, layout.direction, gaps_at(stretch), frame=frame)
             if trial.width * scale <= room.width and trial.height * scale <= room.height:
                 return trial, gaps_at(stretch)
         return layout, tight
 
     stretches = [1.12**power for power in range(13, -1, -1)]
     _, gaps = widest(lambda times: replace(tight, levels=tight.levels * times), stretches[4:])
+    stretches = stretches[9:] if layout.is_squeezed else stretches
     layout, _ = widest(lambda times: Gaps(gaps.levels, tight.siblings * times, tight.cousins * times), stretches)
     return layout, scale
 
@@ -129,6 +158,4 @@ def _steps(n_hidden: int, opened: bool) -> list[int]:
 
 def _news(tree: Tree) -> Floats:
     """What each card tells: its part in the variation that the tree explains, and a little for its rows alone."""
-    moved = np.zeros(tree.n_nodes)
-    moved[1:] = tree.weight[1:] * ((tree.value[1:] - tree.value[tree.parent[1:]]) ** 2).sum(axis=1)
-    return moved / (moved.sum() or 1.0) + 0.03 * tree.weight / tree.weight[0] + 0.001 / (1 + tree.depth)
+    return explained(tree) + 0.03 * tree.weight / tree.weight[0] + 0.001 / (1 + tree.depth)

@@ -12,7 +12,7 @@ from engine.drawing.tree.colouring import Colouring
 
 _TITLE, _SUBTITLE = 22.0, 12.0
 _SWATCH, _SWATCH_GAP, _ENTRY_GAP = 9.0, 4.0, 12.0
-_LONGEST_ENTRY = 190.0
+_LONGEST_ENTRY, _LONGEST_TARGET = 190.0, 120.0
 _MOST_LEGEND_ROWS = 5
 _RAMP_WIDTH = 110.0
 _LEADING = 1.3
@@ -63,7 +63,12 @@ def legend(colouring: Colouring, width: float, most_rows: int = _MOST_LEGEND_ROW
     while True:
         listed: list[tuple[str, str | None]] = [entries[place] for place in sorted(commonest[:n_listed])]
         others = [(f"and {len(entries) - n_listed:,} more", None)] if n_listed < len(entries) else []
-        block = _swatches(listed + others, width, size, colouring.theme)
+        block = _swatches(
+            [(f"{shortened(tree.schema.target.name, _LONGEST_TARGET, size)}:", None), *listed, *others],
+            width,
+            size,
+            colouring.theme,
+        )
         if block.height <= most_rows * size * 1.45 + 0.01 or not n_listed:
             return block
         n_listed = min(n_listed - 1, 120)
@@ -92,7 +97,7 @@ def _swatches(entries: list[tuple[str, str | None]], width: float, size: float, 
             block.marks.append(Shape(rounded(x, middle - _SWATCH / 2, _SWATCH, _SWATCH, 2), colour))
         block.marks.append(Label(label, x + indent, middle + 0.35 * size, theme.text, size))
         block.width = max(block.width, x + own_width)
-        x += own_width + _ENTRY_GAP
+        x += own_width + (_ENTRY_GAP if colour else 2 * _SWATCH_GAP)
     return block
 
 

@@ -5,11 +5,13 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Set
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from engine.base.progress import Progress
 from engine.base.views import Floats
 from engine.drawing.marks import Box
 from engine.drawing.tree.cards import Card, Deck, Role
+from engine.drawing.tree.placing import Gaps, squeezed, tidy_centres
 
 
 class Direction(StrEnum):
@@ -24,17 +27,12 @@ class Direction(StrEnum):
     RIGHT = "right"
 
 
-@dataclass(frozen=True)
-class Gaps:
-    levels: float
-    siblings: float
-    cousins: float
-
-
-TIGHT = {Direction.DOWN: Gaps(22, 7, 11), Direction.RIGHT: Gaps(26, 5, 8)}
+TIGHT = {Direction.DOWN: Gaps(19, 6, 9), Direction.RIGHT: Gaps(22, 5, 7)}
 ROOMY = {Direction.DOWN: Gaps(30, 9, 16), Direction.RIGHT: Gaps(36, 7, 12)}
-_STUB_GAP = 0.45
-"""The part of a level's gap that comes before a level of nothing but stubs."""
+_ROUNDING = 1e-6
+_STEM = 5.0
+"""From a folded card to its stub."""
+_NEARLY_AS_WIDE = 14.0
 
 
 @dataclass(frozen=True)
@@ -67,6 +65,7 @@ class Layout:
     """For each level, how far along lies the middle of the gap before it, where branches run across."""
     width: float = 0.0
     height: float = 0.0
+    is_squeezed: bool = False
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -102,18 +101,25 @@ class Layout:
 
 
 def lay_out(
-    deck: Deck, part: Part, direction: Direction, gaps: Gaps | None = None, progress: Progress | None = None
+    deck: Deck,
+    part: Part,
+    direction: Direction,
+    gaps: Gaps | None = None,
+    progress: Progress | None = None,
+    frame: tuple[float, float] = (math.inf, math.inf),
 ) -> Layout:
+    """Where that helps it into a `frame` of this width and height, parents give up being centred."""
     gaps = gaps or TIGHT[direction]
-    layout = Layout(deck, part, direction)
+    layout, down = Layout(deck, part, direction), direction is Direction.DOWN
     _list_items(layout, progress)
     widths, heights = _even_sizes(layout)
-    across, along = (widths, heights) if direction is Direction.DOWN else (heights, widths)
-    centres = _centres(layout, across, gaps)
-    starts = _level_starts(layout, along, gaps)
-    sides = np.array(centres) - np.array(across) / 2
-    corners = [sides - sides.min(), np.array(starts)[layout.depths]]
-    layout.boxes = np.column_stack([*(corners if direction is Direction.DOWN else corners[::-1]), widths, heights])
+    across, along, room = (widths, heights, frame[0]) if down else (heights, widths, frame[1])
+    centres, half = tidy_centres(layout.children, across, gaps), np.array(across) / 2
+    if (centres + half).max() > room:
+        layout.is_squeezed = True
+        centres = squeezed(centres, layout.children, layout.depths, across, gaps, room - _ROUNDING)
+    corners = [centres - half - (centres - half).min(), np.array(_starts(layout, along, gaps))]
+    layout.boxes = np.column_stack([*(corners if down else corners[::-1]), widths, heights])
     layout.width, layout.height = (layout.boxes[:, :2] + layout.boxes[:, 2:]).max(axis=0).tolist()
     return layout
 
@@ -151,8 +157,8 @@ def _list_items(layout: Layout, progress: Progress | None) -> None:
 def _even_sizes(layout: Layout) -> tuple[list[float], list[float]]:
     """Cards in a column share a width. Siblings in a row share a height, and a width too if that costs little."""
     widths, heights = [card.width for card in layout.cards], [card.height for card in layout.cards]
+    cards = [item for item, role in enumerate(layout.roles) if role is not Role.LEAVES]
     if layout.direction is Direction.RIGHT:
-        cards = [item for item, role in enumerate(layout.roles) if role is not Role.LEAVES]
         widest: dict[int, float] = defaultdict(float)
         for item in cards:
             widest[layout.depths[item]] = max(widest[layout.depths[item]], widths[item])
@@ -163,84 +169,18 @@ def _even_sizes(layout: Layout) -> tuple[list[float], list[float]]:
         if len(siblings) > 1:
             width, height = max(widths[siblings.start : siblings.stop]), max(heights[siblings.start : siblings.stop])
             for item in siblings:
-                widths[item], heights[item] = width if width - widths[item] < 14 else widths[item], height
+                widths[item], heights[item] = width if width - widths[item] < _NEARLY_AS_WIDE else widths[item], height
     return widths, heights
 
 
-def _level_starts(layout: Layout, along: list[float], gaps: Gaps) -> list[float]:
-    n_levels = layout.depths[-1] + 1
-    extents, has_cards = [0.0] * n_levels, [False] * n_levels
+def _starts(layout: Layout, along: list[float], gaps: Gaps) -> list[float]:
+    """A stub keeps its place across the next level, so that no branch runs over it, but hangs close to its card."""
+    extents = [0.0] * (layout.depths[-1] + 1)
     for depth, extent, role in zip(layout.depths, along, layout.roles, strict=True):
-        extents[depth] = max(extents[depth], extent)
-        has_cards[depth] |= role is not Role.LEAVES
-    starts, layout.crossings = [0.0], [0.0]
-    for depth in range(1, n_levels):
-        gap = gaps.levels if has_cards[depth] else _STUB_GAP * TIGHT[layout.direction].levels
-        starts.append(starts[-1] + extents[depth - 1] + gap)
-        layout.crossings.append(starts[-1] - gap / 2)
-    return starts
-
-
-@dataclass(slots=True)
-class _Outline:
-    """A subtree's least and greatest reach at each level, deepest first. Add `shift` to each to get the true value."""
-
-    low: list[float]
-    high: list[float]
-    shift: float = 0.0
-
-    def clearance(self, later: _Outline, gaps: Gaps) -> float:
-        """How far `later` must move to clear this one."""
-        overlaps = [high - low for high, low in zip(reversed(self.high), reversed(later.low), strict=False)]
-        deepest = max(overlaps[1:], default=-np.inf) + gaps.cousins
-        return max(overlaps[0] + gaps.siblings, deepest) + self.shift - later.shift
-
-    def joined(self, later: _Outline) -> _Outline:
-        """Reuses the deeper of the two, so that a long chain costs no more than its length."""
-        n, offset = min(len(self.low), len(later.low)), later.shift - self.shift
-        if len(self.low) >= len(later.low):
-            self.high[-n:] = [high + offset for high in later.high]
-            return self
-        later.low[-n:] = [low - offset for low in self.low]
-        return later
-
-
-def _centres(layout: Layout, across: list[float], gaps: Gaps) -> list[float]:
-    centres = [0.0] * len(layout)  # at first from the parent's centre
-    outlines: dict[int, _Outline] = {}
-    for item in reversed(range(len(layout))):
-        children, half = layout.children[item], across[item] / 2
-        if not children:
-            outlines[item] = _Outline([-half], [half])
-            continue
-        outline = outlines.pop(children[0])
-        for child in children[1:]:
-            later = outlines.pop(child)
-            centres[child] = outline.clearance(later, gaps)
-            later.shift += centres[child]
-            outline = outline.joined(later)
-        if len(children) > 2:
-            _spread_childless(layout, children, centres, across)
-        middle = centres[children[-1]] / 2
-        for child in children:
-            centres[child] -= middle
-        outline.shift -= middle
-        outline.low.append(-half - outline.shift)
-        outline.high.append(half - outline.shift)
-        outlines[item] = outline
-    for item in range(1, len(layout)):
-        centres[item] += centres[layout.parents[item]]
-    return centres
-
-
-def _spread_childless(layout: Layout, siblings: range, centres: list[float], across: list[float]) -> None:
-    """Leaves between two subtrees share the room there evenly, rather than huddle against the first."""
-    anchor = siblings[0]
-    for item in siblings[1:]:
-        if layout.children[item] or item == siblings[-1]:
-            edge = centres[anchor] + across[anchor] / 2
-            gap = (centres[item] - across[item] / 2 - edge - sum(across[anchor + 1 : item])) / (item - anchor)
-            for between in range(anchor + 1, item):
-                centres[between] = edge + gap + across[between] / 2
-                edge += gap + across[between]
-            anchor = item
+        extents[depth] = max(extents[depth], 0.0 if role is Role.LEAVES else extent)
+    levels = [0.0, *accumulate(extent + gaps.levels for extent in extents[:-1])]
+    layout.crossings = [start - gaps.levels / 2 for start in levels]
+    return [
+        levels[depth - 1] + along[parent] + _STEM if role is Role.LEAVES else levels[depth]
+        for depth, parent, role in zip(layout.depths, layout.parents, layout.roles, strict=True)
+    ]

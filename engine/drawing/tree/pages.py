@@ -23,12 +23,13 @@ from engine.drawing.tree.folding import subtree
 from engine.drawing.tree.furniture import Block
 from engine.drawing.tree.layout import Direction, Layout, Part, lay_out
 from engine.drawing.tree.scene import Scene
+from engine.drawing.tree.summary import main_columns
 from engine.model.conditions import describe_path
 from engine.model.tree import Tree
 
 MOST_PAGES = 99
 MOST_NATURAL_CARDS = 5000
-_MARGIN_X, _MARGIN_TOP, _MARGIN_BOTTOM = 30.0, 22.0, 16.0
+_MARGIN_X, _MARGIN_TOP, _MARGIN_BOTTOM = 28.0, 20.0, 14.0
 _AIR = 10.0
 _MOST_SCALE = 2.0
 _NARROWEST_PAGE = 480.0
@@ -72,7 +73,8 @@ def default_title(tree: Tree) -> str:
 
 
 def default_subtitle(tree: Tree, root: int) -> str:
-    return f"{count(tree.rows[root], 'row')} in {count(int(tree.leaves_below[root]), 'leaf', 'leaves')}"
+    size = f"{count(tree.rows[root], 'row')} in {count(int(tree.leaves_below[root]), 'leaf', 'leaves')}."
+    return f"{main_columns(tree, root)} {size}".strip()
 
 
 def compose(tree: Tree, options: TreeOptions, progress: Progress | None = None) -> list[Page]:
@@ -86,7 +88,7 @@ class _Composer:
         self.colouring = Colouring(tree, self.theme, options.colours, options.rate_of)
         self.continues = options.continued and options.page_size is not None
         self.fitter = Fitter(tree, CardStyle(rate_of=options.rate_of, page_links=self.continues))
-        self.root = options.selected if options.part == "subtree" else 0
+        self.root = options.root
         self.within: Set[int] | None = options.unfolded if options.part == "visible" else None
         self.directions = tuple(Direction) if options.direction == "best" else (Direction(options.direction),)
         self.title = default_title(tree) if options.title is None else options.title
@@ -132,7 +134,8 @@ class _Composer:
     def _subtitle(self) -> str:
         tree, root = self.tree, self.root
         text = default_subtitle(tree, root) if self.options.subtitle is None else self.options.subtitle
-        return f"Where {describe_path(tree, root, 4)}. {text}" if root else text
+        where = f"Where {describe_path(tree, root, 4)}." if root else ""
+        return " ".join(filter(None, [where, text, self.options.score if self.options.scored else ""]))
 
     def _add_heading(self, page: Page, subtitle: str) -> float:
         """The legend goes beside the title if it can, and otherwise under it. Returns where the tree may start."""
@@ -145,9 +148,9 @@ class _Composer:
             if legend.height < 20 and heading.first_width + 3 * _AIR + legend.width <= width:
                 at = Placement(_MARGIN_X + width - legend.width, _MARGIN_TOP + 8)
             else:
-                at = Placement(_MARGIN_X, bottom + _AIR / 3)
+                at = Placement(_MARGIN_X, bottom + _AIR / 2)
             page.blocks.append((legend, at))
-            bottom = max(bottom, at.y + legend.height)
+            bottom = max(bottom, at.y + legend.height + _AIR / 3)
         return bottom + _AIR if bottom > _MARGIN_TOP else bottom
 
     def _footnote(self, page: Page, remark: str) -> Block:
@@ -157,7 +160,7 @@ class _Composer:
         return block
 
     def _foot_height(self, page: Page) -> float:
-        longest_remark = _remark(self.tree.n_leaves * 10, self.tree.n_leaves * 10, 1 + self.continues * MOST_PAGES)
+        longest_remark = _remark(self.tree.n_leaves * 10, self.tree.n_leaves * 11, 1 + self.continues * MOST_PAGES)
         return _AIR + self._footnote(page, longest_remark if self.options.page_size else "").height + _MARGIN_BOTTOM
 
     def _add_footnote(self, page: Page) -> None:
@@ -223,4 +226,5 @@ class _Composer:
 
 def _remark(n_folded: int, n_leaves: int, n_pages: int) -> str:
     continued = f"Continued on {count(n_pages - 1, 'more page')}. " if n_pages > 1 else ""
-    return (continued + (f"{n_folded:,} of {n_leaves:,} leaves are folded to fit." if n_folded else "")).strip()
+    amount = f"{n_folded:,} of {n_leaves:,}" if n_folded < n_leaves else f"all {n_leaves:,}"
+    return (continued + (f"Folded to fit: the + labels stand for {amount} leaves." if n_folded else "")).strip()

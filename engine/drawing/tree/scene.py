@@ -1,6 +1,7 @@
 """A layout in colour: the marks for all of it, or for the region that a window shows."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -15,14 +16,14 @@ from engine.drawing.tree.colouring import Colouring
 from engine.drawing.tree.layout import Direction, Layout
 
 CORNER = 5.0
-THICKEST_BRANCH = 13.0
-_THINNEST_BRANCH = 1.0
+THICKEST_BRANCH = 10.0
+_THINNEST_BRANCH = 1.1
 _BEND = 9.0
+_FADE = 0.62
 _BASELINE = 8.6
 """From the top of a line."""
 _THINNEST_SLICE = 0.7
 _BRANCH_CODES = [Path.MOVETO, *[Path.LINETO, Path.CURVE3, Path.CURVE3] * 2, Path.LINETO]
-_CURVE_CODES = [Path.MOVETO, Path.LINETO, Path.CURVE4, Path.CURVE4, Path.CURVE4, Path.LINETO]
 
 
 class Scene:
@@ -34,13 +35,23 @@ class Scene:
         self._pages = pages or {}
         self._branches: dict[int, Shape] = {}
 
-    def marks(self, region: Box | None = None) -> Iterator[Mark]:
+    def marks(self, region: Box | None = None, lit: Set[int] = frozenset()) -> Iterator[Mark]:
+        """If any nodes are `lit`, the rest fade."""
+
+        def shaded(item: int, marks: Iterable[Mark]) -> Iterable[Mark]:
+            is_lit = self.layout.roles[item] is Role.NODE and self.layout.nodes[item] in lit
+            return marks if is_lit or not lit else (_faded(mark, self.theme.background) for mark in marks)
+
         everything = range(len(self.layout))
         for item in everything if region is None else _touching(self._branch_bounds, region).tolist():
             if item:
-                yield self.branch(item)
+                yield from shaded(item, [self.branch(item)])
         for item in everything if region is None else _touching(self._card_bounds, region).tolist():
-            yield from self.card(item)
+            yield from shaded(item, self.card(item))
+
+    def nodes_in(self, region: Box) -> Indices:
+        items = _touching(self._card_bounds, region)
+        return self._nodes[items[self._places[items] >= 0]]
 
     def sketch(self, region: Box, scale_x: float, scale_y: float) -> Iterator[Mark]:
         """Blocks and lines in pixels from the layout's origin, for a tree too small to read. At most one per pixel."""
@@ -76,7 +87,8 @@ class Scene:
             yield Shape(rounded(x, y, width, height, CORNER), theme.background, theme.muted, 0.6, dashed=True)
         else:
             edge = mix(theme.surface, colour, 0.8) if layout.deck.tree.is_leaf[node] else theme.line
-            yield Shape(rounded(x, y, width, height, CORNER), self.colouring.fill(node), edge)
+            is_last = not (below := layout.children[item]) or layout.roles[below[0]] is Role.LEAVES
+            yield Shape(rounded(x, y, width, height, CORNER), self.colouring.fill(node, is_last), edge)
         left, right = x + PAD_X, x + width - PAD_X
         top = y + ((height - LINE) / 2 if role is Role.LEAVES else PAD_Y)
         outcome = legible(colour, theme) if self.colouring.by_class else theme.text
@@ -128,9 +140,12 @@ class Scene:
         down = layout.direction is Direction.DOWN
         children = layout.children[parent]
         ends = self._branch_ends[children.start : children.stop]
+        if layout.roles[children.start] is Role.LEAVES:
+            self._branches[children.start] = Shape(Path(ends.reshape(2, 2)), stroke=self.theme.line, thickness=1.0)
+            return
         start, start_along, end, end_along = (ends if down else ends[:, [1, 0, 3, 2]]).T
         all_rows = float(layout.deck.tree.rows[layout.part.root]) or 1.0
-        rows = np.array([0.0 if (counts := layout.cards[item].counts) is None else counts.sum() for item in children])
+        rows = np.array([layout.cards[item].rows for item in children])
         widths = np.maximum(THICKEST_BRANCH * rows / all_rows, _THINNEST_BRANCH)
         lanes = widths * min(1.0, THICKEST_BRANCH / widths.sum())
         before = np.cumsum(lanes) - lanes / 2
@@ -141,7 +156,8 @@ class Scene:
             backwards, before - lanes[backwards].sum() / 2, lanes.sum() - before - lanes[~backwards].sum() / 2
         )
         for place, item in enumerate(children):
-            path = _route(start[place], start_along[place], turn[place], end[place], end_along[place], widths[place])
+            leeway = min(2 * _BEND, layout.boxes[item, 2 if down else 3] / 2 - CORNER - widths[place] / 2)
+            path = _route(start[place], start_along[place], turn[place], end[place], end_along[place], leeway)
             colour = self.colouring.branch(layout.nodes[item]) if layout.roles[item] is Role.NODE else self.theme.line
             path = path if down else Path(np.asarray(path.vertices)[:, ::-1], path.codes)
             self._branches[item] = Shape(path, stroke=colour, thickness=float(widths[place]))
@@ -165,17 +181,28 @@ class Scene:
         return np.hstack([boxes[:, :2] - 1, boxes[:, :2] + boxes[:, 2:] + 1]).T.copy()
 
     @cached_property
+    def _nodes(self) -> Indices:
+        return np.array(self.layout.nodes)
+
+    @cached_property
     def _places(self) -> Indices:
         """Each item's place in the palette; -1 for a stub."""
-        return np.where(np.array(self.layout.roles) == Role.NODE, self.colouring.places[self.layout.nodes], -1)
+        return np.where(np.array(self.layout.roles) == Role.NODE, self.colouring.places[self._nodes], -1)
 
 
-def _route(start: float, start_along: float, turn: float, end: float, end_along: float, width: float) -> Path:
-    """As (across, along) points."""
+def _faded(mark: Mark, background: str) -> Mark:
+    if isinstance(mark, Label):
+        return replace(mark, colour=mix(mark.colour, background, _FADE))
+    fill, stroke = (colour and mix(colour, background, _FADE) for colour in (mark.fill, mark.stroke))
+    return replace(mark, fill=fill, stroke=stroke)
+
+
+def _route(start: float, start_along: float, turn: float, end: float, end_along: float, leeway: float) -> Path:
+    """As (across, along) points. Rather than wiggle, a branch meets its card up to `leeway` off the middle."""
     bend = min(_BEND, end_along - turn, turn - start_along)
-    if abs(end - start) < 2 * max(bend, width):
-        across, along = [start] * 3 + [end] * 3, [start_along, turn - bend, turn, turn, turn + bend, end_along]
-        return Path(np.column_stack([across, along]), _CURVE_CODES)
+    if abs(end - start) < leeway:
+        return Path([(start, start_along), (start, end_along)])
+    bend = min(bend, abs(end - start) / 2)
     step = bend if end > start else -bend
     across = [start, start, start, start + step, end - step, end, end, end]
     along = [start_along, turn - bend, turn, turn, turn, turn, turn + bend, end_along]

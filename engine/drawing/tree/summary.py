@@ -1,12 +1,14 @@
-"""A card in full sentences, for tooltips and screen readers; and finding cards by their words."""
+"""A tree and its cards in full sentences."""
 
 import math
 
 import numpy as np
 
-from engine.base.views import Flags, Ints
+from engine.base.views import Floats
 from engine.base.wording import count, listing, percent, quoted
+from engine.drawing.lettering import shortened
 from engine.drawing.tree.cards import Role, mean_and_spread
+from engine.drawing.tree.folding import subtree
 from engine.drawing.tree.layout import Layout
 from engine.model.conditions import describe, describe_test, path_conditions, question_condition
 from engine.model.questions import SPREAD
@@ -14,6 +16,8 @@ from engine.model.tree import STOP_REASONS, Stop, Tree
 
 _MOST_CLASSES = 5
 _MOST_VALUES = 20
+_WORTH_NAMING = 0.05
+_LONGEST_NAME = 160.0
 
 
 def describe_item(layout: Layout, item: int) -> str:
@@ -36,6 +40,23 @@ def rule_text(tree: Tree, node: int) -> str:
     return "\nand ".join(conditions) or "All rows"
 
 
+def explained(tree: Tree) -> Floats:
+    """Each node's share of the variation that the tree explains: how far its rows' outcome lies from its parent's."""
+    steps = np.zeros_like(tree.value)
+    steps[1:] = tree.value[1:] - tree.value[tree.parent[1:]]
+    moved = tree.weight * ((steps / (np.abs(steps).max() or 1.0)) ** 2).sum(axis=1)
+    return moved / (moved.sum() or 1.0)
+
+
+def main_columns(tree: Tree, root: int) -> str:
+    """A sentence naming the columns whose splits below `root` explain most; empty if none explains anything."""
+    below = np.array(subtree(tree, root)[1:], int)
+    shares = np.bincount(tree.column[tree.parent[below]], explained(tree)[below], 1)
+    leading = [at for at in np.argsort(-shares, kind="stable")[:3] if shares[at] > _WORTH_NAMING * shares.sum()]
+    names = [shortened(tree.schema.columns[at].name, _LONGEST_NAME) for at in leading]
+    return f"Strongest predictor{'s' if names[1:] else ''}: {listing(names)}." if names else ""
+
+
 def about_split(tree: Tree, node: int) -> str:
     """Why a leaf stopped; or what the node splits on, and where missing values go."""
     if tree.is_leaf[node]:
@@ -53,56 +74,3 @@ def about_split(tree: Tree, node: int) -> str:
         joins = f"take the branch {quoted(describe_test(condition, columns[split.column], 3))}"
         way = "have a branch of their own" if condition.only_missing else joins
     return f"{sentence} Missing values ({count(tree.missing_rows[node], 'row')}) {way}."
-
-
-def find_nodes(tree: Tree, query: str) -> list[int]:
-    """Top first, the nodes that have every word of `query` in their column, values, note or leaf's prediction.
-
-    "leaf 7" finds that leaf.
-    """
-    words = query.casefold().split()
-    if len(words) == 2 and words[0] == "leaf" and words[1].isdecimal() and 0 < int(words[1][:12]) <= tree.n_leaves:
-        return [int(tree.leaves[int(words[1][:12]) - 1])]
-    if not words:
-        return []
-    return np.flatnonzero(np.logical_and.reduce([_mentions(tree, word) for word in words])).tolist()
-
-
-def find_leaves(tree: Tree, query: str) -> Ints:
-    """Left to right, the leaves whose rule, prediction or notes on the way have every word of `query`."""
-    kept = np.ones(tree.n_nodes, bool)
-    for word in query.casefold().split():
-        found = _mentions(tree, word)
-        for level in tree.levels[1:]:
-            found[level] |= found[tree.parent[level]]
-        kept &= found
-    return tree.leaves[kept[tree.leaves]]
-
-
-def _mentions(tree: Tree, word: str) -> Flags:
-    """Matches the few names and labels, not the text of every card, so that it is quick in any tree."""
-    schema, questions = tree.schema, tree.questions
-    found = np.zeros(tree.n_nodes, bool)
-    named = np.array([word in column.name.casefold() for column in schema.columns])
-    found[1:] = named[tree.column[tree.parent[1:]]]
-    if schema.classifies:
-        found |= (
-            tree.is_leaf & np.array([word in label.casefold() for label in schema.classes])[tree.prediction.astype(int)]
-        )
-    for node, note in tree.notes.items():
-        found[node] |= word in note.casefold()
-    splitting = np.flatnonzero(~tree.is_leaf)
-    node_of_question = np.full(len(questions), -1)
-    node_of_question[tree.question_starts[splitting]] = splitting
-    node_of_key = np.repeat(node_of_question, np.diff(questions.starts))
-    for index in tree.needed_columns:
-        column = schema.columns[index]
-        if not column.has_levels and not any(letter.isdigit() for letter in word):
-            continue
-        own = np.flatnonzero((node_of_key >= 0) & (tree.column[node_of_key] == index) & np.isfinite(questions.keys))
-        keys = [key for key in np.unique(questions.keys[own]).tolist() if word in column.text(key).casefold()]
-        own = own[np.isin(questions.keys[own], keys)]
-        found[tree.first_child[node_of_key[own]] + questions.branches[own]] = True
-        if not column.has_levels:  # a threshold is on the card above it too
-            found[tree.first_child[node_of_key[own]] + questions.branches[own + 1]] = True
-    return found

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication, QHBoxLayout, QLineEdit, QPushButton,
 
 from engine.base.wording import count
 from engine.drawing.tree.colouring import Colouring
+from engine.drawing.tree.finding import find_leaves
 from engine.drawing.tree.folding import subtree
-from engine.drawing.tree.summary import find_leaves
 from engine.export.rules import class_rules, joined
 from engine.model.ensemble import Ensemble
 from engine.model.tree import Tree

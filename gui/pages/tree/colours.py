@@ -17,7 +17,7 @@ from gui.canvas.tree_view import PIXELS_PER_POINT
 from gui.kit import plain_tooltip
 from gui.session import Session
 
-_MOST_ROWS = 3
+_MOST_ROWS = 4
 
 
 class Legend(QWidget):

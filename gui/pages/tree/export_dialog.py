@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from matplotlib.figure import Figure
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
@@ -13,8 +14,9 @@ from engine.export.pictures import save_tree_picture
 from engine.model.tree import Tree
 from gui.dialogs.picture import PictureDialog
 from gui.jobs import Jobs
+from gui.kit import having, plain_label
 
-_FIELDS = ("page", "part", "direction", "dpi", "legend", "dark", "continued")
+_FIELDS = ("page", "part", "direction", "dpi", "legend", "scored", "dark", "continued")
 
 
 class TreeDialog(PictureDialog[TreeOptions]):
@@ -28,21 +30,24 @@ class TreeDialog(PictureDialog[TreeOptions]):
 
         super().__init__(parent, jobs, f"{tree.schema.target.name} tree", options, _FIELDS, draw, save)
         self.title = QLineEdit(default_title(tree) if options.title is None else options.title)
-        self.subtitle = QLineEdit(options.subtitle or "", placeholderText=default_subtitle(tree, 0))
-        words = QFormLayout()
+        self.subtitle = QLineEdit(default_subtitle(tree, options.root))
+        self._tree = tree
+        words = having(QFormLayout(), spacing=6)
         for name, field in (("title", self.title), ("subtitle", self.subtitle)):
             field.setAccessibleName(name.capitalize())
             field.setCursorPosition(0)
-            field.textEdited.connect(partial(self._retitle, name))
-            words.addRow(name.capitalize(), field)
+            field.textEdited.connect(partial(self.change, name))
+            words.addRow(having(plain_label(name.capitalize()), fixedWidth=self.label_width), field)
         self.side.insertLayout(0, words)
         self.setTabOrder(self.title, self.subtitle)
         self.setTabOrder(self.subtitle, self.form.editors[_FIELDS[0]].widget)
         self.title.setFocus()
 
+    def change(self, name: str, value: Any) -> None:
+        super().change(name, value)
+        if self.options.subtitle is None:  # it follows the part that is shown, until the user types another
+            self.subtitle.setText(default_subtitle(self._tree, self.options.root))
+            self.subtitle.setCursorPosition(0)
+
     def suggested_suffix(self) -> str:
         return ".pdf" if self.options.continued else ".png"
-
-    def _retitle(self, name: str, text: str) -> None:
-        """With no title, the subtitle goes too unless one was typed."""
-        self.change(name, text or (None if name == "subtitle" else ""))

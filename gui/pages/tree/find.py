@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit
 
-from engine.drawing.tree.summary import find_nodes
+from engine.drawing.tree.finding import find_nodes
 from engine.model.tree import Tree
 from gui.kit import plain_tooltip, tones
 

@@ -4,17 +4,22 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSpinBox, QVBoxLayout, Q
 
 from engine.evaluate.verdict import how_measured
 from engine.model.ensemble import Ensemble
+from engine.project.run import Run
 from engine.project.scoring import headline
 from gui.kit import ElidedLabel, having, plain_label, plain_tooltip, set_role
 from gui.pages.tree.steering import Steering
 from gui.session import Session
 
 
+def verdict_of(run: Run) -> str:
+    return f"Edited by hand. {headline(run)}" if run.edited else headline(run)
+
+
 class Headline(QWidget):
     def __init__(self, session: Session, steering: Steering) -> None:
         super().__init__()
         self._session, self._steering = session, steering
-        self.verdict = plain_label(role="strong", wrap=True, selectable=True)
+        self.verdict = plain_label(wrap=True, selectable=True)
         self.hold_out_button = QPushButton("For a fair score, hold out rows and start again", autoDefault=False)
         self.hold_out_button.setToolTip(
             plain_tooltip("Grows the tree afresh without some rows. Undo brings back your edits.")
@@ -55,6 +60,5 @@ class Headline(QWidget):
         run = self._session.run
         if run is not None and self.isVisible():
             is_coming = run.validation is None and self._session.is_scoring(run)
-            text = "Measuring how good it is…" if is_coming else headline(run)
-            self.verdict.setText(f"Edited by hand. {text}" if run.edited else text)
+            self.verdict.setText("Measuring how good it is…" if is_coming else verdict_of(run))
             self.verdict.setToolTip(plain_tooltip(how_measured(run.validation) if run.validation else ""))

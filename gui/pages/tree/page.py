@@ -5,7 +5,16 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QSplitter, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QGridLayout,
+    QHBoxLayout,
+    QMenu,
+    QPushButton,
+    QSplitter,
+    QStackedLayout,
+    QVBoxLayout,
+    QWidget,
+)
 
 from engine.base.progress import Progress
 from engine.drawing.options import TreeOptions
@@ -26,12 +35,13 @@ from gui.pages.tree.colours import ColourMenu, Legend
 from gui.pages.tree.commands import tree_commands
 from gui.pages.tree.export_dialog import TreeDialog
 from gui.pages.tree.find import FindField
-from gui.pages.tree.headline import Headline
+from gui.pages.tree.headline import Headline, verdict_of
 from gui.pages.tree.panel import NodePanel
 from gui.pages.tree.size import SizeBar
 from gui.pages.tree.steering import Steering
 from gui.session import Session
 
+_MOST_CLASSES_BESIDE_THE_TOOLS = 6
 _IN_THE_CONTEXT_MENU = (
     "split-node",
     "grow-on",
@@ -127,9 +137,12 @@ class TreePage(Page):
     def _picture_options(self) -> TreeOptions:
         """The page as it was last chosen, and the tree as it is on screen."""
         self.ensure_fresh()
+        run = self.session.run
+        is_scored = run is not None and run.validation is not None and run.model is self.session.shown_tree
         return replace(
             self._last_export,
             part="whole",
+            score=verdict_of(run) if run and is_scored else "",
             colours=self.session.document.colours,
             rate_of=self.explorer.rate_of,
             unfolded=frozenset(self.explorer.shown),
@@ -149,6 +162,7 @@ class TreePage(Page):
             return
         if explorer.tree is None or explorer.tree.schema.target != tree.schema.target:
             explorer.rate_of = None
+            self._place_legend(is_long=len(tree.schema.classes) > _MOST_CLASSES_BESIDE_THE_TOOLS)
             self._last_export = replace(self._last_export, title=None)
         self._last_export = replace(self._last_export, subtitle=None)
         if before is None:
@@ -158,6 +172,12 @@ class TreePage(Page):
         else:
             explorer.open(tree, node)
         self.find_field.search(tree)
+
+    def _choose(self, node: int) -> None:
+        """Leaving a lit path puts its light out."""
+        if self.session.lit_path and node not in self.session.lit_path:
+            self.session.light_path(())
+        self.session.select_node(node)
 
     def _seek_node(self, node: int) -> None:
         self._sought = node
@@ -200,10 +220,11 @@ class TreePage(Page):
         session.replaced.connect(self._forget)
         session.theme_changed.connect(self.explorer.recolour)
         self.explorer.changed.connect(self._follow_explorer)
-        self.view.node_chosen.connect(session.select_node)
+        self.view.node_chosen.connect(self._choose)
+        self.view.escaped.connect(lambda: session.light_path(()))
         self.view.menu_wanted.connect(self._show_menu)
         self.find_field.found_changed.connect(self._mark)
-        self.find_field.node_chosen.connect(session.select_node)
+        self.find_field.node_chosen.connect(self._choose)
         self.find_field.dismissed.connect(self.view.setFocus)
         self.colour_menu.rate_chosen.connect(lambda rate_of: self.explorer.restyle(self.explorer.direction, rate_of))
         self.panel.rows_wanted.connect(self.show_rows)
@@ -211,15 +232,24 @@ class TreePage(Page):
         self.fit_button.clicked.connect(lambda: self.view.fit())
         self.export_button.clicked.connect(lambda: self.export())
 
+    def _place_legend(self, is_long: bool) -> None:
+        """The tools go beside the legend, or beside the headline if the legend needs the whole width."""
+        for widget in (self.headline, self._tools, self.legend):
+            self._top.removeWidget(widget)
+        self._top.addWidget(self.headline, 0, 0, 1, 1 if is_long else 2)
+        self._top.addWidget(self._tools, 0 if is_long else 1, 1, Qt.AlignmentFlag.AlignTop)
+        self._top.addWidget(self.legend, 1, 0, 1, 2 if is_long else 1)
+
     def _arrange(self) -> None:
-        top = having(QVBoxLayout(), spacing=6)
-        top.setContentsMargins(12, 8, 10, 0)
-        top.addWidget(self.headline)
-        tools = having(QHBoxLayout(), spacing=6)
-        tools.addWidget(self.legend, 1)
-        for widget in (self.colour_button, self.find_field):
-            tools.addWidget(widget, 0, Qt.AlignmentFlag.AlignTop)
-        top.addLayout(tools)
+        self._top = having(QGridLayout(), spacing=6)
+        self._top.setContentsMargins(12, 8, 10, 0)
+        self._top.setColumnStretch(0, 1)
+        self._tools = QWidget()
+        tools = having(QHBoxLayout(self._tools), spacing=6)
+        tools.setContentsMargins(0, 0, 0, 0)
+        tools.addWidget(self.colour_button)
+        tools.addWidget(self.find_field)
+        self._place_legend(is_long=False)
         bottom = having(QHBoxLayout(), spacing=6)
         bottom.setContentsMargins(12, 2, 10, 8)
         bottom.addWidget(self.size_bar, 1000)
@@ -229,14 +259,14 @@ class TreePage(Page):
         picture = QWidget()
         column = having(QVBoxLayout(picture), spacing=0)
         column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(top)
+        column.addLayout(self._top)
         column.addWidget(self.view, 1)
         column.addLayout(bottom)
         splitter = QSplitter(childrenCollapsible=False)
         splitter.addWidget(picture)
         splitter.addWidget(self.panel)
         splitter.setStretchFactor(0, 1)
-        splitter.setSizes([1, 19 * self.fontMetrics().height()])
+        splitter.setSizes([1, 21 * self.fontMetrics().height()])
         self._stack = QStackedLayout(self)
         self._stack.addWidget(Placeholder("Choose the column to explain, and press Grow."))
         self._stack.addWidget(splitter)

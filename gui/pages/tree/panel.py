@@ -1,9 +1,9 @@
 """The panel for the selected node: its rule, its counts, its split, and the splits that it could have had."""
 
+import threading
 from collections.abc import Callable
 from functools import partial
 
-from engine.edit.steering import Candidate
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
@@ -11,6 +11,7 @@ from engine.base.progress import Progress
 from engine.base.wording import count, percent
 from engine.drawing.distribution import Distribution, draw_distribution
 from engine.drawing.tree.summary import about_split, rule_text
+from engine.edit.steering import Candidate
 from engine.model.questions import Question
 from engine.model.tree import Tree
 from engine.project.nodes import NodeRows, UnseenCounts, unseen_counts
@@ -24,6 +25,8 @@ from gui.session import Session
 
 _STUDY_JOB, _CHART_JOB = "node study", "node chart"
 _MOST_CLASSES = 4
+_PASSED_OVER = "Growing passes over a higher ratio if its gain is below the average."
+_one_at_a_time = threading.Lock()  # so that nodes which the arrow keys pass over are cancelled before they start
 
 
 class NodePanel(QScrollArea):
@@ -68,7 +71,7 @@ class NodePanel(QScrollArea):
         self._shown, self._rows, self._candidates = shown, None, []
         is_leaf, can_steer = bool(tree.is_leaf[node]), self._steering.can_split()
         self.heading.setText(
-            f"Leaf {tree.leaf_number[node]:,}" if is_leaf else f"Level {tree.depth[node]:,}" if node else "Root"
+            f"Leaf {tree.leaf_number[node]:,}" if is_leaf else f"Node at level {tree.depth[node]:,}" if node else "Root"
         )
         self.rows_button.setText(f"{count(tree.rows[node], 'row')} · {percent(tree.rows[node] / tree.rows[0])}")
         self.rows_button.setEnabled(run.data is not None)
@@ -117,6 +120,8 @@ class NodePanel(QScrollArea):
             self._show_candidate(0)
         else:
             self.candidates.choose([row for row, it in enumerate(candidates) if it.column == tree.column[node]])
+            if candidates and tree.criterion == "gain_ratio" and candidates[0].column != tree.column[node]:
+                self.reason.setText(f"{about_split(tree, node)} {_PASSED_OVER}")
 
     def _show_candidate(self, row: int) -> None:
         split = self._candidates[row].split
@@ -158,8 +163,9 @@ class NodePanel(QScrollArea):
             policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
             label.setSizePolicy(policy)
         self.candidates.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.setWidget(QWidget())
-        layout = having(QVBoxLayout(self.widget()), spacing=7)
+        body = QWidget()
+        self.setWidget(body)
+        layout = having(QVBoxLayout(body), spacing=7)
         layout.setContentsMargins(10, 8, 10, 8)
         layout.addLayout(top)
         layout.addLayout(buttons)
@@ -177,6 +183,8 @@ def _study(
     progress: Progress,
     send: Callable[[tuple[NodeRows, UnseenCounts | None]], None],
 ) -> list[Candidate]:
-    rows = NodeRows.of(run, tree, node)
-    send((rows, unseen_counts(run, progress) if count_unseen else None))
-    return rows.bench.candidates(tree, node, progress) if tree is run.model else []
+    with _one_at_a_time:
+        progress.check()
+        rows = NodeRows.of(run, tree, node)
+        send((rows, unseen_counts(run, progress) if count_unseen else None))
+        return rows.bench.candidates(tree, node, progress) if tree is run.model else []

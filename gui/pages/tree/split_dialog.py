@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from engine.edit.steering import Candidate, gain_title
 from matplotlib.axes import Axes
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
@@ -12,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QLineEdit,
 from engine.base.progress import Progress
 from engine.base.wording import p_value
 from engine.drawing.distribution import Distribution, draw_distribution
+from engine.edit.steering import Candidate, gain_title
 from engine.model.conditions import describe_path
 from engine.model.questions import Split
 from engine.model.tree import Tree
@@ -96,7 +96,9 @@ class SplitDialog(QDialog):
 
     def _take_column(self, row: int) -> None:
         tree, node, rows, column = self._tree, self._node, self._rows, self._candidates[row].column
-        split = tree.split(node) if tree.column[node] == column else self._candidates[row].split
+        split = self._candidates[row].split
+        if tree.column[node] == column and not (split and split.questions[0] == tree.split(node).questions[0]):
+            split = tree.split(node)
         self._outcome = self._distribution = None
         self._accept_when_ready = False
         for editor in (self.groups, self._typing):
@@ -177,6 +179,7 @@ class SplitDialog(QDialog):
         typing.addWidget(self.thresholds, 1)
         typing.addWidget(plain_label("or click the chart. Several: 30; 50", "muted"))
         self.groups.hide()
+        self._typing.setEnabled(False)
         self.branches.setFixedHeight(self.branches.height_for(4) + self.fontMetrics().height())
         right = QVBoxLayout()
         right.addWidget(self._typing)

@@ -4,12 +4,12 @@ import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from engine.edit.steering import Candidate, gain_title
 
 from engine.base.views import Floats
 from engine.base.wording import p_value, percent
 from engine.drawing.colours import class_colours
 from engine.drawing.tree.cards import mean_and_spread
+from engine.edit.steering import Candidate, gain_title
 from engine.model.conditions import branch_condition, describe_test, question_condition
 from engine.model.tree import Tree
 from engine.project.nodes import UnseenCounts
@@ -20,7 +20,7 @@ Listing = tuple[list[Field], Sequence[int]]
 
 
 def gain_text(gain: float) -> str:
-    return "–" if math.isnan(gain) else f"{gain + 0.0:.4f}" if gain < 100 else f"{gain:,.1f}"
+    return "–" if math.isnan(gain) else f"{gain + 0.0:.4f}" if gain < 10 else f"{gain:,.1f}"
 
 
 def counts_listing(tree: Tree, node: int, unseen: UnseenCounts | None, colours: Mapping[str, str]) -> Listing:
@@ -84,8 +84,8 @@ def candidates_listing(tree: Tree, candidates: Sequence[Candidate]) -> Listing:
         )
 
     fields = [
-        Field("Best split", name, "For each column, the best way to split this node."),
-        Field(gain_title(tree), score, "How much the split sorts out the rows. A dash: it can't part them.", True),
+        Field(f"Best splits: {gain_title(tree)}", name, "For each column, the best way to split this node."),
+        Field("Score", score, f"{gain_title(tree)}: how well it sorts the rows. A dash: it can't part them.", True),
     ]
     if any(not math.isnan(candidate.log_p) for candidate in candidates):
         about = "How often chance alone would show so large a difference, adjusted. The least ranks first."
