@@ -148,7 +148,9 @@ class Projects(QObject):
             return False
         question = f"Coppice stopped before {quoted(copy.name)} was saved. Recover it?"
         detail = f"A copy was kept at {copy.saved_at:%H:%M on %d %B}. If you cancel, you will be asked again next time."
-        answer = ask(self._window, question, detail, Button.Open | Button.Discard | Button.Cancel, Button.Open)
+        answer = ask(
+            self._window, question, detail, Button.Open | Button.Discard | Button.Cancel, Button.Open, "Recover"
+        )
         if answer == Button.Discard:
             copy.remove()
         elif answer == Button.Open:

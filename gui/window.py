@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QMimeData, QSize, QTimer
+from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
@@ -64,6 +64,8 @@ class Window(QMainWindow):
         geometry = preferences().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))
+            if self.size() != _FIRST_SIZE:  # or the title bar would push the status bar off the screen
+                self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def load_behind(self) -> None:
         def load(progress: Progress) -> None:

@@ -14,10 +14,13 @@ def message_box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QM
     return box
 
 
-def ask(parent: QWidget, question: str, detail: str, buttons: Button, default: Button) -> Button:
+def ask(parent: QWidget, question: str, detail: str, buttons: Button, default: Button, verb: str = "") -> Button:
+    """`verb` is a title for the default button, in place of its standard one."""
     box = message_box(parent, QMessageBox.Icon.Question, f"{question}\n\n{detail}".strip())
     box.setStandardButtons(buttons)
     box.setDefaultButton(default)
+    if verb:
+        box.button(default).setText(verb)
     answer = Button(box.exec())
     box.deleteLater()
     return answer

@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar
 
 from engine.base.kernels import SLOW_WARNING
-from gui.jobs import Jobs
+from gui.jobs import Job, Jobs
 from gui.kit import ElidedLabel, having, plain_label, plain_tooltip
 
 _STEPS = 1000
@@ -53,7 +53,7 @@ class StatusBar(QStatusBar):
             self._reveal()
             return
         job = shown[-1]
-        self.activity.setText(f"{job.title}: {job.stage[0].lower()}{job.stage[1:]}…" if job.stage else f"{job.title}…")
+        self.activity.setText(_activity(job))
         self.bar.setMaximum(_STEPS if job.fraction else 0)
         self.bar.setValue(round(job.fraction * _STEPS))
         if self.bar.isHidden() and not self._patience.isActive():
@@ -62,3 +62,9 @@ class StatusBar(QStatusBar):
     def _reveal(self) -> None:
         for widget in (self.activity, self.bar, self.cancel):
             widget.setVisible(bool(self._jobs.shown))
+
+
+def _activity(job: Job) -> str:
+    if not job.stage or job.stage.startswith(job.title):
+        return f"{job.stage or job.title}…"
+    return f"{job.title}: {job.stage[0].lower()}{job.stage[1:]}…"

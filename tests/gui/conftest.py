@@ -2,7 +2,7 @@ import gc
 import threading
 
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, QThread
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, QThread
 
 from gui.window import Window
 
@@ -24,6 +24,7 @@ def open_window(qtbot):
         if assembled:
             window.assemble()
         if size:
+            window.setWindowState(Qt.WindowState.WindowNoState)
             window.resize(*size)
         window.show()
         window.activateWindow()
