@@ -113,13 +113,15 @@ def _save_workbook(scored: Scored, path: Path, progress: Progress) -> None:
 
 
 def _original_cells(table: Table, place: int, rows: slice) -> list[Any]:
-    """Dates and bare numbers in their own type. Whatever else a cell held stays as it was spelled."""
+    """Dates, booleans and bare numbers in their own type. Whatever else a cell held stays as it was spelled."""
     values = table.frame.iloc[rows, place]
     if table.typed is None:
         return values.tolist()
     texts, kind = _original_texts(table, place, rows), kind_of(values)
     is_read = values.notna().to_numpy() & (matches(texts, _BARE_NUMBER) if kind is Kind.NUMBER else kind is Kind.DATE)
     cells = np.where(is_read, values.to_numpy(object), texts.to_numpy(zero_copy_only=False))
+    for spelling, truth in (("TRUE", True), ("FALSE", False)):
+        cells[as_flags(pc.equal(texts, spelling))] = truth
     if (stored := table.typed[table.frame.columns[place]].stored) is not None:
         numbers = stored[rows] & ~(is_read & (kind is Kind.NUMBER))
         cells[numbers] = [float(text) for text in texts.filter(numbers).to_pylist()]

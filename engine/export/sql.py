@@ -42,7 +42,7 @@ class _Query:
         leaves = count(self.routes.tree.n_leaves, "leaf", "leaves")
         return (
             f"-- Predicts {quoted(self.schema.target.name)} with a decision tree of {leaves}, made by Coppice.\n"
-            "-- Runs as it is in SQLite, DuckDB and PostgreSQL.\n"
+            "-- Runs as it is in SQLite, DuckDB and PostgreSQL. For a large tree in PostgreSQL, first SET jit = off.\n"
             f"WITH{' RECURSIVE' if self.walks else ''}\n" + ",\n\n".join(parts) + f"\n\n{self._result()};\n"
         )
 

@@ -13,7 +13,6 @@ from engine.base.wording import count, exact_number, listing
 from engine.drawing.charts import confusion, importance, pruning, ranking, residuals
 from engine.drawing.style import Chart, class_colours
 from engine.evaluate.curves import class_curves
-from engine.evaluate.importance import permutation_importance
 from engine.export.formats import export_model, suffix_of
 from engine.export.report.story import Story
 from engine.export.sources import refuse_overwriting
@@ -80,6 +79,7 @@ def _told(run: Run, story: Story, colours: Mapping[str, str], progress: Progress
 def _settings_of(run: Run) -> list[tuple[str, str]]:
     settings = run.settings
     specs = [spec for name, spec in SPECS.items() if name not in _UNREPORTED and spec.applies(settings)]
+    specs.sort(key=lambda spec: spec.name != "base")
     listed = [(spec.title, _shown(spec, getattr(settings, spec.name))) for spec in specs]
     return [("Explain", run.model.schema.target.name), *listed]
 
@@ -100,8 +100,7 @@ def _charts_of(run: Run, colours: Mapping[str, str], progress: Progress) -> list
     validation, schema = run.validation, run.model.schema
     charts: list[tuple[str, Chart]] = []
     if run.data and run.model.used_columns:
-        tests, are_counts = scoring.examination(run, progress.part(0, 0.4)), run.settings.weights_are_counts
-        harm = permutation_importance(tests, run.model, are_counts, progress.part(0.4, 0.7))
+        harm = scoring.importance(run, progress.part(0, 0.7))
         charts.append(("Importance", partial(importance.draw_importance, importance=harm)))
     if validation and schema.classifies:
         sorting: dict[str, Any] = {

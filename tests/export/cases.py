@@ -17,7 +17,7 @@ from engine.project.document import Document
 from engine.project.run import Run
 from tests import random_trees
 
-AWKWARD = (*random_trees.AWKWARD, 'say "hi"', "a\\n", "a*", "A*")
+AWKWARD = (*random_trees.AWKWARD, 'say "hi"', "a\\n", "a*", "A*", "SORT(A1:.B2)", "{a,b}")
 UNRULY = ("two\nlines", " padded ", "x" * 300, "_x0041_", "#N/A", "007", "%s {0}", "'; DROP TABLE data; --")
 DAY = 86_400.0
 CUTS = {
@@ -189,12 +189,13 @@ def tree_of(name):
     return model_for(name)._predictor
 
 
-def assert_agrees(model, frame, predictions, probabilities):
+def assert_agrees(model, frame, predictions, probabilities, spelled=lambda label: label):
+    """`spelled` gives a class as a program that answers in text would write it."""
     wanted = model.predict(frame)
     if wanted.dtype == float:
         np.testing.assert_allclose(np.array(predictions, float), wanted, rtol=1e-11, atol=1e-9)
     else:
-        assert list(predictions) == wanted.tolist()
+        assert list(predictions) == list(map(spelled, wanted))
         np.testing.assert_allclose(np.array(probabilities, float), model.predict_proba(frame), rtol=0, atol=1e-12)
 
 

@@ -17,6 +17,8 @@ from python_calamine import CalamineWorkbook
 from engine import cli
 from engine.export.sql_values import identifier, text
 
+_AS_CSV = "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,true,false"  # UTF-8, and every digit
+
 
 def in_sqlite(query, frame):
     with closing(sqlite3.connect(":memory:")) as connection:
@@ -36,10 +38,25 @@ def in_postgres(query, frame, server):
     columns = [f"{identifier(name)} {types.get(pd.api.types.infer_dtype(frame[name]), 'text')}" for name in frame]
     rows = [", ".join("NULL" if pd.isna(cell) else text(str(cell)) for cell in row) for row in frame.to_numpy(object)]
     script = f"CREATE TEMP TABLE data ({', '.join(columns)}); INSERT INTO data VALUES ({'), ('.join(rows)});\n{query}"
-    command = ["psql", "--no-psqlrc", "--quiet", "--csv", "--set", "ON_ERROR_STOP=1", server]
+    command = [
+        "psql",
+        "--no-psqlrc",
+        "--quiet",
+        "--csv",
+        "--set",
+        "ON_ERROR_STOP=1",
+        "-c",
+        "SET jit = off",
+        "-f-",
+        server,
+    ]
     done = subprocess.run(command, input=script, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr[:2000]
-    return pd.read_csv(io.StringIO(done.stdout), dtype=str, keep_default_na=False)
+    return _read_texts(io.StringIO(done.stdout))
+
+
+def _read_texts(source):
+    return pd.read_csv(source, dtype=str, keep_default_na=False)
 
 
 def answers(result):
@@ -60,7 +77,7 @@ def in_python(source, frame):
 
 
 def recalculated(workbooks, folder):
-    """The Data sheet of each workbook after LibreOffice has worked out every formula, all in one run."""
+    """The Data sheet of each workbook, as text, after LibreOffice has worked out every formula, all in one run."""
     soffice = shutil.which("soffice")
     if soffice is None:
         assert os.environ.get("CI") != "true", "CI has to install libreoffice-calc"
@@ -68,9 +85,9 @@ def recalculated(workbooks, folder):
     (folder / "blank").mkdir()
     blanks = [_without_results(path, folder / "blank" / path.name) for path in workbooks]
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    command = [soffice, profile, "--headless", "--convert-to", "xlsx", "--outdir", folder / "done", *blanks]
+    command = [soffice, profile, "--headless", "--convert-to", _AS_CSV, "--outdir", folder / "done", *blanks]
     subprocess.run(command, check=True, capture_output=True, timeout=600)
-    return [read_sheet(folder / "done" / path.name, "Data") for path in workbooks]
+    return [_read_texts(folder / "done" / f"{path.stem}.csv") for path in workbooks]
 
 
 def read_sheet(path, name):

@@ -40,7 +40,7 @@ def test_names_match_in_any_case_and_an_absent_column_is_named(tmp_path):
         predict({"left": 1})
 
 
-def test_a_chain_5000_deep_compiles_and_runs():
-    tree = random_trees.chain(5000)
+def test_a_chain_deeper_than_pythons_recursion_limit_compiles_and_runs():
+    tree = random_trees.chain(1200)
     row = dict.fromkeys(column.name for column in tree.schema.columns)
     assert load_python(tree_python(tree))["predict"](row) == tree.schema.classes[tree.prediction[0]]

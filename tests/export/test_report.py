@@ -41,15 +41,13 @@ def test_it_tells_the_whole_story_and_needs_no_other_file(tmp_path):
     assert list(report.sections)[1:] == ["verdict", "tree", "rules", "charts", "data", "settings"]
     assert scoring.headline(scoring.score_run(run, Progress())) in report.sections["verdict"]
     assert {rule.text for rule in leaf_rules(run.model)} <= set(report.sections["rules"])
-    assert {"penguins.csv", "Adelie (44%), Gentoo (36%) and Chinstrap (20%)", *table.notes} <= {
-        *report.sections["data"]
-    }
+    assert {"penguins.csv", "2700 to 6300; 2 missing", *table.notes} <= {*report.sections["data"]}
     settings = report.sections["settings"]
     assert settings[settings.index(SPECS["min_leaf"].title) + 1] == "7"
     assert {"Importance", "Confusion matrix", "ROC", "Pruning curve"} <= set(report.figures)
     assert "background:#123456" in report.source
     assert not report.tags & {"script", "link", "img", "iframe"}
-    assert not re.search(r"""(href|src)="(?!#|data:)|url\((?!#)|@import""", report.source)
+    assert not re.search(r"""(href|src)="(?!#|data:)|url\((?!#|data:)|@import""", report.source)
 
 
 def test_text_stays_text(tmp_path):
@@ -81,4 +79,4 @@ def test_a_huge_tree_gives_a_short_report_that_says_what_it_left_out(tmp_path):
     export_model(tree, tmp_path / "report.html")
     report = Report(tmp_path / "report.html")
     assert report.sections["rules"][1].startswith(f"The 300 largest of {tree.n_leaves:,} leaves")
-    assert "folded to fit" in " ".join(report.sections["tree"])
+    assert "Folded to fit" in " ".join(report.sections["tree"])

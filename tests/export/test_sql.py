@@ -27,10 +27,8 @@ def test_sqlite_and_duckdb_agree_with_the_model(name, tmp_path):
 @pytest.mark.parametrize("name", cases.CASES)
 def test_postgresql_agrees_with_the_model(name, tmp_path):
     model, frame = cases.model_for(name), cases.rows_for(name, closest=True)
-    predictions, probabilities = answers(in_postgres(cases.exported(model, tmp_path / "tree.sql"), frame, POSTGRES))
-    classes = cases.tree_of(name).schema.target.levels
-    written = {str(level)[0].lower() if isinstance(level, bool) else str(level): level for level in classes}
-    cases.assert_agrees(model, frame, [written[it] for it in predictions] if classes else predictions, probabilities)
+    result = in_postgres(cases.exported(model, tmp_path / "tree.sql"), frame, POSTGRES)
+    cases.assert_agrees(model, frame, *answers(result), lambda it: {"True": "t", "False": "f"}.get(str(it), str(it)))
 
 
 def test_the_cases_hold_what_they_are_meant_to():

@@ -20,6 +20,10 @@ def rows_for(name):
     return cases.rows_for(name, 25 if name.startswith("giant") else 60)
 
 
+def as_text(label):
+    return str(label).upper() if isinstance(label, bool) else str(label)
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("workbooks")
@@ -37,7 +41,9 @@ def test_libreoffice_agrees_with_the_model(folder, subtests):
     *sheets, edited = recalculated([folder / f"{name}.xlsx" for name in [*cases.CASES, "edited"]], folder)
     for name, sheet in zip(cases.CASES, sheets, strict=True):
         with subtests.test(name):
-            cases.assert_agrees(cases.model_for(name), rows_for(name), *answers(sheet))
+            predictions, percents = answers(sheet)
+            probabilities = [[float(cell.removesuffix("%")) / 100 for cell in row] for row in percents]
+            cases.assert_agrees(cases.model_for(name), rows_for(name), predictions, probabilities, as_text)
     assert tennis.iloc[0, -1] == "No"
     assert edited["prediction"].tolist() == ["Yes", *tennis.iloc[1:, -1]]
 

@@ -33,6 +33,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "result header": {"bold": True, "bg_color": "#1a66c2", "font_color": "#ffffff", "bottom": 1},
     "helper header": {"font_color": "#6b7480", "bg_color": "#f4f5f7", "bottom": 1},
     "result": {"bg_color": "#e8f1fb", "bold": True},
+    "truth": {"bg_color": "#e8f1fb", "bold": True, "num_format": '"TRUE";"TRUE";"FALSE"'},  # or LibreOffice shows 1
     "estimate": {"bg_color": "#e8f1fb", "bold": True, "num_format": "#,##0.00"},
     "helper": {"font_color": "#8a929c"},
     "text": {"num_format": "@"},
@@ -87,6 +88,18 @@ class Book:
             self.write(sheet, row, column, value / timedelta(days=1), "time")
         else:
             sheet.write_string(row, column, str(value), look)
+
+    def formula(
+        self, sheet: Worksheet, row: int, column: int, text: str, shown: Any, style: str | None, is_array: bool
+    ) -> None:
+        """`shown` is the result, for a viewer that does not calculate."""
+        look = self.styles.get(style or "")
+        if is_array:
+            sheet.write_array_formula(row, column, row, column, "0", look, shown)
+        else:
+            sheet.write_formula(row, column, "0", look, shown)
+        # XlsxWriter would search it for new functions, slowly, and rewrite a category such as "SORT(A)" too.
+        sheet.table[row][column] = sheet.table[row][column]._replace(formula=text)
 
     def header(self, sheet: Worksheet, titles: Sequence[str], style: str = "header", first: int = 0) -> None:
         for column, title in enumerate(titles, first):

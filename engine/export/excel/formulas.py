@@ -53,7 +53,8 @@ class Formulas:
             figures = [f"IF({place}>0,{own},SUM(output_{at}*{shares.formula}))" for at, own in enumerate(figures)]
         if self._schema.classifies:
             titled = zip(probability_titles(self._schema), figures, strict=True)
-            self.results = [Added("prediction", self._class(place), "result", routes.spreads)]
+            are_flags = all(isinstance(level, bool) for level in self._schema.target.levels)
+            self.results = [Added("prediction", self._class(place), "truth" if are_flags else "result", routes.spreads)]
             self.results += [Added(title, figure, "share", routes.spreads) for title, figure in titled]
         else:
             is_small = abs(routes.tree.value).max() < 10

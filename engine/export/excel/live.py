@@ -92,17 +92,14 @@ class _DataSheet:
         self._write_header()
         first, results = self.frame.shape[1], self._results()
         for row in range(1, len(self.frame) + 1):
-            if row % 200 == 1:
+            if row % 50 == 1:
                 progress.update(row / len(self.frame), "Writing the workbook")
             for place, (cells, style) in enumerate(zip(self.cells, self.styles, strict=True)):
                 self.book.write(self.sheet, row, place, cells[row - 1], style)
             for place, added in enumerate(self.formulas.columns):
-                formula, look = added.formula.replace(ROW, str(row + 1)), self.book.styles.get(added.style or "")
+                formula = added.formula.replace(ROW, str(row + 1))
                 shown = results[place][row - 1] if place < len(results) else ""
-                if added.is_array:
-                    self.sheet.write_array_formula(row, first + place, row, first + place, formula, look, shown)
-                else:
-                    self.sheet.write_formula(row, first + place, formula, look, shown)
+                self.book.formula(self.sheet, row, first + place, formula, shown, added.style, added.is_array)
 
     def _write_header(self) -> None:
         # `prediction` keeps its name, and a column of the data that has it gives way.

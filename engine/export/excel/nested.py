@@ -56,6 +56,8 @@ class _Nesting:
         is_named = wanted.codes and not self.columns[wanted.column].date_part
         if len(gate.clauses) == 1 and is_named and gate.default == wanted.inverted:
             return self._test(wanted)  # an empty cell is none of the levels
+        if len(gate.clauses) == 1 and wanted.is_none:  # only a missing value comes this way
+            return f"NOT({self._knows(gate.clauses[0][0])})"
         openings = [f"IF({self._knows(known)},{self._test(wanted)}," for known, wanted in gate.clauses]
         return "".join(openings) + str(gate.default).upper() + ")" * len(openings)
 
@@ -71,7 +73,7 @@ class _Nesting:
         if values.codes is None:
             bounds = [(">", values.low), ("<=", values.high)]
             return _joined("AND", [self._compared(values.column, sign, at) for sign, at in bounds if math.isfinite(at)])
-        listed = _joined("OR", [self._is(values.column, code) for code in values.codes])
+        listed = self._is_among(values.column, values.codes)
         return f"NOT({listed})" if values.inverted else listed
 
     def _compared(self, index: int, sign: str, threshold: float) -> str:
@@ -82,18 +84,28 @@ class _Nesting:
             return f"{self.cells[index]}{sign}DATE({day.year},{day.month},{day.day})"
         return f"{self.cells[index]}{sign}{number_text(bound)}"
 
-    def _is(self, index: int, code: int) -> str:
+    def _is_among(self, index: int, codes: tuple[int, ...]) -> str:
         column, cell = self.columns[index], self.cells[index]
         if column.date_part:
-            return f"{date_part_code(column.date_part, cell)}={code + 1}"
-        level = level_cell(column.levels[code])
-        if not isinstance(level, str):
-            literal = str(level).upper() if isinstance(level, bool) else number_text(level)
-            return f"{cell}={literal}" if level else f'AND({cell}<>"",{cell}={literal})'  # an empty cell equals 0
-        # In a workbook's XML, _x0041_ is an escape, and control characters need one.
-        if len(level.encode("utf-16-le")) > 2 * _MOST_LITERAL_CHARACTERS or not level.isprintable() or "_x" in level:
-            raise _PastLimits
-        return 'EXACT({},"{}")'.format(cell, level.replace('"', '""'))
+            return _joined("OR", [f"{date_part_code(column.date_part, cell)}={code + 1}" for code in codes])
+        levels = [level_cell(column.levels[code]) for code in codes]
+        tests = [_equals(cell, level) for level in levels if not isinstance(level, str)]
+        texts = [_literal(level) for level in levels if isinstance(level, str)]
+        if len(texts) > 1:
+            return _joined("OR", [*tests, f"OR(EXACT({cell},{{{','.join(texts)}}}))"])
+        return _joined("OR", [*tests, *(f"EXACT({cell},{text})" for text in texts)])
+
+
+def _equals(cell: str, level: float) -> str:
+    literal = str(level).upper() if isinstance(level, bool) else number_text(level)
+    return f"{cell}={literal}" if level else f'AND({cell}<>"",{cell}={literal})'  # an empty cell equals 0
+
+
+def _literal(text: str) -> str:
+    # In a workbook's XML, _x0041_ is an escape, and control characters need one.
+    if len(text.encode("utf-16-le")) > 2 * _MOST_LITERAL_CHARACTERS or not text.isprintable() or "_x" in text:
+        raise _PastLimits
+    return '"' + text.replace('"', '""') + '"'
 
 
 def _joined(function: str, tests: list[str]) -> str:

@@ -3,17 +3,15 @@
 import pandas as pd
 
 from engine.base.progress import Progress
-from engine.base.wording import count, listing, percent, rounded_number
-from engine.data.schema import Kind
+from engine.base.wording import count, listing
 from engine.export.report.markup import Html, bullets, joined, table, tag
 from engine.model.ensemble import Predictor
 from engine.reading.plan import Plan, kept_rows, planned_column
+from engine.reading.report import summary
 from engine.reading.roles import ColumnPlan, Role
 from engine.reading.table import Table
 
 _MOST_COLUMNS = 300
-_MOST_LEVELS = 4
-_LONGEST_LEVEL = 30
 
 
 def data_part(model: Predictor, source: Table | None, plan: Plan | None, progress: Progress) -> Html:
@@ -34,8 +32,7 @@ def data_part(model: Predictor, source: Table | None, plan: Plan | None, progres
     for column in listed[:_MOST_COLUMNS]:
         progress.update(len(rows) / len(listed))
         values = planned_column(source, column)[kept]
-        missing = percent(values.isna().mean()) if values.hasnans else ""
-        rows.append([column.name, column.kind.capitalize(), use_of(column), missing, _extent(column, values.dropna())])
+        rows.append([column.name, column.kind.capitalize(), use_of(column), _extent(column, values)])
     filtered = ""
     if not isinstance(kept, slice):
         filtered = f" Filters on {listing([it.column for it in plan.filters])} keep {count(kept.sum(), 'row')}."
@@ -43,7 +40,7 @@ def data_part(model: Predictor, source: Table | None, plan: Plan | None, progres
         [
             tag("p", tag("b", source.name), f": {source.size_text}.{filtered}"),
             bullets([*source.notes, *(remark for remark in plan.remarks if remark not in plan.warnings)]),
-            table(["Column", "Kind", "Use", "Missing", "Values"], rows, figures=[3]),
+            table(["Column", "Kind", "Use", "Values"], rows),
             tag("p", f"And {count(len(listed) - len(rows), 'more column')}." * (len(listed) > len(rows)), look="muted"),
         ]
     )
@@ -51,17 +48,4 @@ def data_part(model: Predictor, source: Table | None, plan: Plan | None, progres
 
 def _extent(column: ColumnPlan, values: pd.Series) -> str:
     """A column that was left out may hold names or account numbers, so its values are only counted."""
-    if values.empty or column.role is Role.IGNORED:
-        return f"{values.nunique():,} different"
-    if column.kind is Kind.NUMBER:
-        low, middle, high = (rounded_number(float(it), 4) for it in (values.min(), values.median(), values.max()))
-        return f"{low} to {high}, median {middle}"
-    if column.kind is Kind.DATE:
-        return f"{values.min().date()} to {values.max().date()}"
-    shares = values.value_counts(normalize=True).loc[lambda share: share > 0]
-    named = [f"{_shortened(str(level))} ({percent(share)})" for level, share in shares.iloc[: _MOST_LEVELS + 1].items()]
-    return listing([*named, *[""] * (len(shares) - len(named))], most=_MOST_LEVELS)
-
-
-def _shortened(label: str) -> str:
-    return label if len(label) <= _LONGEST_LEVEL else label[: _LONGEST_LEVEL - 1] + "…"
+    return count(values.nunique(), "value") if column.role is Role.IGNORED else summary(values)

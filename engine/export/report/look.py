@@ -16,8 +16,7 @@ ul { padding-left: 1.3em; }
 nav { margin-top: 12px; }
 a, summary { color: var(--accent); cursor: pointer; }
 nav a { margin-right: 1.4em; text-decoration: none; }
-.muted, dt, footer { color: var(--muted); }
-footer { margin-top: 2.5em; font-size: .9em; }
+.muted, dt { color: var(--muted); }
 .verdict { font-size: 1.2em; margin: 1em 0; padding: .7em 1em; background: #eef6f2; border-radius: 6px; }
 .warnings { padding: .6em 1em .6em 2em; background: #fdf3d7; border-radius: 6px; }
 dl, dd { margin: 0; }
@@ -34,7 +33,8 @@ dl, dd { margin: 0; }
 table { width: 100%; margin: .8em 0; border-collapse: collapse; }
 th, td { padding: .3em .6em; border-bottom: 1px solid var(--line); text-align: left; vertical-align: top; }
 th { color: var(--muted); border-bottom-color: var(--muted); white-space: nowrap; }
-td { min-width: 6.5em; }
+td { min-width: 8em; }
+#data td:first-child { width: 30%; }
 tr, li { break-inside: avoid; }
 .figure { min-width: 0; text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }
 i { display: inline-block; width: .75em; height: .75em; margin-right: .45em; border-radius: 2px; }
@@ -43,6 +43,7 @@ i { display: inline-block; width: .75em; height: .75em; margin-right: .45em; bor
 figure { margin: 0; break-inside: avoid; }
 svg { display: block; }
 .charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(440px, 100%), 1fr)); gap: 20px; }
+#verdict .charts { margin-top: 1.5em; }
 .charts svg, #tree > figure svg { width: 100%; height: auto; }
 #tree > figure, details figure { margin: 1.5em 0 .5em; border: 1px solid var(--line); border-radius: 6px; }
 #tree > figure { overflow: hidden; }
@@ -53,7 +54,6 @@ details figure { max-height: 85vh; overflow: auto; }
 @media print {
   body { max-width: none; padding: 0; font-size: 9.5pt; }
   nav, details { display: none; }
-  footer { font-size: 9pt; }
   .charts { display: block; }
   .charts svg { width: 5.4in; margin: 0 auto 8pt; }
   /* The picture is a Letter page. With its blank edges trimmed, it fits A4 too. */

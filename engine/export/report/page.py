@@ -23,7 +23,8 @@ from engine.export.report.story import Story
 from engine.model.ensemble import Predictor
 from engine.model.tree import Tree
 
-_CHART_INCHES = (5.4, 3.1)
+_CHART_INCHES = (5.4, 2.9)
+_LEADING_CHARTS = 2
 _MOST_UNFOLDED_NODES = 400
 _MOST_RULES = 300
 _MOST_ALTERNATIVES = 40
@@ -33,7 +34,7 @@ _HEAD = """<!DOCTYPE html>
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<meta http-equiv="Content-Security-Policy" content="default-src data:; script-src 'none'; style-src 'unsafe-inline'">
 """
 
 
@@ -42,11 +43,12 @@ def model_report(model: Predictor, story: Story, colours: Mapping[str, str], pro
     swatches = zip(classes, class_colours(classes, colours), strict=True)
     keys = {label: joined([tag("i", style=f"background:{colour}"), label]) for label, colour in swatches}
     progress.update(0, "Writing the report")
+    charts = _charts(story, progress.part(0, 0.5))
     parts = {
-        "Verdict": _verdict(story, keys),
-        "Tree": _picture(model, colours, progress.part(0, 0.4)) if isinstance(model, Tree) else "",
+        "Verdict": joined([_verdict(story, keys), tag("div", *charts[:_LEADING_CHARTS], look="charts")]),
+        "Tree": _picture(model, colours, progress.part(0.5, 0.9)) if isinstance(model, Tree) else "",
         "Rules": _rules(model, keys) if isinstance(model, Tree) else "",
-        "Charts": _charts(story, progress.part(0.4, 0.9)),
+        "Charts": tag("div", *charts[_LEADING_CHARTS:], look="charts"),
         "Data": data_part(model, story.table, story.plan, progress.part(0.9, 1)),
         "Settings": facts(story.settings, "settings"),
     }
@@ -56,14 +58,14 @@ def model_report(model: Predictor, story: Story, colours: Mapping[str, str], pro
     body = [tag("header", tag("h1", title), tag("p", _subtitle(model, story), look="muted"), links)]
     for name, content in parts.items():  # the picture has a heading of its own
         body.append(tag("section", tag("h2", name * (name != "Tree")), content, id=name.lower()))
-    body.append(tag("footer", f"Made with Coppice {__version__}."))
     lines = [_HEAD + tag("title", title), f"<style>{STYLE}</style>\n</head>\n<body>", *body, "</body>\n</html>\n"]
     return "\n".join(lines)
 
 
 def _subtitle(model: Predictor, story: Story) -> str:
     size = count(model.n_leaves, "leaf", "leaves") if isinstance(model, Tree) else count(len(model.members), "tree")
-    return " · ".join(filter(None, [story.method, size, story.table.name if story.table else ""]))
+    source = story.table.name if story.table else ""
+    return " · ".join(filter(None, [story.method, size, source, f"made with Coppice {__version__}"]))
 
 
 def _verdict(story: Story, keys: Mapping[str, Html]) -> Html:
@@ -136,9 +138,9 @@ def _rules(tree: Tree, keys: Mapping[str, Html]) -> Html:
     return joined([*parts, tag("p", " ".join([lift, *caveats(tree)]), look="muted")])
 
 
-def _charts(story: Story, progress: Progress) -> Html:
+def _charts(story: Story, progress: Progress) -> list[Html]:
     figures = []
     for place, (title, draw) in enumerate(story.charts):
         progress.update(place / len(story.charts))
         figures.append(_figure(figure_svg(chart_figure(draw, _CHART_INCHES)), title))
-    return tag("div", *figures, look="charts")
+    return figures

@@ -19,6 +19,7 @@ class Story:
     settings: Sequence[tuple[str, str]] = ()
     """Each title with its value."""
     charts: Sequence[tuple[str, Chart]] = ()
+    """Each with its title. The first ones go beside the verdict."""
     table: Table | None = None
     plan: Plan | None = None
     """The one for `table` that the model was grown with."""

@@ -8,7 +8,7 @@ from gui.kit import ElidedLabel, plain_label, plain_tooltip, set_role
 
 _FIELDS_AT_ONCE = 30
 _MOST_CHOICES = 1000
-_WIDEST_LABEL = 150
+_WIDEST_LABEL = 175
 _HINTS = {Kind.NUMBER: "a number", Kind.DATE: "a date, such as 2025-03-31"}
 
 
@@ -69,9 +69,9 @@ class CaseForm(QScrollArea):
                 title = plain_label("Read only if a value above is missing", "section", wrap=True)
                 self._rows.insertRow(self._rows.rowCount() - 1, title)
             label, editor = ElidedLabel(column.name), self._editor_for(column)
-            label.setFixedWidth(min(label.sizeHint().width(), _WIDEST_LABEL))
-            label.setToolTip(plain_tooltip(column.name))
             self._rows.insertRow(self._rows.rowCount() - 1, label, editor)
+            label.setFixedSize(min(label.sizeHint().width(), _WIDEST_LABEL), editor.sizeHint().height())
+            label.setToolTip(plain_tooltip(column.name))
             QWidget.setTabOrder(previous, editor)
             previous = editor
         n_left = len(self.columns) - len(self.fields)
@@ -85,6 +85,7 @@ class CaseForm(QScrollArea):
             editor = box = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert, maxVisibleItems=15)
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.setLineEdit(field)
+            field.setStyleSheet("border: none; padding: 0; background: transparent")
             box.addItems(["", *column.labels[:_MOST_CHOICES]])
             box.setCompleter(None)  # type: ignore[arg-type]  # it would turn "No" into "North"
         field.setObjectName(column.name)

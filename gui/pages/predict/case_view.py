@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QListWidget, QPushButton, QSpinBox, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QPushButton, QSpinBox, QSplitter, QVBoxLayout, QWidget
 
 from engine.base.progress import Progress
 from engine.base.wording import listing, percent
@@ -15,14 +15,14 @@ from engine.model.ensemble import Ensemble, Predictor
 from engine.model.tree import Tree
 from gui.canvas.explorer import Explorer
 from gui.canvas.tree_view import TreeView
-from gui.kit import ElidedLabel, having, plain_label, plain_tooltip
+from gui.kit import ElidedLabel, having, plain_label, plain_tooltip, set_role
 from gui.pages.page import Page
 from gui.pages.predict.case_form import CaseForm
 from gui.session import Session
 
 _TYPING_PAUSE_MS = 120
 _MOST_CHANCES = 4
-_MOST_STEPS_SHOWN = 6
+_LINES_OF_STEPS = 5
 
 
 class ChanceBar(QWidget):
@@ -67,9 +67,12 @@ class CaseView(Page):
         self.remarks = plain_label(role="warning", wrap=True)
         self.remarks.hide()
         self.path_title = ElidedLabel(role="section")
-        self.steps = having(QListWidget(), accessibleName="The path, step by step", wordWrap=True)
-        self.steps.setFrameShape(QListWidget.Shape.NoFrame)
-        self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.elsewhere = QPushButton("Show it in the Tree tab")
+        set_role(self.elsewhere, "link")
+        self.elsewhere.clicked.connect(self._show_in_tree_tab)
+        self.steps = having(QPlainTextEdit(readOnly=True), accessibleName="The path, step by step")
+        self.steps.setTabChangesFocus(True)
+        self.steps.setFixedHeight(_LINES_OF_STEPS * self.fontMetrics().lineSpacing() + 12)
         self.view = TreeView()
         self.explorer = Explorer(self.view, session.jobs)
         self.view.node_chosen.connect(self._select)
@@ -87,15 +90,17 @@ class CaseView(Page):
         case.addWidget(self.form, 1)
         for widget in (self.answer, self.chances, self.bar, self.remarks):
             answer.addWidget(widget)
-        answer.addSpacing(4)
-        answer.addWidget(self.path_title)
+        heading = QHBoxLayout()
+        heading.addWidget(self.path_title, 1)
+        heading.addWidget(self.elsewhere)
+        answer.addLayout(heading)
         answer.addWidget(self.steps)
         answer.addWidget(self.view, 1)
         splitter = QSplitter(childrenCollapsible=False)
         for side in (case, answer):
             splitter.addWidget(side.parentWidget())  # type: ignore[arg-type]
         splitter.setStretchFactor(1, 1)
-        splitter.setSizes([290, 700])
+        splitter.setSizes([320, 680])
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(splitter)
@@ -183,13 +188,14 @@ class CaseView(Page):
         if isinstance(model, Ensemble):
             title += f" in {model.member_title(self.session.member or 0)}, one of {len(model.members):,} members"
         self.path_title.setText(title)
-        self.steps.clear()
-        self.steps.addItems([f"{number}.  {step}" for number, step in enumerate(trace.steps, 1)])
-        self.steps.setFixedHeight(min(len(trace.steps), _MOST_STEPS_SHOWN) * self.steps.sizeHintForRow(0) + 4)
+        self.steps.setPlainText("\n".join(f"{number}.  {step}" for number, step in enumerate(trace.steps, 1)))
         self.explorer.colours = self.session.document.colours
         self.view.mark(trace.end, trace.nodes, ())
         self.explorer.open(tree, trace.end)
-        self.session.light_path(trace.nodes)
+
+    def _show_in_tree_tab(self) -> None:
+        if self.outcome:
+            self.session.light_path(self.outcome.trace.nodes, reveal=True)
 
     def _select(self, node: int) -> None:
         self.explorer.reveal(node)

@@ -24,7 +24,7 @@ def type_into(driver, view, name, text):
     driver.settle()
 
 
-def test_a_typed_case_lights_its_path(driver, page):
+def test_a_typed_case_lights_its_path_in_each_model(driver, page):
     view, tree = page.case, driver.session.run.model
     assert {name: field.text() for name, field in view.form.fields.items()} == {
         "Outlook": "Sunny",
@@ -34,15 +34,15 @@ def test_a_typed_case_lights_its_path(driver, page):
     assert view.answer.text().endswith(": No")
     type_into(driver, view, "Outlook", "overcast")
     assert view.answer.text().endswith(": Yes")
-    assert driver.session.lit_path == (0, tree.leaves[0])
     assert view.view.selected == tree.leaves[0]
-    assert view.steps.item(0).text().endswith("Outlook is Overcast")
+    assert view.steps.toPlainText().startswith("1.  Outlook is Overcast")
+    driver.click(view.elsewhere)
+    assert driver.session.lit_path == (0, tree.leaves[0]) and not page.isVisible()
+    driver.page("Predict")
     driver.click(view.clear)
-    assert "Outlook is missing" in view.steps.item(0).text()
+    assert "Outlook is missing" in view.steps.toPlainText()
 
-
-def test_another_model_is_asked_about_the_same_case(driver, page):
-    type_into(driver, page.case, "Humidity", "")
+    type_into(driver, view, "Outlook", "Sunny")
     driver.grow("c45")
     driver.page("Predict")
     assert page.case.chances.text() == "Chances: No 60% and Yes 40%"
@@ -52,9 +52,9 @@ def test_another_model_is_asked_about_the_same_case(driver, page):
     assert page.case.explorer.tree is driver.session.shown_tree
 
 
-def test_a_file_is_scored_shown_and_saved(driver, page, tmp_path):
+def test_a_file_is_scored_and_saved_and_a_wrong_sheet_can_be_put_right(driver, page, tmp_path):
     (tmp_path / "new.csv").write_text("wind,OUTLOOK,humidity\nStrong,Rain,High\nLight,Snow,High\n")
-    driver.page("Tree")
+    driver.page("Data")
     driver.choose_file(tmp_path / "new.csv")
     driver.command("score-file")
     assert page.file.isVisible()
@@ -63,6 +63,18 @@ def test_a_file_is_scored_shown_and_saved(driver, page, tmp_path):
     driver.choose_file(tmp_path / "out.xlsx")
     driver.click(page.file.save)
     assert read_sheet(tmp_path / "out.xlsx", "Predictions")["prediction"].tolist() == ["No", "Yes"]
+
+    with pd.ExcelWriter(tmp_path / "new.xlsx") as book:
+        sample("loans").to_excel(book, sheet_name="Loans", index=False)
+        sample("play-tennis").to_excel(book, sheet_name="Days", index=False)
+    driver.choose_file(tmp_path / "new.xlsx")
+    driver.command("score-file")
+    assert '"Outlook"' in page.file.placeholder.text() and not page.file.save.isEnabled()
+    assert page.file.options.isVisible()
+    sheets = page.file.options.editors["sheet"].widget
+    sheets.setCurrentIndex(sheets.findText("Days"))
+    driver.settle()
+    assert len(page.file.scored.preview) == 14
 
 
 def test_results_follow_the_model_and_go_with_the_project(driver, page):
@@ -78,21 +90,7 @@ def test_results_follow_the_model_and_go_with_the_project(driver, page):
     assert page.file.scored is None and not page.file.save.isEnabled()
 
 
-def test_a_missing_column_is_named_and_another_sheet_can_be_chosen(driver, page, tmp_path):
-    with pd.ExcelWriter(tmp_path / "new.xlsx") as book:
-        sample("loans").to_excel(book, sheet_name="Loans", index=False)
-        sample("play-tennis").to_excel(book, sheet_name="Days", index=False)
-    driver.choose_file(tmp_path / "new.xlsx")
-    driver.command("score-file")
-    assert '"Outlook"' in page.file.placeholder.text() and not page.file.save.isEnabled()
-    assert page.file.options.isVisible()
-    sheets = page.file.options.editors["sheet"].widget
-    sheets.setCurrentIndex(sheets.findText("Days"))
-    driver.settle()
-    assert len(page.file.scored.preview) == 14
-
-
-def test_the_file_menu_writes_every_format(driver, page, tmp_path):
+def test_the_file_menu_writes_every_format_and_offers_an_ensembles_member(driver, page, tmp_path):
     for suffix in FORMATS:
         driver.choose_file(tmp_path / f"tree{suffix}")
         driver.command(f"export-{suffix[1:]}")
@@ -102,8 +100,6 @@ def test_the_file_menu_writes_every_format(driver, page, tmp_path):
             assert "Overcast" in (tmp_path / f"tree{suffix}").read_text("utf-8")
     assert not driver.problem
 
-
-def test_an_ensemble_offers_the_member_on_show(driver, page, tmp_path):
     forest = driver.grow(ensemble="forest", n_trees=3).model
     driver.session.show_member(2)
     driver.answer(QMessageBox.StandardButton.Yes)
