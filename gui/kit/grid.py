@@ -26,6 +26,7 @@ from gui.kit.text import plain_tooltip
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _NO_PARENT = QModelIndex()
+_ROLES = frozenset(map(int, (Role.DisplayRole, Role.TextAlignmentRole, Role.ToolTipRole, Role.DecorationRole)))
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -43,6 +44,8 @@ class Field:
     colour: Callable[[int], str | None] | None = None
     """Of a swatch before the text."""
     stretches: bool = True
+    in_full: Callable[[int], str] | None = None
+    """What is copied, where `text` is abridged."""
 
 
 def number_field(title: str, numbers: np.ndarray, write: Callable[[Any], str], help: str = "") -> Field:
@@ -66,6 +69,8 @@ class _Model(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.fields)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role not in _ROLES:
+            return None
         field, row = self.fields[index.column()], int(self.rows[index.row()])
         if role == Role.DisplayRole:
             return " ".join(field.text(row).splitlines())
@@ -238,7 +243,8 @@ def pasteable(fields: Sequence[Field], rows: Sequence[int]) -> str:
     stream = io.StringIO()
     writer = csv.writer(stream, "excel-tab", lineterminator="\n")
     writer.writerow(inert(field.title) for field in fields)
-    writer.writerows([it.text(row) if it.is_number else inert(it.text(row)) for it in fields] for row in rows)
+    for row in rows:
+        writer.writerow(it.text(row) if it.is_number else inert((it.in_full or it.text)(row)) for it in fields)
     return stream.getvalue()
 
 

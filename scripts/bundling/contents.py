@@ -12,7 +12,7 @@ Entry = tuple[str, str, str]
 
 EXCLUDED_MODULES = [
     *("readline", "_gdbm", "_dbm"),  # GPL
-    *("tkinter", "curses", "sqlite3", "ssl", "_hashlib", "pydoc_data", "setuptools", "pkg_resources"),
+    *("tkinter", "curses", "sqlite3", "pydoc_data", "setuptools", "pkg_resources"),
     *("Cython", "cython", "ydf", "threadpoolctl"),
     *("scipy", "sklearn", "duckdb", "lightgbm", "pytest", "hypothesis", "mypy", "pygments", "rich", "yaml", "jinja2"),
     *("PIL.AvifImagePlugin", "PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingcms", "PIL.ImageTk"),

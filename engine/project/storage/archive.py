@@ -21,7 +21,7 @@ Value = TypeVar("Value")
 MANIFEST = "project.json"
 MOST_BYTES = 16 << 30
 MOST_MANIFEST_BYTES = 1 << 30
-_TYPES = ("bool", "int32", "int64", "uint64", "float64")
+_TYPES = ("bool", "uint8", "int32", "int64", "uint64", "float64")
 _BYTES_AT_ONCE = 1 << 22
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from engine.base.specs import specs_of
 from engine.data.schema import Kind, Level
@@ -41,7 +42,7 @@ def write_values(writer: Writer, series: pd.Series) -> Json:
     return {
         "type": type_name if type_name in _CODED_TYPES else "object",
         "codes": writer.array(codes, "int32"),
-        "levels": [_plain(level) for level in levels.tolist()],
+        **(_write_texts(writer, levels) if levels.dtype == "str" else {"levels": list(map(_plain, levels.tolist()))}),
         **more,
     }
 
@@ -50,17 +51,35 @@ def read_values(record: Record, n_rows: int) -> pd.Series:
     type_name: Any = record.choice("type", [*_ARRAY_TYPES, *_CODED_TYPES])
     if type_name in _ARRAY_TYPES:
         return pd.Series(record.array("values", _ARRAY_TYPES[type_name], n_rows).astype(type_name, copy=False))
-    levels, codes = read_levels(record), record.array("codes", "int32", n_rows)
+    levels = _read_texts(record.record("texts")) if record.has("texts") else list(read_levels(record))
+    codes = record.array("codes", "int32", n_rows)
     require(((codes >= -1) & (codes < len(levels))).all(), "a column has a code without a level")
     if type_name == "category":
         return categories(codes, levels, record.get("ordered", bool))
-    return pd.Series(pd.array(list(levels), type_name).take(codes, allow_fill=True), dtype=type_name)
+    return pd.Series(pd.array(levels, type_name).take(codes, allow_fill=True), dtype=type_name)
 
 
 def read_levels(record: Record) -> tuple[Level, ...]:
     levels = tuple(record.get("levels", list))
     require(all(isinstance(level, Level) and level == level for level in levels), "a level is no text or number")
     return levels
+
+
+def _write_texts(writer: Writer, levels: pd.Index) -> Json:
+    """As arrays: a million identifiers in the manifest would hold up the window while JSON was written or read."""
+    texts = pa.table({"text": levels})["text"].cast(pa.large_string()).combine_chunks()
+    starts = np.frombuffer(texts.buffers()[1], np.int64)[texts.offset : texts.offset + len(texts) + 1]
+    content = np.frombuffer(texts.buffers()[2], np.uint8)[starts[0] : starts[-1]]
+    return {"texts": {"utf8": writer.array(content, "uint8"), "starts": writer.array(starts - starts[0], "int64")}}
+
+
+def _read_texts(record: Record) -> Any:
+    content = record.array("utf8", "uint8", None)
+    starts = record.indices("starts", "int64", None, len(content) + 1)
+    require(len(starts) and (np.diff(starts) >= 0).all(), "a column's texts are out of order")
+    texts = pa.LargeStringArray.from_buffers(len(starts) - 1, pa.py_buffer(starts), pa.py_buffer(content))
+    texts.validate(full=True)
+    return pd.array(texts, "str")
 
 
 def _plain(level: Any) -> Level:

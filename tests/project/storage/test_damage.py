@@ -109,7 +109,7 @@ def test_an_altered_manifest_is_refused_or_usable(originals, tmp_path, name):
 @pytest.mark.parametrize("name", MODELS)
 def test_an_altered_array_is_refused_or_usable(originals, tmp_path, name):
     manifest, entries = unpack(originals[name])
-    references = [holder for holder, key in places_in(manifest["models"]) if key == "array" and all(holder["shape"])]
+    references = [holder for holder, key in places_in(manifest) if key == "array" and all(holder["shape"])]
     refusals = 0
     for seed in range(ROUNDS):
         rng = random.Random(f"{name} {seed}")

@@ -3,6 +3,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from engine.base.progress import Progress
@@ -18,8 +19,9 @@ from engine.project.storage import load_project, save_project
 from engine.reading.files import read_pasted, read_table
 from engine.reading.filters import RowFilter
 from engine.reading.options import ReadOptions
-from engine.reading.plan import suggest_plan
-from engine.reading.roles import Role
+from engine.reading.plan import Plan, suggest_plan
+from engine.reading.roles import ColumnPlan, Role
+from engine.reading.table import Table
 from resources import FORMAT_SAMPLES
 from tests.project.storage.projects import assert_same, grown, mixed_table, plan_for, project_of, unpack
 from tests.random_trees import chain
@@ -104,6 +106,15 @@ def test_a_table_survives_with_its_import_choices(saved_and_loaded):
     for table in (pasted, read_table(FORMAT_SAMPLES / "loans.parquet")):
         document = Document(table, suggest_plan(table))
         assert_same(document, saved_and_loaded(document))
+
+
+def test_text_survives_however_it_is_held(saved_and_loaded):
+    texts = pd.Series(["skipped", "", "two\nlines\0", None, "東京 😀"])
+    columns = {"text": texts, "blank": texts.where(texts == ""), "none": texts.where(texts == "?")}
+    columns["sliced"] = pd.Categorical.from_codes([0, 1, 1, -1, 0], pd.Index(["a", "bb", "ccc"])[1:])
+    table = Table(pd.DataFrame(columns))
+    document = Document(table, Plan(tuple(ColumnPlan(name, Kind.CATEGORY, Role.PREDICTOR) for name in columns)))
+    assert_same(document, saved_and_loaded(document))
 
 
 @pytest.mark.parametrize("name", ["parquet_alltypes_plain.parquet", "haven_umlauts.sav", "readr_challenge.csv"])
