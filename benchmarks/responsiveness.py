@@ -2,8 +2,9 @@
 
     python -m benchmarks.responsiveness [--rows 1000000] [--only WORD ...]
 
-A phase is started and cancelled again and again, each time later, until it gets to its end. The stall is the worst of
-all those runs. The exit status is 1 if a stall passes 100 ms or a Cancel 500 ms.
+Each phase is cancelled at a few moments, and then run to its end. "Stall" is the worst of all those runs, and "Cancel"
+the longest wait for the work's thread to end. "Deaf" is the longest stretch in which the work never looked for a
+Cancel, which covers the moments that were not tried. The exit status is 1 past 100 ms of stall or 500 ms of either.
 """
 
 import argparse
@@ -19,13 +20,14 @@ import pyarrow.csv
 from sklearn.datasets import make_classification
 
 from benchmarks.watching import Watch, open_window
+from engine.evaluate.validation import ValidationPlan
 from engine.project.recipe import Recipe
 from gui.kit.messages import Button
 from tests.gui.driver import Driver
 from tests.gui.stress.tours import views_of
 
 MOST_STALL, MOST_CANCEL = 0.1, 0.5
-_FIRST_CANCEL, _CANCEL_GROWTH = 0.15, 1.8
+_CANCEL_AFTER = (0.2, 1, 4)
 _COMPARE_SECONDS = 40
 """Compare all is only these phases in a row, so it is not followed to its end."""
 
@@ -43,10 +45,12 @@ def write_table(path: Path, n_rows: int) -> None:
 
 
 def phases(driver: Driver, source: Path) -> Iterator[Phase]:
-    """Each goes on from where the last one left the window. Those that begin with "Open" or "Grow" are never skipped."""
+    """Each goes on from where the last one left the window. Those that "Open" or "Grow" are never skipped."""
     session, workspace, menus = driver.session, driver.workspace, driver.window.menus
     pages = {page.title: page for page in workspace.pages}
     data, tree, evaluate = pages["Data"], pages["Tree"], pages["Evaluate"]
+
+    holdout = ValidationPlan(validation="holdout")  # folds would only repeat the growing
 
     def open_file(path: Path) -> None:
         session.history.set_saved(session.history.mark)
@@ -103,27 +107,29 @@ def phases(driver: Driver, source: Path) -> Iterator[Phase]:
     yield "Save the project", partial(save, "save-as", "project.coppice")
     if source.with_name("project.coppice").exists():
         yield "Open the project", partial(open_file, source.with_name("project.coppice"))
-    yield "C4.5", partial(grow, base="c45")
-    yield "CHAID", partial(grow, base="chaid")
-    yield "Gradient boosting, 30 rounds", partial(grow, ensemble="boosting", chosen={"n_trees": 30})
-    yield "Grow a forest of 6", partial(grow, ensemble="forest", chosen={"n_trees": 6})
+    yield "C4.5", partial(grow, base="c45", validation=holdout)
+    yield "CHAID", partial(grow, base="chaid", validation=holdout)
+    yield "Gradient boosting, 30 rounds", partial(grow, ensemble="boosting", chosen={"n_trees": 30}, validation=holdout)
+    yield "Grow a forest of 6", partial(grow, ensemble="forest", chosen={"n_trees": 6}, validation=holdout)
     yield from views("Combiner")
     yield "Change the rule", score_after(partial(session.set_rule, "majority", None))
     yield from views("Evaluate")
     yield "Compare all", evaluate.compare_all
 
 
-def measure(driver: Driver, name: str, act: Callable[[], object]) -> tuple[float, float, list[float]]:
-    """The seconds of the last run, the worst stall, and the time of each Cancel."""
-    stall, cancels, delay = 0.0, [], _FIRST_CANCEL
-    while True:
-        watch = Watch(driver.window, act, delay)
+def measure(driver: Driver, name: str, act: Callable[[], object]) -> bool:
+    """Prints the phase's line, and says whether it kept within the limits."""
+    watches = []
+    for delay in (*_CANCEL_AFTER, _COMPARE_SECONDS if name == "Compare all" else None):
+        watches.append(Watch(driver.window, act, delay))
         assert not driver.problem, driver.problem
-        stall, delay = max(stall, watch.stall), delay * _CANCEL_GROWTH
-        if watch.cancel_seconds is not None:
-            cancels.append(watch.cancel_seconds)
-        if watch.cancel_seconds is None or (name == "Compare all" and delay > _COMPARE_SECONDS):
-            return watch.seconds, stall, cancels
+        if watches[-1].cancel_seconds is None:
+            break
+    stall, deafness = max(watch.stall for watch in watches), max(watch.deafness for watch in watches)
+    cancel = max(watch.cancel_seconds or 0 for watch in watches)
+    milliseconds = " | ".join(f"{1000 * seconds:.0f}" if seconds else "–" for seconds in (stall, cancel, deafness))
+    print(f"| {name} | {watches[-1].seconds:.1f} | {milliseconds} |", flush=True)
+    return stall <= MOST_STALL and max(cancel, deafness) <= MOST_CANCEL
 
 
 def main() -> int:
@@ -135,13 +141,10 @@ def main() -> int:
         source = Path(name, "table.csv")
         write_table(source, arguments.rows)
         driver = open_window(Path(name))
-        print("| Phase | Seconds | Longest stall, ms | Cancels | Slowest Cancel, ms |\n|---|---|---|---|---|")
+        print("| Phase | Seconds | Stall, ms | Cancel, ms | Deaf, ms |\n|---|---|---|---|---|")
         for title, act in phases(driver, source):
             if any(word in title for word in arguments.only):
-                seconds, stall, cancels = measure(driver, title, act)
-                slowest = f"{1000 * max(cancels):.0f}" if cancels else "–"
-                print(f"| {title} | {seconds:.1f} | {1000 * stall:.0f} | {len(cancels)} | {slowest} |", flush=True)
-                is_met &= stall <= MOST_STALL and max(cancels, default=0) <= MOST_CANCEL
+                is_met &= measure(driver, title, act)
             elif title.startswith(("Open", "Grow")):
                 Watch(driver.window, act)
         driver.window.jobs.shut_down()

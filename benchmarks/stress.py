@@ -66,15 +66,20 @@ def strain(folder: Path, names: list[str], scale: float) -> None:
 def wander(folder: Path, n_steps: int, seed: int) -> None:
     _ = Application()
     user = Wanderer(seed, folder, pytest.MonkeyPatch())
-    at_first = user.census_when_closed()
+    at_first = alive = user.census_when_closed()
+    n_reported = 0
     for done in range(0, n_steps, _STEPS_A_ROUND):
         faulthandler.dump_traceback_later(_HANG_SECONDS, exit=True)
         user.wander(_STEPS_A_ROUND)
         alive = user.census_when_closed()
         print(f"{done + _STEPS_A_ROUND:>6} steps: {megabytes():.0f} MB; alive: {dict(alive)}", flush=True)
-        checks.check_nothing_piles_up(at_first, alive)
+        for report in list(user.faults.values())[n_reported:]:
+            print(report, flush=True)
+        n_reported = len(user.faults)
     user.leave()
     print(dict(user.tally))
+    checks.check_nothing_piles_up(at_first, alive)
+    assert not user.faults
 
 
 def main() -> None:

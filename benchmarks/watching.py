@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
+from engine.base.progress import Progress
 from gui.app import Application
 from gui.window import Window
 from tests.gui.driver import Driver
@@ -46,13 +47,24 @@ class Watch:
         self.seconds = 0.0
         self.cancel_seconds: float | None = None
         """From Cancel until the work's thread had ended. None if it was done before `cancel_after`."""
+        self.deafness = 0.0
+        """The longest time in which a job never looked whether it was cancelled: Cancel at the worst moment."""
+        self._looked_at: dict[object, float] = {}
         self._jobs, self._cancel_after, self._loop = window.jobs, cancel_after, QEventLoop()
         self._cancelled_at: float | None = None
         self._started = self._last_beat = time.perf_counter()
         timer = QTimer(interval=_BEAT_MS, timerType=Qt.TimerType.PreciseTimer)
         timer.timeout.connect(self._beat)
         QTimer.singleShot(0, lambda: (act(), timer.start()))
-        self._loop.exec()
+        check = Progress.check
+
+        def note_check(progress: Progress) -> None:
+            self._looked_at[progress._cancelled] = time.perf_counter()
+            check(progress)
+
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(Progress, "check", note_check)
+            self._loop.exec()
         timer.stop()
 
     def _is_stopping(self) -> bool:
@@ -61,6 +73,8 @@ class Watch:
     def _beat(self) -> None:
         now = time.perf_counter()
         self.stall, self._last_beat = max(self.stall, now - self._last_beat), now
+        for job in self._jobs.shown:
+            self.deafness = max(self.deafness, now - self._looked_at.setdefault(job.progress._cancelled, now))
         if not self._jobs.idle or not self.seconds:
             self.seconds = now - self._started
         elif now - self._started - self.seconds > _QUIET_SECONDS:

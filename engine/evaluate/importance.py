@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -25,7 +26,7 @@ MEASURES = {"error": "Accuracy lost", "brier": "Brier score added", "rmse": "RMS
 @dataclass(frozen=True, eq=False)
 class Importance:
     names: tuple[str, ...]
-    """The table's columns that a model reads. A date is shuffled together with its month and weekday."""
+    """The table's columns that change some answer. A date is shuffled together with its month and weekday."""
     harm: dict[str, Floats]
     """By a key of `MEASURES`: what shuffling each column costs."""
     margin: dict[str, Floats]
@@ -88,7 +89,9 @@ def permutation_importance(
             harm[measure, index], margin[measure, index] = metrics.mean_with_margin(added, weights, n_rows)
     if not schema.classifies:
         harm, margin = _as_rmse(float(np.average(before[0], weights=weights)), harm, margin)
-    harms, margins = (dict(zip(measures, values, strict=True)) for values in (harm, margin))
+    matters = (margin > 0).any(axis=0) | harm.any(axis=0)  # a surrogate that no row needs changes nothing
+    names = tuple(compress(names, matters))
+    harms, margins = (dict(zip(measures, values[:, matters], strict=True)) for values in (harm, margin))
     return Importance(names, harms, margins, len(groups) - len(names), len(weights), examination.method != "none")
 
 

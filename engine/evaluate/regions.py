@@ -101,5 +101,7 @@ def _axis(data: Dataset, index: int, rows: Indices, steps: int, generator: np.ra
     reach = (high - low) / 2 or np.inf
     low, high = max(known.min(), low - reach), min(known.max(), high + reach)
     margin = 0.03 * (high - low) or max(abs(low) / 100, 0.5)
+    if high - low <= _MOST_LEVELS and (known == known.round()).all():  # the dots of a small count would hide each other
+        values, margin = values + generator.uniform(-0.25, 0.25, len(rows)), max(margin, 0.5)
     edges = np.linspace(low - margin, high + margin, steps + 1)
     return Axis(column, edges, (edges[:-1] + edges[1:]) / 2, values)

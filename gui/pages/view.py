@@ -12,6 +12,7 @@ from engine.evaluate.validation import Validation
 from engine.project.run import Run
 from gui.canvas.figure_view import FigureView
 from gui.kit import Placeholder, having, plain_label, plain_tooltip
+from gui.kit.grid import Grid
 from gui.pages.page import Page
 from gui.session import Session
 
@@ -45,6 +46,7 @@ class View(Page):
         self._stack.addWidget(waiting)
         self._stack.addWidget(self.content)
         session.run_changed.connect(self._forget)
+        session.replaced.connect(self.let_go)
 
     def suits(self, run: Run | None) -> bool:
         """Whether the view has a tab."""
@@ -57,6 +59,14 @@ class View(Page):
         self._drop_work()
         if (run := self.session.run) and self.suits(run):
             self.show_run(run)
+
+    def let_go(self) -> None:
+        """Of all that came from a project that has been closed, since a hidden view is not refreshed."""
+        self.say("")
+        for chart in self.findChildren(FigureView):
+            chart.show_chart(None)
+        for grid in self.findChildren(Grid):
+            grid.fill([], 0)
 
     def say(self, message: str, may_retry: bool = False) -> None:
         """In the place of the content."""
@@ -146,7 +156,7 @@ class ViewTabs(QTabWidget):
 
 def add_choice(row: QHBoxLayout, title: str, tip: str) -> QComboBox:
     choice = having(
-        QComboBox(minimumContentsLength=18, maxVisibleItems=20), accessibleName=title, toolTip=plain_tooltip(tip)
+        QComboBox(minimumContentsLength=20, maxVisibleItems=20), accessibleName=title, toolTip=plain_tooltip(tip)
     )
     choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     row.addWidget(plain_label(title))

@@ -40,7 +40,7 @@ def draw_confusion(figure: Figure, theme: Theme, validation: Validation) -> None
         if is_roomy and amount:
             text += f"\n{percent(shares[row][column])}"
         if amount or is_roomy:
-            size = 11 if n_columns <= 3 else SMALLEST_TEXT
+            size = 13 if n_columns <= 3 else SMALLEST_TEXT
             ink = ink_on(fills[row][column]) if amount else theme.muted
             label = axes.text(
                 column, row, text, color=ink, size=size, ha="center", va="center_baseline" if not is_roomy else "center"

@@ -42,13 +42,13 @@ def short(name: str, width: float = 130) -> str:
 
 def percent_ticks(*axes: Axis) -> None:
     for axis in axes:
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         axis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(100 * share, 9) + 0:g}%"))
 
 
 def number_ticks(*axes: Axis) -> None:
     for axis in axes:
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         axis.set_major_formatter(FuncFormatter(lambda value, _: rounded_number(value + 0.0, 10).replace("-", "−")))
 
 

@@ -37,10 +37,10 @@ def draw_importance(figure: Figure, theme: Theme, importance: Importance, measur
     if len(shown) < len(harm):
         notes.append(f"Not shown: {count(len(harm) - len(shown), 'lesser column')}.")
     if importance.n_unused:
-        notes.append(f"Never used: {count(importance.n_unused, 'column')}.")
+        notes.append(f"No effect: {count(importance.n_unused, 'column')}.")
     axes = titled_axes(figure, theme, "Importance: the harm of shuffling each column", " ".join(notes), "x")
     if not shown:
-        say_instead(axes, theme, "The model uses no column.")
+        say_instead(axes, theme, "No column has any effect.")
         return
     harm, margin, places = harm[:n_bars], margin[:n_bars], np.arange(len(shown))
     axes.barh(places, harm, 0.68, color=[theme.accent if is_clear else theme.line for is_clear in harm > margin])

@@ -12,7 +12,7 @@ from engine.model.sizes import Sizes
 
 
 def draw_pruning(figure: Figure, theme: Theme, curve: PruningCurve, sizes: Sizes, step: int) -> None:
-    note = "A larger tree always fits its training rows better. Only unseen rows show whether it is better."
+    note = "A larger tree always fits its training rows better: go by the unseen ones."
     axes = titled_axes(figure, theme, "Pruning curve", note, "y")
     if len(sizes) == 1 or (curve.training is None and curve.unseen is None):
         say_instead(axes, theme, "There are no sizes to compare." if len(sizes) == 1 else "The sizes were not scored.")

@@ -33,7 +33,7 @@ def draw_roc(figure: Figure, theme: Theme, curves: Curves, of_class: int, colour
     (line,) = axes.plot(ranking.false_alarm_rate, ranking.recall, color=colours[of_class], linewidth=2)
     labels = [f"AUC {curves.aucs[of_class]:.3f}", "Chance", *["Other classes"][: len(faint)]]
     add_legend(axes, theme, [line, chance, *faint[:1]], labels, loc="lower right")
-    axes.set(xlim=_UNIT, ylim=_UNIT, xlabel="Other rows picked by mistake", ylabel=_found(curves, of_class))
+    axes.set(xlim=_UNIT, ylim=_UNIT, xlabel="Other rows picked by mistake", ylabel="Share of the class found")
     percent_ticks(axes.xaxis, axes.yaxis)
 
 
@@ -46,7 +46,7 @@ def draw_gains(figure: Figure, theme: Theme, curves: Curves, of_class: int, colo
     (chance,) = axes.plot([0, 1], [0, 1], color=theme.muted, linestyle=":", linewidth=1)
     (line,) = axes.plot(ranking.picked_share, ranking.recall, color=colours[of_class], linewidth=2)
     add_legend(axes, theme, [line, ideal, chance], ["This model", "Perfect", "Chance"], loc="lower right")
-    axes.set(xlim=_UNIT, ylim=_UNIT, xlabel="Rows picked, likeliest first", ylabel=_found(curves, of_class))
+    axes.set(xlim=_UNIT, ylim=_UNIT, xlabel="Rows picked, likeliest first", ylabel="Share of the class found")
     percent_ticks(axes.xaxis, axes.yaxis)
 
 
@@ -59,8 +59,9 @@ def draw_lift(figure: Figure, theme: Theme, curves: Curves, of_class: int, colou
     chance = axes.axhline(1, color=theme.muted, linestyle=":", linewidth=1)
     (line,) = axes.plot(shares, lift, color=colours[of_class], linewidth=2)
     add_legend(axes, theme, [line, chance], ["This model", "Chance"], loc="upper right")
-    axes.set(xlim=_UNIT, ylim=(0, lift.max() * 1.2), xlabel="Rows picked, likeliest first")
-    axes.set_ylabel(f"Times the usual rate of {quoted(short(curves.validation.classes[of_class], 80))}")
+    axes.set(
+        xlim=_UNIT, ylim=(0, lift.max() * 1.2), xlabel="Rows picked, likeliest first", ylabel="Times the usual rate"
+    )
     percent_ticks(axes.xaxis)
     number_ticks(axes.yaxis)
 
@@ -87,15 +88,11 @@ def draw_threshold(
     percent_ticks(axes.xaxis, axes.yaxis)
 
 
-def _found(curves: Curves, of_class: int) -> str:
-    return f"{quoted(short(curves.validation.classes[of_class], 110))} rows found"
-
-
 def _axes_for(figure: Figure, theme: Theme, title: str, curves: Curves, of_class: int) -> Axes | None:
-    axes = titled_axes(figure, theme, title, tested_on(curves.validation), "both")
+    name = quoted(short(curves.validation.classes[of_class]))
+    axes = titled_axes(figure, theme, f"{title} for {name}", tested_on(curves.validation), "both")
     ranking = curves.rankings[of_class]
     if ranking.is_defined:
         return axes
-    name = quoted(short(curves.validation.classes[of_class]))
     say_instead(axes, theme, f"{percent(ranking.rate)} of these rows are {name}, so there is nothing to sort.")
     return None

@@ -14,6 +14,7 @@ from engine.evaluate.members.sums import OWN_COMBINER, member_decisions
 from engine.evaluate.trials import Trial
 from engine.model.combine import REJECTED, VOTING_RULES, Tally
 from engine.model.ensemble import Ensemble
+from engine.model.tree import TIE
 
 
 class Ruling(NamedTuple):
@@ -97,9 +98,10 @@ def _ruling(model: Ensemble, tally: Tally, rule: str, quorum: int | None) -> Rul
     if not model.schema.classifies:
         support = ""
     elif rule not in VOTING_RULES:
-        support = f"share {percent(outputs[0, decision])}"
+        is_tied = (np.abs(outputs[0] - outputs[0, decision]) < TIE).sum() > 1 and model.costs is None
+        support = "first of a tie" if is_tied else f"share {percent(outputs[0, decision])}"
     elif decision == REJECTED:
-        support = f"{tally['votes'].max():,.0f}, needs {tally.votes_needed(quorum)[0]:,}"
+        support = f"needs {tally.votes_needed(quorum)[0]:,} votes"
     else:
         support = f"{tally['votes'].max():,.0f} of {tally.voters[0]:,} votes"
     return Ruling(rule, model.rules[rule], decision, answer_text(model, decision), support)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from engine.evaluate.validation import Validation
 from engine.evaluate.verdict import ROWS_TESTED
 from engine.model.combine import Answers, Tally, least_quorum
 from engine.model.ensemble import Ensemble
+from engine.model.tree import TIE
 
 MOST_ROWS = 20_000
 _FEWEST_ROWS = 500
@@ -41,7 +43,7 @@ class Study:
     """Of the majority rule; empty if there is none."""
     sizes: Indices
     growth: Mapping[str, Floats]
-    """As `standings`: the score at each of `sizes`. Empty for stacking, whose combiner needs every member."""
+    """By each of `growing_rules`, or `OWN_COMBINER`: the score at each of `sizes`."""
     member_scores: Floats | None
     """None for gradient boosting, whose trees predict nothing alone; and so is `pairs`."""
     pairs: Floats | None
@@ -77,6 +79,13 @@ class Study:
     def note(self) -> str:
         return f"On {self.rows_text}{', weighted' if self.tested.is_weighted else ''}."
 
+    @cached_property
+    def max_ties(self) -> float:
+        """The share of rows on which the max rule finds two classes certain, as it does among unpruned trees."""
+        if (tally := self.tested.tally) is None or not self.tested.classifies:
+            return 0.0
+        return float(np.average((tally["max"] > 1 - TIE).sum(axis=1) > 1, weights=self.tested.weights))
+
     def score_text(self, score: float) -> str:
         return percent(score, 1) if self.tested.classifies else rounded_number(score, 4)
 
@@ -86,15 +95,18 @@ class Study:
         score = self.score_text(standing.score)
         outcome = f"{score} right" if classifies else f"an RMSE of {score}"
         if standing.coverage < 1:
-            outcome += f", {percent(1 - standing.coverage, 1)} rejected,"
+            outcome += f" and {percent(1 - standing.coverage, 1)} rejected,"
         opening = f"{count(len(model.members), 'tree')} by {model.rule_title.lower()}: {outcome} on {self.rows_text}."
         if self.member_scores is None or self.best_member is None:
             return f"{opening} Each tree corrects those before it."
         best = self.member_scores[self.best_member]
+        if 0 < standing.coverage < 1:
+            sure = percent(standing.score_when_decided, 1)
+            return f"{opening} Of its decisions {sure} are right; of the best tree's alone, {self.score_text(best)}."
         if self.score_text(best) == score:
             return f"{opening} The best tree alone does as well."
         if (best > standing.score) == classifies:
-            return f"{opening} The best tree alone does better: {self.score_text(best)}."
+            return f"{opening} The best tree alone, picked with hindsight, does better: {self.score_text(best)}."
         return f"{opening} The best tree alone gets {self.score_text(best)}."
 
 
@@ -110,7 +122,7 @@ def study_members(model: Ensemble, validation: Validation, trials: Iterable[Tria
     unit = None if classifies else max(validation.score, validation.baseline_score) or 1.0
     members, pairs = Scores(n_members, unit), Pairs(n_members, unit)
     sizes = sums.growth_sizes(n_members // model.per_round)
-    growth = {name: Scores(len(sizes), unit) for name in model.rules or [OWN_COMBINER] if model.method != "stacking"}
+    growth = {name: Scores(len(sizes), unit) for name in sums.growing_rules(model) or [OWN_COMBINER]}
     used, pieces, tallies, answers, disputes, n_rows = [], [], [], [], [], 0
 
     for trial in trials:
@@ -135,7 +147,7 @@ def study_members(model: Ensemble, validation: Validation, trials: Iterable[Tria
                 pairs.add(decisions, piece.truth, piece.weights)
                 disputes.append(sums.disputes(own, decisions))
             steps = []
-            for step in sums.growing_decisions(own, plain, smoothed, sizes) if growth else ():
+            for step in sums.growing_decisions(own, plain, smoothed, sizes):
                 progress.check()
                 steps.append(step)
             for name, scores in growth.items():

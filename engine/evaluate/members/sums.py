@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.base.views import Floats, Indices, Ints
 from engine.evaluate.metrics import ratio
-from engine.model.combine import REJECTED, Tally, count_votes, votes_of
+from engine.model.combine import REJECTED, Tally, count_votes, rules_for, votes_of
 from engine.model.ensemble import Ensemble
 
 OWN_COMBINER = ""
@@ -92,16 +92,22 @@ def growth_sizes(n_rounds: int) -> Indices:
     return np.unique(np.append(spaced.astype(int) | 1, n_rounds))
 
 
+def growing_rules(model: Ensemble) -> dict[str, str]:
+    """Those that a part of the members is combined by. A stacker needs them all, so the plain sum stands in."""
+    return {"sum": rules_for(model.schema.classifies)["sum"]} if model.method == "stacking" else model.rules
+
+
 def growing_decisions(model: Ensemble, plain: Floats, smoothed: Floats, sizes: Indices) -> Iterator[dict[str, Floats]]:
     """What each rule, or the model's own combiner, decides from the first so many members or rounds.
 
     The last size stands for them all, as a fold's model may have stopped later than the one on show.
     """
+    rules = growing_rules(model)
     for size in [*sizes[:-1], len(plain)]:
-        if model.combiner:
+        if model.combiner and not rules:
             answers = model.combiner.answers(plain[: size * model.per_round], model.schema, model.costs)
             yield {OWN_COMBINER: answers.decisions.astype(float)}
         else:
-            tally = Tally.of(plain[:size], smoothed[:size], model.rules, model.costs)
-            decided = {rule: tally.answers(rule, None, model.schema.classifies).decisions for rule in model.rules}
+            tally = Tally.of(plain[:size], smoothed[:size], rules, model.costs)
+            decided = {rule: tally.answers(rule, None, model.schema.classifies).decisions for rule in rules}
             yield {rule: np.where(tally.voters > 0, decisions, np.nan) for rule, decisions in decided.items()}

@@ -56,6 +56,10 @@ class CompareView(View):
     def suits(self, run: Run | None) -> bool:
         return True
 
+    def let_go(self) -> None:
+        super().let_go()
+        self._entries = []
+
     def start(self) -> None:
         session = self.session
         table, plan, recipe, existing = session.table, session.plan, session.recipe, session.document.runs

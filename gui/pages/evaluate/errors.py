@@ -11,6 +11,7 @@ from engine.evaluate.mistakes import worst_rows
 from engine.evaluate.validation import Validation
 from engine.project.run import Run
 from gui.kit import plain_label, plain_tooltip
+from gui.pages.evaluate.arranging import one_beside_two
 from gui.pages.evaluate.rows import open_rows
 from gui.pages.view import ScoreView
 from gui.session import Session
@@ -45,11 +46,8 @@ class ErrorsView(ScoreView):
         top.addStretch()
         top.addWidget(self.worst)
         self.charts = [self.chart(name) for name in ("Actual against predicted", "Residuals", "Spread of residuals")]
-        row = QHBoxLayout()
-        for chart in self.charts:
-            row.addWidget(chart, 1)
         self.body.addLayout(top)
-        self.body.addLayout(row, 1)
+        self.body.addLayout(one_beside_two(self.charts), 1)
 
     def suits(self, run: Run | None) -> bool:
         return run is not None and not run.model.schema.classifies

@@ -66,6 +66,7 @@ class MistakesView(ScoreView):
             share_field("F1", scores.f1, "Precision and recall in one figure, which is high only if both are."),
         ]
         self.classes.fill(fields, len(validation.classes))
+        self.classes.setMaximumHeight(self.classes.height_for(len(validation.classes)))
         precision, recall, f1 = (percent(share, 1) for share in scores.averages)
         self.averages.setText(f"Average of the classes: precision {precision}, recall {recall}, F1 {f1}.")
         mistakes = self._mistakes = commonest_mistakes(validation, _MOST_MISTAKES)

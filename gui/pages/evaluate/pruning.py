@@ -35,6 +35,10 @@ class PruningView(View):
     def suits(self, run: Run | None) -> bool:
         return run is not None and run.sizes is not None
 
+    def let_go(self) -> None:
+        super().let_go()
+        self._basis = ()
+
     def show_run(self, run: Run) -> None:
         def show(curve: PruningCurve) -> None:
             assert run.sizes is not None

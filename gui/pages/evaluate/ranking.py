@@ -9,6 +9,7 @@ from engine.evaluate.curves import Curves, class_curves, curves_in_words
 from engine.evaluate.validation import Validation
 from engine.project.run import Run
 from gui.kit import plain_label, plain_tooltip
+from gui.pages.evaluate.arranging import one_beside_two
 from gui.pages.view import ScoreView, add_choice, offer
 from gui.session import Session
 
@@ -30,21 +31,25 @@ class RankingView(ScoreView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._curves: Curves | None = None
-        top, row = QHBoxLayout(), QHBoxLayout()
+        top = QHBoxLayout()
         self.of_class = add_choice(top, "Looking for", "The class that is set against all the others.")
         self.of_class.activated.connect(self._draw)
         self.summary = plain_label(wrap=True, selectable=True)
+        top.addSpacing(8)
         top.addWidget(self.summary, 1)
         self.charts = [self.chart(name) for name in _CHARTS]
         for chart, (_, tip) in zip(self.charts, _CHARTS.values(), strict=True):
             chart.setToolTip(plain_tooltip(tip))
-            row.addWidget(chart, 1)
         self.body.addLayout(top)
-        self.body.addLayout(row, 1)
+        self.body.addLayout(one_beside_two(self.charts), 1)
         self.refresh_on(session.colours_changed)
 
     def suits(self, run: Run | None) -> bool:
         return run is not None and len(run.model.schema.classes) > 1
+
+    def let_go(self) -> None:
+        super().let_go()
+        self._curves = None
 
     def show_score(self, run: Run, validation: Validation) -> None:
         self.work_out("Sorting the rows", partial(class_curves, validation), self._show_curves)

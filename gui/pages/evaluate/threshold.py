@@ -67,8 +67,9 @@ class ThresholdView(ScoreView):
         side.setFixedWidth(280)
         column = QVBoxLayout(side)
         column.setContentsMargins(0, 4, 0, 0)
-        column.addWidget(self.outcomes, 1)
+        column.addWidget(self.outcomes)
         column.addWidget(plain_label(_NOTE, "small", wrap=True))
+        column.addStretch()
         row = QHBoxLayout()
         row.addWidget(self.curves, 1)
         row.addWidget(side)
@@ -77,6 +78,10 @@ class ThresholdView(ScoreView):
 
     def suits(self, run: Run | None) -> bool:
         return run is not None and len(run.model.schema.classes) == 2
+
+    def let_go(self) -> None:
+        super().let_go()
+        self._validation, self._rankings, self._own_model = None, [], None
 
     def show_run(self, run: Run) -> None:
         if decides_by_votes(run):
@@ -121,6 +126,7 @@ class ThresholdView(ScoreView):
         texts += ["–" if np.isnan(share[0]) else percent(share[0], 1) for share in shares.values()]
         fields = [words_field("At this threshold", [*amounts, *shares]), Field("", texts.__getitem__, is_number=True)]
         self.outcomes.fill(fields, len(texts))
+        self.outcomes.fit_height(len(texts))
         self.curves.show_chart(
             partial(draw_threshold, validation=validation, ranking=ranking, of_class=of_class, threshold=threshold)
         )

@@ -22,7 +22,8 @@ from gui.canvas.tree_view import TreeView
 
 Key, _PLAIN, _LEFT = Qt.Key, Qt.KeyboardModifier.NoModifier, Qt.MouseButton.LeftButton
 _CONTROLS = (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QSlider, QTabBar)
-_KEYS = [getattr(Key, f"Key_{name}") for name in ["Up", "Down", "Left", "Right", "Home", "End", "PageDown", "Return", "Space", "Delete"]]
+_MOVES = [Key.Key_Up, Key.Key_Down, Key.Key_Left, Key.Key_Right, Key.Key_Home, Key.Key_End, Key.Key_PageDown]
+_KEYS = [*_MOVES, Key.Key_Return, Key.Key_Space, Key.Key_Delete]
 _TEXTS = ["", "0", "1", "2", "3", "7", "0.1", "-1", "1e999", "a", "<b>"]
 
 

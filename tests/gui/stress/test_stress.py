@@ -16,7 +16,8 @@ def test_random_actions_leave_no_error_no_stale_result_and_nothing_piled_up(qapp
         checks.check_nothing_piles_up(before, user.census_when_closed())
     finally:
         user.leave()
-    assert user.tally["rest"]
+    assert not user.faults, "\n\n".join(user.faults.values())
+    assert user.tally["scores measured again"]
 
 
 @pytest.mark.parametrize("strain", [tables.gaps_and_infinities])

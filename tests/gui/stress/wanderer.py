@@ -1,11 +1,12 @@
 """A user who does things to the window at random, mostly without waiting for the last thing to finish.
 
-The seed fixes the choices. It can't fix how they race with the jobs, so a failure prints the steps that led to it.
+The seed fixes the choices. It can't fix how they race with the jobs, so a fault lists the steps that led to it.
 """
 
 import re
 import sys
 import time
+import traceback
 from collections import Counter, deque
 from random import Random
 
@@ -44,13 +45,15 @@ _HANG_SECONDS = 60
 class Wanderer:
     def __init__(self, seed, folder, monkeypatch):
         self.random, self.folder = Random(seed), folder
-        self.steps, self.tally, self.errors = deque(maxlen=40), Counter(), []
+        self.steps, self.tally = deque(maxlen=15), Counter()
+        self.faults = {}
+        """A report of each, by the line at which it arose."""
         self.files = [tables.write(strain, 0.004, folder) for strain in tables.STRAINS]
         self.files += [SAMPLES[name].path for name in ("penguins", "play-tennis", "loans")]
         (folder / "damaged.coppice").write_bytes(b"PK\x03\x04")
         self.files.append(folder / "damaged.coppice")
         monkeypatch.setenv("COPPICE_HOME", str(folder / "home"))
-        monkeypatch.setattr(sys, "excepthook", lambda kind, error, trace: self.errors.append(error))
+        monkeypatch.setattr(sys, "excepthook", lambda kind, error, trace: self._record(error))
         monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(self.random.choice(self.files)), ""))
         monkeypatch.setattr(QFileDialog, "getSaveFileName", self._name_to_save_as)
         monkeypatch.setattr(QColorDialog, "getColor", lambda *_: QColor(self.random.randrange(1 << 24)))
@@ -63,11 +66,8 @@ class Wanderer:
         for _ in range(n_steps):
             try:
                 self._step()
-                if self.errors:
-                    raise self.errors.pop(0)
             except Exception as error:
-                error.add_note("After:\n  " + "\n  ".join(self.steps))
-                raise
+                self._record(error)
 
     def census_when_closed(self):
         """With the same small project left behind each time, since a hidden tab may hold on to its last model."""
@@ -235,6 +235,11 @@ class Wanderer:
             if time.monotonic() >= until:
                 return
             time.sleep(0.002)
+
+    def _record(self, error):
+        last = traceback.extract_tb(error.__traceback__)[-1]
+        report = "".join(traceback.format_exception(error)) + "\n  ".join(["After:", *self.steps])
+        self.faults.setdefault((last.filename, last.lineno), report)
 
     def _note(self, detail):
         self.steps[-1] += f": {detail}"
