@@ -88,7 +88,7 @@ class Dataset:
     def content_order(self) -> Ints:
         """The rows in an order set by what they hold. Drawing from it makes sampling blind to the table's sorting."""
         digest = np.unique(self.target, return_inverse=True)[1].astype(np.uint64)
-        weights = [] if self.weights is None else [self.weights.view(np.uint64)]
+        weights = [] if self.weights is None else [np.unique(self.weights, return_inverse=True)[1]]
         for ranks in [*self.ranks, *weights]:
             digest = (digest ^ (digest >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15) + ranks.astype(np.uint64)
         return np.argsort(digest, kind="stable").astype(np.int32)

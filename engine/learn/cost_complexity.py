@@ -10,16 +10,19 @@ from engine.base.progress import Progress
 from engine.base.views import FloatGrid, Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.sample import Sample, assign_folds
+from engine.learn.growing import Grower
 from engine.learn.losses import changes_by_split, loss_on, savings_by_split, training_risks
-from engine.learn.methods import Settings
 from engine.learn.weakest_link_kernel import collapse_prices
 from engine.model.sizes import Sizes
 from engine.model.tree import Tree
+from engine.splits.level import Level
+from engine.splits.search import Search
 
 Grow = Callable[[Sample, Progress, bool], Tree]
 """Grows a tree on one thread. The flag marks the tree that will be kept."""
 
-_CHANCE = 1.0  # a tree must beat the bare root by this many standard errors of the difference
+_CLEAR_LEAD = 1.5  # standard errors of the difference from the bare root
+_ALPHA = 0.05
 _LOSS, _LOSS_SQUARED, _LEAD_SQUARED, _SCORE = range(4)
 
 
@@ -50,7 +53,8 @@ def at_fixed_cp(tree: Tree, cp: float) -> Sizes:
     return replace(sizes, chosen=int((ceilings > (cp + 1e-12) * root_risk).sum()) - 1)
 
 
-def cross_validated(data: Dataset, settings: Settings, sample: Sample, grow: Grow, progress: Progress) -> Sizes:
+def cross_validated(grower: Grower, sample: Sample, grow: Grow, progress: Progress) -> Sizes:
+    data, settings = grower.columns.data, grower.settings
     by_brier, n_folds = settings.prune_on == "brier", min(settings.prune_folds, len(sample))
     folds = assign_folds(data, sample.rows, n_folds, settings.seed)
     score_weights = np.ones(len(sample)) if data.weights is None else data.weights[sample.rows]
@@ -75,11 +79,20 @@ def cross_validated(data: Dataset, settings: Settings, sample: Sample, grow: Gro
     best = int(np.argmax(loss <= loss.min() + 1e-12 * loss[0]))
     chosen = int(np.argmax(loss <= loss[best] + settings.standard_errors * error[best]))
     lead = loss[0] - loss[best]
-    if lead <= _CHANCE * np.sqrt(max(means[_LEAD_SQUARED, best] - lead**2, 0) / n_rows):
+    is_doubtful = lead <= _CLEAR_LEAD * np.sqrt(max(means[_LEAD_SQUARED, best] - lead**2, 0) / n_rows)
+    if chosen and is_doubtful and not _has_a_sure_split(grower, sample, progress):
         chosen = 0
     missed = np.maximum(sums[_SCORE], 0) / score_weights.sum()
     score, unit = 1 - missed if data.schema.classifies else np.sqrt(missed), loss[0] or 1.0
     return replace(sizes, chosen=chosen, score=score, loss=loss / unit, loss_error=error / unit)
+
+
+def _has_a_sure_split(grower: Grower, sample: Sample, progress: Progress) -> bool:
+    """On noise, some size often wins by luck. A test that allows for every split tried tells that from a signal."""
+    rules = replace(grower.columns.rules, criterion="chi_square", bonferroni=True, c45_guards=False)
+    columns, root = replace(grower.columns, rules=rules), Level.root(grower.columns.data, sample)
+    surprise = Search(columns, root, grower.allowed, 1, progress).score(np.zeros(1, np.int32)).merits.max()
+    return bool(surprise > np.log(len(grower.allowed) / _ALPHA))
 
 
 def _prices(tree: Tree, by_brier: bool) -> Floats:

@@ -22,15 +22,19 @@ def training_risks(tree: Tree, by_brier: bool) -> Floats:
 
 
 def loss_on(tree: Tree, truth: Floats, by_brier: bool, costs: Floats | None) -> Loss:
+    """The squared error; or the mistake, with the Brier score added if `by_brier`."""
     if not tree.schema.classifies:
         return lambda nodes, places: (tree.value[nodes, 0] - truth[places]) ** 2
     labels = truth.astype(np.int32)
-    if by_brier:
-        squares = (tree.value**2).sum(axis=1) + 1
-        return lambda nodes, places: squares[nodes] - 2 * tree.value[nodes, labels[places]]
-    if costs is not None:
-        return lambda nodes, places: costs[labels[places], tree.prediction[nodes]]
-    return lambda nodes, places: (tree.prediction[nodes] != labels[places]).astype(float)
+    squares = (tree.value**2).sum(axis=1) + 1
+
+    def loss(nodes: Ints, places: Ints) -> Floats:
+        own, guesses = labels[places], tree.prediction[nodes].astype(np.int32)
+        mistakes = (own != guesses).astype(float) if costs is None else costs[own, guesses] / costs.max()
+        # Half the Brier score runs from 0 to 1, as a mistake does.
+        return mistakes + squares[nodes] / 2 - tree.value[nodes, own] if by_brier else mistakes
+
+    return loss
 
 
 def changes_by_split(tree: Tree, data: Dataset, rows: Ints, measure: Loss) -> FloatGrid:

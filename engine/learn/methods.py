@@ -121,6 +121,8 @@ def _fitting_defaults(settings: Settings) -> dict[str, Any]:
     fitting: dict[str, Any] = {}
     if settings.task == "regression" and settings.base == "cart":
         fitting["criterion"] = "variance"
+    if settings.task == "regression":  # squared error can stay level over hundreds of leaves
+        fitting["standard_errors"] = 0.25
     if settings.task == "regression" and settings.pruning == "pessimistic":
         fitting["pruning"] = "cost_complexity"
     if settings.branching != "binary" and settings.missing == "surrogate":

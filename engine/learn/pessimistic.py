@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.base.progress import Progress
 from engine.base.views import Bytes, Ints
+from engine.data.dataset import Dataset
 from engine.data.sample import Sample
 from engine.learn.growing import Grower
 from engine.learn.losses import savings_by_split, worth_keeping
@@ -23,6 +24,7 @@ class _Rules:
     confidence: float
     z: float
     is_multiway: bool
+    cut_ranks: Ints
 
 
 @dataclass
@@ -43,18 +45,28 @@ def without_idle_splits(tree: Tree) -> Tree:
 
 def pruned(tree: Tree, grower: Grower, sample: Sample, progress: Progress) -> Tree:
     settings = grower.settings
-    rules = _Rules(settings.confidence, NormalDist().inv_cdf(1 - settings.confidence), settings.branching == "multiway")
+    confidence, z, data = settings.confidence, NormalDist().inv_cdf(1 - settings.confidence), grower.columns.data
     if not (settings.subtree_raising and settings.missing == "fractional") or tree.n_nodes == 1:
-        estimates = [
-            estimated_errors(*it, rules.confidence, rules.z) for it in zip(tree.weight, _errors(tree), strict=True)
-        ]
+        estimates = [estimated_errors(*it, confidence, z) for it in zip(tree.weight, _errors(tree), strict=True)]
         return collapsed(tree, worth_keeping(tree, savings_by_split(tree, np.array(estimates)), _ALLOWANCE))
     stand_in, splits = np.arange(tree.n_nodes, dtype=np.int32), (~tree.is_leaf).view(np.uint8)
-    estimator = Estimator(tree, grower.columns.data, sample, stand_in, splits, rules)
+    rules = _Rules(confidence, z, settings.branching == "multiway", _cut_ranks(tree, data))
+    estimator = Estimator(tree, data, sample, stand_in, splits, rules)
     _prune_and_raise(estimator, stand_in, splits, len(sample), progress)
     if (stand_in == np.arange(tree.n_nodes)).all():
         return collapsed(tree, splits.view(bool))
     return recounted(tree, splits.view(bool), stand_in, grower, sample, progress)
+
+
+def _cut_ranks(tree: Tree, data: Dataset) -> Ints:
+    """For a node with one threshold in a column that lacks no value, the highest rank that goes left. Otherwise -1."""
+    ranks = np.full(tree.n_nodes, -1, np.int32)
+    for column in tree.needed_columns:
+        if not (data.has_levels[column] or data.lacks_values[column]):
+            nodes = np.flatnonzero((tree.column == column) & (tree.n_children == 2))
+            thresholds = tree.questions.keys[tree.questions.starts[tree.question_starts[nodes]]]
+            ranks[nodes] = np.searchsorted(data.distinct(column), thresholds, "right") - 1
+    return ranks
 
 
 def _errors(tree: Tree) -> np.ndarray:

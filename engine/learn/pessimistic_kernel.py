@@ -41,6 +41,7 @@ class Estimator:
         self.stand_in = stand_in
         self.splits = splits
         self.is_per_value = (data.has_levels & rules.is_multiway).view(np.uint8)
+        self.cut_ranks = rules.cut_ranks
         self.confidence, self.z = rules.confidence, rules.z
         self.rows = np.array(sample.rows)
         self.weights = np.array(sample.weights)
@@ -125,7 +126,32 @@ class Estimator:
                 self.key_weights[key] += weight
         return n_seen
 
+    def divide_in_two(self, node: Index, start: Index, end: Index, top: Index) -> cython.int:
+        """The usual case, and a quick one: a threshold in a column that lacks no value."""
+        self.make_room(top, self.n_parts + 2)
+        column, cut_rank = self.router.columns[self.router.question_starts[node]], self.cut_ranks[node]
+        for place in range(end - start):
+            self.keys[place] = self.ranks[column, self.rows[start + place]] > cut_rank
+        middle: Index = start
+        n_right: Index = 0
+        for place in range(end - start):
+            row, weight = self.rows[start + place], self.weights[start + place]
+            self.rows[middle], self.weights[middle] = row, weight
+            self.spare_rows[n_right], self.spare_weights[n_right] = row, weight
+            middle += 1 - self.keys[place]
+            n_right += self.keys[place]
+        for place in range(n_right):
+            self.rows[middle + place], self.weights[middle + place] = self.spare_rows[place], self.spare_weights[place]
+        for branch in range(2):
+            part = self.n_parts + branch
+            self.parts[part, 0], self.parts[part, 3] = self.router.first_child[node] + branch, top
+            self.parts[part, 1], self.parts[part, 2] = middle if branch else start, end if branch else middle
+        self.n_parts += 2
+        return 0
+
     def divide(self, node: Index, start: Index, end: Index, top: Index) -> cython.int:
+        if self.cut_ranks[node] >= 0:
+            return self.divide_in_two(node, start, end, top)
         n_seen = self.count_keys(node, start, end)
         n_spread: Index = end - start
         known_weight: float = 0.0

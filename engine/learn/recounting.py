@@ -30,19 +30,21 @@ def recounted(tree: Tree, splits: Flags, stand_in: Ints, grower: Grower, sample:
         chosen: dict[int, Split] = {}
         children: list[int] = []
         stop = np.where(level.is_pure(), Stop.PURE, Stop.PRUNED).astype(np.int32)
+        is_as_grown = np.abs(level.counts - tree.counts[nodes]).max(axis=1) < 1e-9
         for place, node in enumerate(nodes):
             if node != _NEW_LEAF and splits[node]:
                 chosen[place], branches = _widened(tree.split(node), level, place, grower.settings.branching)
                 children += [_NEW_LEAF if it == _NEW_LEAF else stand_in[tree.first_child[node] + it] for it in branches]
                 stop[place] = Stop.SPLIT
             elif node != _NEW_LEAF and tree.stop[node] not in (Stop.SPLIT, Stop.PURE):
-                is_as_grown = np.allclose(level.counts[place], tree.counts[node])
-                stop[place] = tree.stop[node] if is_as_grown or tree.stop[node] == Stop.MAX_DEPTH else stop[place]
+                stop[place] = (
+                    tree.stop[node] if is_as_grown[place] or tree.stop[node] == Stop.MAX_DEPTH else stop[place]
+                )
         answers = Answers(level, Splits.of(chosen, level.n_nodes))
         gain, log_p = np.full((2, level.n_nodes), np.nan)
         for place in chosen:
             node = nodes[place]
-            if tree.criterion == "chi_square" or np.allclose(level.counts[place], tree.counts[node]):
+            if tree.criterion == "chi_square" or is_as_grown[place]:
                 gain[place], log_p[place] = tree.gain[node], tree.log_p[node]
             else:
                 gain[place], _ = search.measure(place, chosen[place])

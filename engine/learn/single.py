@@ -78,7 +78,7 @@ def fit_with(grower: Grower, tilt: Tilt, sample: Sample, progress: Progress, dep
     if pruning == "cost_complexity":
         if settings.cp is None:
             stage = progress.part(0, 1, "Growing the tree and finding its best size")
-            sizes = cost_complexity.cross_validated(data, settings, sample, grow, stage)
+            sizes = cost_complexity.cross_validated(grower, sample, grow, stage)
         else:
             sizes = cost_complexity.at_fixed_cp(grow(sample, progress, True, settings.threads), settings.cp)
         sizes = replace(sizes, largest=tilt.undone(sizes.largest))

@@ -166,7 +166,7 @@ class TreeSettings:
         "Prune on",
         "The Brier score keeps splits that sharpen the probabilities, so a rare class still gets a tree. Errors keep "
         "only splits that change a prediction.",
-        options={"brier": "Brier score", "error": "Errors"},
+        options={"brier": "Brier score and errors", "error": "Errors only"},
         applies=lambda s: s.pruning == "cost_complexity" and s.cp is None and s.task != "regression",
     )
     standard_errors: float = setting(

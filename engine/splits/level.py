@@ -58,6 +58,8 @@ class Splits:
     n_questions: Ints
     questions: Questions
     missing: Ints
+    known: Ints | None = None
+    """Each item's branch where that is already known, and otherwise -1. It spares looking the values up."""
 
     @staticmethod
     def of(by_node: Mapping[int, Split], n_nodes: int) -> Splits:
@@ -76,7 +78,7 @@ class Answers:
     def __init__(self, level: Level, splits: Splits) -> None:
         self.level, self.splits = level, splits
         self.first_child = starts_of(splits.n_children)
-        self.branches = np.full(len(level.items), -1, np.int32)
+        self.branches = np.full(len(level.items), -1, np.int32) if splits.known is None else splits.known.copy()
         self.child_items = np.zeros(self.first_child[-1], np.int32)
         self.child_weights = np.zeros(self.first_child[-1])
         self.n_unanswered = np.zeros(level.n_nodes, np.int32)

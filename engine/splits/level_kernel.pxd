@@ -1,4 +1,4 @@
 from engine.base.views cimport (
-    Flag, FloatGrid, Floats, Index, Ints, Longs, ReadFloats, ReadIntGrid, ReadInts,
+    FloatGrid, Floats, Index, Ints, Longs, ReadFloats, ReadIntGrid, ReadInts,
 )
 from engine.model.routing_kernel cimport Router

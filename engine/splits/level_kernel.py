@@ -9,7 +9,7 @@ import numpy as np
 from engine.model.questions import SPREAD
 
 if not cython.compiled:
-    from engine.base.views import Flag, FloatGrid, Floats, Index, Ints, Longs, ReadFloats, ReadIntGrid, ReadInts
+    from engine.base.views import FloatGrid, Floats, Index, Ints, Longs, ReadFloats, ReadIntGrid, ReadInts
     from engine.model.routing_kernel import Router
 
 COMPILED = cython.compiled
@@ -61,21 +61,16 @@ def ask(router: Router, level: Any, answers: Any) -> None:
             first, end = router.question_starts[node], router.question_starts[node + 1]
             if first == end:
                 continue
-            column, cut = router.columns[first], router.quick_cut[node]
-            is_cut: Flag = router.quick_column[node] >= 0
             for item in range(starts[node], starts[node + 1]):
-                value = values[value_starts[column] + ranks[column, rows[item]]]
-                branch: Index = -1
-                if value != value:
-                    missing_rows[node] += sizes[item]
-                else:
-                    branch = cython.cast(cython.int, value > cut) if is_cut else router.answer(first, value)
-                question = first + 1
+                branch: Index = branches[item]
+                question = first
                 while branch < 0 and question < end:
-                    other = router.columns[question]
-                    value = values[value_starts[other] + ranks[other, rows[item]]]
+                    column = router.columns[question]
+                    value = values[value_starts[column] + ranks[column, rows[item]]]
                     if value == value:
                         branch = router.answer(question, value)
+                    elif question == first:
+                        missing_rows[node] += sizes[item]
                     question += 1
                 if branch < 0:
                     n_unanswered[node] += 1

@@ -27,7 +27,7 @@ class Mover:
         self.n_spread = descent.n_spread
         self.branches = descent.branches
         self.moves = descent.moves
-        self.spare = np.empty(len(descent.moves) + 1, np.int32)
+        self.spare = np.empty(len(descent.moves), np.int32)
         self.next_free = np.empty(len(descent.starts), np.int32)
         self.last_run = np.empty(len(descent.starts), np.int32)
 
@@ -47,21 +47,24 @@ class Mover:
         left: Index = self.child_starts[self.first_child[node]]
         middle: Index = self.child_starts[self.first_child[node] + 1]
         right: Index = 0
-        left_starts_run: cython.int = 1
-        right_starts_run: cython.int = 1
+        left_starts_run: Index = 1
+        right_starts_run: Index = 1
         start: Index = self.starts[node]
-        for place in range(start, self.starts[node + 1]):
-            entry = self.lists[slot, place]
-            item = self.moves[entry >> 1]
-            goes_right = cython.cast(cython.int, item >= middle)
-            left_starts_run |= entry & 1
-            right_starts_run |= entry & 1
-            self.moved[slot, left] = 2 * item + left_starts_run
-            self.spare[right] = 2 * item + right_starts_run
+        n_items: Index = self.starts[node + 1] - start
+        for place in range(n_items):  # a pass of its own lets many look-ups wait for memory at once
+            entry = self.lists[slot, start + place]
+            self.spare[place] = 2 * self.moves[entry >> 1] + (entry & 1)
+        for place in range(n_items):
+            renumbered: Index = self.spare[place]
+            goes_right: Index = renumbered >= 2 * middle
+            left_starts_run = (left_starts_run | renumbered) & 1
+            right_starts_run = (right_starts_run | renumbered) & 1
+            self.moved[slot, left] = renumbered | left_starts_run
+            self.spare[right] = renumbered | right_starts_run
             left += 1 - goes_right
             right += goes_right
             left_starts_run &= goes_right
-            right_starts_run &= 1 - goes_right
+            right_starts_run &= ~goes_right
         for place in range(right):
             self.moved[slot, middle + place] = self.spare[place]
 

@@ -39,6 +39,7 @@ class Merger:
 
     def __init__(self, scorer: Scorer, groups: Ints, rules: Rules) -> None:
         self.scorer = scorer
+        self.first = self.second = 0
         self.groups = groups
         self.log_alpha = log(rules.alpha_merge) if rules.alpha_merge > 0 else -np.inf
         self.exhaustive = rules.exhaustive

@@ -1,7 +1,7 @@
 """Runs the split searches over a level's nodes, on as many threads as are worth it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,16 +42,24 @@ class Found:
     n_branches: Ints
     missing: Ints
     questions: Questions
+    branches: Ints
+    """For each item of the level; -1 if it lacks the value."""
 
     def take(self, places: Indices) -> "Found":
-        arrays = (self.nodes, self.gains, self.log_ps, self.n_branches, self.missing)
-        nodes, gains, log_ps, n_branches, missing = (array[places] for array in arrays)
-        return Found(nodes, gains, log_ps, n_branches, missing, self.questions.take(places))
+        return Found(
+            self.nodes[places],
+            self.gains[places],
+            self.log_ps[places],
+            self.n_branches[places],
+            self.missing[places],
+            self.questions.take(places),
+            self.branches,
+        )
 
     def splits(self, n_nodes: int) -> Splits:
         n_children, missing = np.zeros(n_nodes, np.int32), np.full(n_nodes, STAY, np.int32)
         n_children[self.nodes], missing[self.nodes] = self.n_branches, self.missing
-        return Splits(n_children, np.minimum(n_children, 1), self.questions, missing)
+        return Splits(n_children, np.minimum(n_children, 1), self.questions, missing, self.branches)
 
 
 class Search:
@@ -109,8 +117,10 @@ class Search:
         drafts, n_splits = self._drafts(nodes, columns), len(nodes)
         missing = np.full(n_splits, SPREAD if self._columns.rules.missing == "fractional" else HEAVIEST, np.int32)
         gains, log_ps, n_branches = np.empty(n_splits), np.empty(n_splits), np.empty(n_splits, np.int32)
-        self._searchers[0].describe(nodes, columns, drafts, gains, log_ps, n_branches, missing)
-        return Found(nodes, gains, log_ps, n_branches, missing, drafts.questions())
+        branches = np.full(len(self._level.items), -1, np.int32)
+        found = Found(nodes, gains, log_ps, n_branches, missing, drafts.questions(), branches)
+        self._searchers[0].describe(columns, drafts, found)
+        return replace(found, questions=drafts.questions())
 
     def measure(self, node: int, split: Split) -> tuple[float, float]:
         """The gain and the unadjusted log p-value of a split that was not searched for."""
@@ -139,7 +149,7 @@ class Search:
         owners = np.concatenate([owners, nodes])
         questions = Questions.joined([splits.questions, drafts.questions()]).take(np.argsort(owners, kind="stable"))
         n_questions = np.bincount(owners, minlength=self._level.n_nodes).astype(np.int32)
-        return Splits(splits.n_children, n_questions, questions, splits.missing)
+        return Splits(splits.n_children, n_questions, questions, splits.missing, answers.branches)
 
     def _blank_scores(self, columns: IntGrid) -> Scores:
         informations = np.zeros(columns.shape if self._columns.rules.c45_guards else (0, 0))

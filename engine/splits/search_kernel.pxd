@@ -16,7 +16,7 @@ cdef class Searcher:
     cdef Cutter cutter
     cdef Subsets subsets
     cdef Merger merger
-    cdef Ints groups, run_starts, renamed
+    cdef Ints groups, run_starts, renamed, branches
     cdef Flag is_binary, is_multiway, missing_is_value, missing_is_spread, has_guards
     cdef double min_leaf, merit, gain, information, log_p
     cdef Index cut, missing_side, n_runs, n_branches, missing
@@ -30,4 +30,5 @@ cdef class Searcher:
     cdef bint has_enough_rows(self, Index first, Index n_rows) noexcept nogil
     cdef void try_presence(self) noexcept nogil
     cdef void write(self, Drafts drafts) noexcept nogil
+    cdef void send(self, Index start, Index end, Index branch) noexcept nogil
     cdef void write_groups(self, Drafts drafts) noexcept nogil

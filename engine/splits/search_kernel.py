@@ -84,17 +84,14 @@ class Searcher:
                             informations[place, slot] = self.information
                     best = max(best, self.merit)
 
-    def describe(
-        self,
-        nodes: ReadInts,
-        columns: ReadInts,
-        drafts: Drafts,
-        gains: Floats,
-        log_ps: Floats,
-        n_branches: Ints,
-        missing: Ints,
-    ) -> None:
-        """Search again each pair that was scored as a split, and this time write it down."""
+    def describe(self, columns: ReadInts, drafts: Drafts, found: Any) -> None:
+        """Search each of the nodes again, on a column that was scored as a split, and this time write it down."""
+        nodes: ReadInts = found.nodes
+        gains: Floats = found.gains
+        log_ps: Floats = found.log_ps
+        n_branches: Ints = found.n_branches
+        missing: Ints = found.missing
+        self.branches = found.branches
         with cython.nogil:
             for place in range(nodes.shape[0]):
                 self.search(nodes[place], columns[place])
@@ -246,12 +243,19 @@ class Searcher:
             self.write_groups(drafts)
         elif self.cut == _BY_PRESENCE:
             self.missing = 1
+            self.send(0, self.segment.n_known, 0)
             drafts.ask_if_present()
         else:
             self.missing = self.missing_side
+            self.send(0, self.cut, 0)
+            self.send(self.cut, self.segment.n_known, 1)
             drafts.put_stretch(self.cut, 0)
             drafts.put_stretch(self.segment.n_known, 1)
             drafts.finish(self.segment.has_levels[self.segment.column])
+
+    def send(self, start: Index, end: Index, branch: Index) -> None:
+        for place in range(start, end):
+            self.branches[self.segment.entries[place] >> 1] = branch
 
     def write_groups(self, drafts: Drafts) -> None:
         """Branches are numbered in the order of their first values."""
@@ -266,6 +270,8 @@ class Searcher:
                 self.n_branches += 1
                 n_known_branches += run < n_known_runs
             self.groups[run] = self.renamed[self.groups[run]]
+        for run in range(n_known_runs):
+            self.send(self.run_starts[run], self.run_starts[run + 1], self.groups[run])
         self.missing = self.groups[n_known_runs] if self.n_runs > n_known_runs else -1
         if n_known_branches == 1:
             drafts.ask_if_present()

@@ -128,7 +128,8 @@ def test_cancel_stops_growth(method):
 
 def test_work_that_cannot_fit_in_memory_is_refused(monkeypatch):
     """Each of 4,000 rows without a value would go down each of 2,000 branches."""
-    monkeypatch.setattr(psutil, "virtual_memory", lambda real=psutil.virtual_memory(): real._replace(available=2e8))
+    scarce = psutil.virtual_memory()._replace(available=2e8)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: scarce)
     frame = pd.DataFrame({"x": [f"v{row % 2000}" for row in range(8000)] + [None] * 4000, "y": np.arange(12_000) % 2})
-    with pytest.raises(CoppiceError, match="GB of memory.*very many values"):
+    with pytest.raises(CoppiceError, match=r"GB of memory.*very many values"):
         grown(frame, method="c45")

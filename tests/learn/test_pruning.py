@@ -35,7 +35,7 @@ def test_fixed_cp_gives_the_best_subtree_at_that_price(method, cp):
 
 def test_cross_validated_errors_equal_those_of_pruning_each_fold_by_hand():
     frame = mixed_table(1, 150, 0, missing=0).drop(columns="w")
-    data, settings = prepared(frame, prune_folds=3, min_leaf=6)
+    data, settings = prepared(frame, prune_folds=3, min_leaf=6, standard_errors=0)
     sizes, rows = training.fit(data, settings).sizes, np.arange(150)
     trees = [sizes.tree(step) for step in range(len(sizes))]
     risks = np.array([(tree.weight * tree.variance)[tree.is_leaf].sum() / 150 for tree in trees])

@@ -1,0 +1,92 @@
+"""Each tool from a DataFrame to a model, with settings that mean the same in all of them."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+Predict = Callable[[pd.DataFrame], Any]
+N_TREES, N_ROUNDS, N_LEAVES, FIXED_DEPTH = 50, 100, 31, 10
+_UNPRUNED = {"pruning": "none", "max_depth": None, "min_leaf": 1, "min_split": 2}
+_COPPICE: dict[str, dict[str, Any]] = {
+    "unpruned": _UNPRUNED,
+    "fixed depth": {**_UNPRUNED, "max_depth": FIXED_DEPTH},
+    "default": {},
+    "c45": {"method": "c45"},
+    "chaid": {"method": "chaid"},
+    "forest": {"method": "forest", "n_trees": N_TREES},
+    "boosting": {
+        "method": "boosting",
+        "n_trees": N_ROUNDS,
+        "max_leaves": N_LEAVES,
+        "early_stopping": False,
+        "learning_rate": 0.1,
+        "column_share": 1.0,
+        "row_share": 1.0,
+        "min_leaf": 20,
+    },
+}
+_MODULES = {"Coppice": "engine.api", "scikit-learn": "sklearn.ensemble", "YDF": "ydf", "LightGBM": "lightgbm"}
+
+
+def load(tool: str) -> None:
+    """Importing is not part of the work."""
+    import_module(_MODULES[tool])
+
+
+def train(tool: str, work: str, frame: pd.DataFrame, threads: int) -> Predict:
+    return {"Coppice": _coppice, "scikit-learn": _scikit_learn, "YDF": _ydf, "LightGBM": _lightgbm}[tool](
+        work, frame, threads
+    )
+
+
+def _coppice(work: str, frame: pd.DataFrame, threads: int) -> Predict:
+    return import_module("engine").train(frame, "y", threads=threads, **_COPPICE[work]).predict  # type: ignore[no-any-return]
+
+
+def _coder(frame: pd.DataFrame, as_numbers: bool) -> Callable[[pd.DataFrame], pd.DataFrame]:
+    """Text as categories, or as their codes: one column each, which is scikit-learn's quickest way."""
+    kinds = {
+        name: pd.CategoricalDtype(frame[name].dropna().unique())
+        for name in frame.select_dtypes(exclude=["number", "category"])
+    }
+
+    def coded(rows: pd.DataFrame) -> pd.DataFrame:
+        codes = {name: kind.categories.get_indexer(pd.Index(rows[name])) for name, kind in kinds.items()}
+        if not as_numbers:
+            codes = {name: pd.Categorical.from_codes(codes[name], dtype=kind) for name, kind in kinds.items()}  # type: ignore[misc]
+        return rows.drop(columns="y").assign(**codes)
+
+    return coded
+
+
+def _scikit_learn(work: str, frame: pd.DataFrame, threads: int) -> Predict:
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.tree import DecisionTreeClassifier
+
+    coded, classes = _coder(frame, as_numbers=True), frame.y.cat.categories
+    model = RandomForestClassifier(N_TREES, n_jobs=threads) if work == "forest" else DecisionTreeClassifier()
+    model.set_params(random_state=0).fit(coded(frame), frame.y.cat.codes)
+    return lambda rows: classes[model.predict(coded(rows))]
+
+
+def _ydf(work: str, frame: pd.DataFrame, threads: int) -> Predict:
+    import ydf
+
+    settings = {"label": "y", "max_depth": -1, "min_examples": 1, "num_threads": threads}
+    if work == "forest":
+        learner = ydf.RandomForestLearner(num_trees=N_TREES, compute_oob_performances=False, **settings)
+    else:
+        learner = ydf.CartLearner(validation_ratio=0.0, **settings)
+    return learner.train(frame.astype({"y": str}), verbose=0).predict_class  # type: ignore[no-any-return]
+
+
+def _lightgbm(work: str, frame: pd.DataFrame, threads: int) -> Predict:
+    from lightgbm import LGBMClassifier
+
+    coded, classes = _coder(frame, as_numbers=False), frame.y.cat.categories
+    model = LGBMClassifier(n_estimators=N_ROUNDS, num_leaves=N_LEAVES, n_jobs=threads, verbose=-1)
+    model.fit(coded(frame), frame.y.cat.codes)
+    return lambda rows: classes[np.asarray(model.predict(coded(rows)))]
