@@ -82,8 +82,8 @@ def paint(renderer: RendererBase, marks: Iterable[Mark], at: Placement, real_tex
     scale, height = at.scale * pixels, renderer.get_canvas_width_height()[1]
     left, top = at.x * pixels, height - at.y * pixels
     to_canvas = Affine2D.from_values(scale, 0, 0, -scale, left, top)
-    # Agg cuts an unfilled path at the canvas's edge, and bends its curves in doing so.
-    no_fill = None if real_text else (0.0, 0.0, 0.0, 0.0)
+    # Agg cuts an unfilled path at the canvas's edge, which bends its curves. A fill too faint to show stops that.
+    no_fill = None if real_text else (0.0, 0.0, 0.0, 1e-6)
     for mark in marks:
         context = renderer.new_gc()
         if isinstance(mark, Shape):

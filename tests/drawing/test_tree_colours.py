@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from matplotlib.colors import to_rgb
@@ -38,9 +40,11 @@ def test_a_chosen_colour_replaces_only_its_own_class():
 
 def test_tiles_join_into_the_same_picture_as_one_canvas():
     drawn = scene()
-    whole = raster(drawn.marks(), Placement(), 400, 200, "#ffffff").astype(int)
-    tiles = [raster(drawn.marks((x, 0, 50, 200)), Placement(-x), 50, 200, "#ffffff") for x in range(0, 400, 50)]
-    assert np.abs(np.hstack(tiles) - whole).max() < 30
+    branches = [drawn.branch(item) for item in range(1, len(drawn.layout))]
+    whole = raster(branches, Placement(), 400, 200, "#ffffff").astype(int)
+    for y, x in product(range(0, 200, 20), range(0, 400, 20)):
+        tile = raster(branches, Placement(-x, -y), 20, 20, "#ffffff")
+        assert np.abs(tile - whole[y : y + 20, x : x + 20]).max() < 8
 
 
 def test_only_cards_off_a_lit_path_fade():

@@ -3,6 +3,7 @@ import io
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib
@@ -11,12 +12,24 @@ from fontTools.ttLib import TTFont
 from PIL import Image
 
 from engine.base.errors import CoppiceError
+from engine.data.schema import Schema
 from engine.drawing.options import PictureOptions, TreeOptions
 from engine.drawing.tree.pages import compose
 from engine.export.pictures import chart_on_page, figure_svg, save_tree_picture, tree_svg
 from tests.random_trees import random_tree
 
-TREE = random_tree(0, 9, widths=(2,), longest=1)
+
+def plain_tree(seed, n_nodes):
+    """In Latin letters only: a CJK font takes a second to embed."""
+    tree = random_tree(seed, n_nodes, widths=(2,), longest=1)
+
+    def renamed(column):
+        return replace(column, name="size", levels=tuple(map(str, range(len(column.levels)))))
+
+    return replace(tree, schema=Schema(tuple(map(renamed, tree.schema.columns)), renamed(tree.schema.target)))
+
+
+TREE = plain_tree(0, 9)
 
 
 def svg_texts(svg):
@@ -72,7 +85,7 @@ def test_the_text_of_a_pdf_can_be_selected(tmp_path):
 
 
 def test_a_continued_pdf_links_its_pages(tmp_path):
-    tree, options = random_tree(3, 60, longest=1), TreeOptions(continued=True)
+    tree, options = plain_tree(3, 50), TreeOptions(continued=True)
     save_tree_picture(tree, tmp_path / "tree.pdf", options)
     pdf, pages = (tmp_path / "tree.pdf").read_bytes(), compose(tree, options)
     pieces = [piece for page in pages for piece in page.pieces]

@@ -14,6 +14,7 @@ import numpy as np
 from engine.base.views import Floats
 from engine.base.wording import count, percent, rounded_number
 from engine.drawing.lettering import text_width, widest_word, wrap
+from engine.drawing.tree.folding import heaviest_first
 from engine.model.conditions import branch_condition, describe_test
 from engine.model.tree import Tree
 
@@ -105,6 +106,7 @@ class Deck:
         self.style = style
         self._cards: dict[int, Card] = {}
         self._conditions: dict[int, tuple[list[str], list[str], bool]] = {}
+        self._one_liners: dict[int, bool] = {}
         self._link_room = _COLUMN_GAP / 2 + text_width(page_link(88)) if style.page_links else 0.0
 
     def node(self, node: int) -> Card:
@@ -143,10 +145,15 @@ class Deck:
         if not node:
             return [(Words("All rows", Ink.STRONG),)], False
         name, test, abridged = self._condition(node)
-        siblings = self.tree.children(int(self.tree.parent[node]))
-        if all(map(self._fits_one_line, siblings if len(siblings) <= _MOST_SET_ALIKE else [node])):
+        if self._fits_one_line(node) and self._children_fit_one_line(int(self.tree.parent[node])):
             return [(Words(name[0], Ink.PLAIN), Words(test[0], Ink.STRONG, text_width(name[0]) + _WORD_GAP))], abridged
         return [*((Words(line, Ink.PLAIN),) for line in name), *((Words(line, Ink.STRONG),) for line in test)], abridged
+
+    def _children_fit_one_line(self, parent: int) -> bool:
+        if parent not in self._one_liners:
+            heaviest = heaviest_first(self.tree, parent, frozenset())[:_MOST_SET_ALIKE]
+            self._one_liners[parent] = all(map(self._fits_one_line, heaviest))
+        return self._one_liners[parent]
 
     def _fits_one_line(self, node: int) -> bool:
         name, test, _ = self._condition(node)

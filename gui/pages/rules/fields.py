@@ -10,13 +10,21 @@ from engine.model.tree import Tree
 from engine.project.nodes import UnseenCounts
 from gui.kit.grid import Field, number_field, rows_text
 
+_MOST_VALUES = 12
+
 
 def rule_fields(colouring: Colouring, rate_of: int | None, unseen: UnseenCounts | None) -> list[Field]:
     """Without `rate_of`, each leaf rates its own prediction."""
     tree = colouring.tree
     fields = [
         number_field("Leaf", tree.leaf_number, "{:,}".format, "Leaves are numbered from left to right."),
-        Field("Rule", RuleWriter(tree).text, "Every condition on the way to the leaf.", keys=lambda: tree.depth),
+        Field(
+            "Rule",
+            RuleWriter(tree, _MOST_VALUES).text,
+            "Every condition on the way to the leaf. Sorts by their number.",
+            keys=lambda: tree.depth,
+            in_full=RuleWriter(tree).text,
+        ),
         Field(
             "Prediction" if tree.schema.classifies else "Mean",
             lambda node: prediction_text(tree, node),

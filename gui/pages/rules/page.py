@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QLineEdit, QPushButton, QStackedLayout, QVBoxLayout, QWidget
 
@@ -36,8 +36,13 @@ class _RuleGrid(Grid):
         self.setWordWrap(True)
         self.setAlternatingRowColors(True)
         self.verticalScrollBar().valueChanged.connect(self.fit_rows)
-        self.horizontalHeader().sectionResized.connect(self.fit_rows)
-        self.model().modelReset.connect(self.fit_rows)
+        self._soon = QTimer(self, singleShot=True)
+        self._soon.timeout.connect(self.fit_rows)
+        self.horizontalHeader().sectionResized.connect(self._fit_soon)
+        self.model().modelReset.connect(self._fit_soon)
+
+    def _fit_soon(self) -> None:
+        self._soon.start(0)
 
     def fit_rows(self) -> None:
         first, least = max(self.rowAt(0), 0), self.verticalHeader().defaultSectionSize()
@@ -146,7 +151,7 @@ class RulesPage(Page):
         rows = [(label, joined(conditions)) for label, alternatives in rules.items() for conditions in alternatives]
         fields = [
             Field("Prediction", lambda row: rows[row][0], colour=lambda row: colours[rows[row][0]], stretches=False),
-            Field("If any one of its rules holds", lambda row: rows[row][1]),
+            Field("If any one of its rules holds", lambda row: rows[row][1][:2000], in_full=lambda row: rows[row][1]),
         ]
         self.grid.fill(fields, len(rows))
         self._sum_up(count(len(rows), "rule"))

@@ -73,7 +73,9 @@ def tree_commands(page: TreePage) -> list[Command]:
         Command("node-rows", "Show the node's &rows", "View", page.show_rows, "Ctrl+D", on_show(has_rows)),
         Command("split-node", "&Split…", _STEER, steering.split, "Ctrl+K", on_show(steering.can_split)),
         Command("grow-on", "&Grow on from here", _STEER, steering.grow_on, "Ctrl+Shift+G", on_show(steering.can_split)),
-        Command("cut-back", "&Cut back to a leaf", _STEER, steering.cut_back, Key.Delete, on_show(steering.can_cut)),
+        Command(
+            "cut-back", "&Cut back to a leaf", _STEER, steering.cut_back, "Ctrl+Shift+K", on_show(steering.can_cut)
+        ),
         Command("note-node", "&Note…", _STEER, steering.write_note, "F2", on_show(steering.can_annotate)),
         Command("bare-root", "Start from a &bare root", _STEER, steering.start_bare, None, steering.can_split),
         Command("hold-out", "&Hold out rows and grow again", _STEER, steering.hold_out, None, steering.can_hold_out),

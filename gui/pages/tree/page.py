@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QImage, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QGridLayout,
     QHBoxLayout,
@@ -222,6 +222,8 @@ class TreePage(Page):
         self.explorer.changed.connect(self._follow_explorer)
         self.view.node_chosen.connect(self._choose)
         self.view.escaped.connect(lambda: session.light_path(()))
+        delete = QShortcut(QKeySequence.StandardKey.Delete, self.view, self.steering.cut_back)
+        delete.setContext(Qt.ShortcutContext.WidgetShortcut)
         self.view.menu_wanted.connect(self._show_menu)
         self.find_field.found_changed.connect(self._mark)
         self.find_field.node_chosen.connect(self._choose)

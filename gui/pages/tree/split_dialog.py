@@ -64,7 +64,6 @@ class SplitDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.split_button = buttons.addButton("Split", QDialogButtonBox.ButtonRole.AcceptRole)
         set_role(self.split_button, "primary")
-        self.split_button.setDefault(True)
         self.split_button.setEnabled(False)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
@@ -197,4 +196,5 @@ class SplitDialog(QDialog):
         layout.addLayout(middle, 1)
         layout.addLayout(bottom)
         self.resize(900, 520)
+        self.split_button.setDefault(True)
         self.columns.setFocus()

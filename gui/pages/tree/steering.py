@@ -65,7 +65,8 @@ class Steering(QObject):
         self._after_offer(ask)
 
     def cut_back(self) -> None:
-        self._edit("Cut back", lambda run, tree, node, progress: steering.cut_back(tree, node))
+        if self.can_cut():
+            self._edit("Cut back", lambda run, tree, node, progress: steering.cut_back(tree, node))
 
     def grow_on(self) -> None:
         self._edit("Grow on", lambda run, tree, node, progress: workbench_for(run).grow_on(tree, node, progress))

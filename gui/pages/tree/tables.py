@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -20,7 +21,9 @@ Listing = tuple[list[Field], Sequence[int]]
 
 
 def gain_text(gain: float) -> str:
-    return "–" if math.isnan(gain) else f"{gain + 0.0:.4f}" if gain < 10 else f"{gain:,.1f}"
+    if 1e-12 < gain < 0.00005:
+        return "<0.0001"
+    return "–" if math.isnan(gain) else f"{gain:z.4f}" if gain < 10 else f"{gain:,.1f}"
 
 
 def counts_listing(tree: Tree, node: int, unseen: UnseenCounts | None, colours: Mapping[str, str]) -> Listing:
@@ -65,6 +68,7 @@ def _means_listing(tree: Tree, node: int, unseen: UnseenCounts | None) -> Listin
 def candidates_listing(tree: Tree, candidates: Sequence[Candidate]) -> Listing:
     columns = tree.schema.columns
 
+    @cache
     def name(row: int) -> str:
         split, column = candidates[row].split, columns[candidates[row].column]
         if split is None:
@@ -103,7 +107,7 @@ def branches_listing(tree: Tree, node: int, colours: Mapping[str, str]) -> Listi
         return f"{tree.schema.classes[predicted]} {percent(tree.counts[child, predicted] / tree.rows[child])}"
 
     return [
-        Field("Branch", lambda child: describe_test(branch_condition(tree, child), column, 20)),
+        Field("Branch", cache(lambda child: describe_test(branch_condition(tree, child), column, 20))),
         Field(
             "Prediction",
             outcome,

@@ -181,7 +181,8 @@ def test_the_dialog_saves_and_copies_what_it_previews(driver, session, tmp_path)
     driver.click(dialog.save_button)
     assert "folder does not exist" in dialog.problem.text()
     driver.choose_file(tmp_path / "rain.svg")
-    driver.click(dialog.save_button)
+    dialog.title.setFocus()
+    press(driver, dialog.title, Key.Key_Return)
     words = [text for text, _ in svg_texts((tmp_path / "rain.svg").read_bytes())]
     assert {"Rain", "is Light"} <= set(words)
     assert "is Sunny" not in words
@@ -193,6 +194,16 @@ def test_the_dialog_saves_and_copies_what_it_previews(driver, session, tmp_path)
     assert dialog.preview.image.height() > dialog.preview.image.width()
     driver.click(dialog.copy_button)
     assert QApplication.clipboard().image().size().toTuple() == (425, 550)
+
+
+def test_a_lit_path_is_unfolded_and_escape_puts_it_out(driver, session):
+    page = grown(driver, "play-tennis", "id3")
+    page.explorer.toggle(0)
+    path = session.shown_tree.lineage(7)
+    session.light_path(path, reveal=True)
+    assert all(is_in_view(page.view, node) for node in path)
+    press(driver, page.view, Key.Key_Escape)
+    assert session.lit_path == ()
 
 
 def test_an_ensemble_shows_its_members_and_cannot_be_steered(driver, session):
