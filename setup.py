@@ -30,6 +30,7 @@ for kernel in kernels:
 
 setup(
     ext_modules=kernels,
+    options={"build_ext": {"parallel": os.cpu_count()}},
     packages=[*find_packages(include=["engine*", "gui*"]), "resources", "resources.manual"],
     package_dir={"resources.manual": "docs"},  # Help reads it offline
 )

@@ -16,6 +16,8 @@ from gui.crashes import CrashReporter
 from gui.kit.memory import own_folder
 from gui.window import Window
 
+_SWITCH_SECONDS = 0.0005  # a repaint waits this long for a busy worker at each of its many calls into Python
+
 
 class Application(QApplication):
     window: Window | None = None
@@ -27,6 +29,7 @@ class Application(QApplication):
         self.setApplicationName("Coppice")
         self.setApplicationVersion(__version__)
         self.setDesktopFileName("coppice")
+        sys.setswitchinterval(_SWITCH_SECONDS)
         _keep_font_cache()
         if not QFontDatabase.families():
             self._use_own_font()

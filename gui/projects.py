@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
+from engine.base.progress import Progress
 from engine.base.wording import quoted
 from engine.project.document import Document
 from engine.project.recipe import Recipe
+from engine.project.scoring import score_run
 from engine.project.storage import SUFFIX, load_project, save_project
 from engine.reading.files import FILE_SUFFIXES, read_pasted, read_table
 from gui.kit import ask_open_path, ask_save_path
@@ -106,10 +109,14 @@ class Projects(QObject):
         if document.table and self.path and path.resolve() == self.path.resolve():
             session.report("That is this project's own file, and it would lose its data. Choose another name.")
             return
+
+        def work(progress: Progress) -> None:
+            """A model can't be scored once its rows are gone."""
+            runs = tuple(score_run(run, progress) if run.needs_score else run for run in document.runs)
+            save_project(replace(document, runs=runs), path, with_data=False, progress=progress)
+
         session.jobs.start(
-            f"Saving {path.name}",
-            lambda progress: save_project(document, path, with_data=False, progress=progress),
-            lambda _: session.inform(f"Saved {path.name}, without the data."),
+            f"Saving {path.name}", work, lambda _: session.inform(f"Saved {path.name}, without the data.")
         )
 
     def close(self) -> None:

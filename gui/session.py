@@ -14,7 +14,7 @@ from engine.model.tree import Tree
 from engine.project import growing, revising, scoring, sources
 from engine.project.document import Document
 from engine.project.history import History
-from engine.project.recipe import Recipe
+from engine.project.recipe import ABOUT_THE_TARGET, Recipe
 from engine.project.run import Run
 from engine.reading.files import read_table
 from engine.reading.options import ReadOptions
@@ -112,7 +112,8 @@ class Session(QObject):
 
     def select_run(self, run: Run) -> None:
         self._change(lambda: self.history.amend(replace(self.document, current=run.id)))
-        self.set_recipe(Recipe.of_run(run))
+        has_same_target = self.plan is None or self.plan.target == run.model.schema.target.name
+        self.set_recipe(Recipe.of_run(run).without(() if has_same_target else ABOUT_THE_TARGET))
 
     def set_plan(self, plan: Plan, title: str) -> None:
         self.apply(title, replace(self.document, plan=plan))
@@ -221,7 +222,9 @@ class Session(QObject):
 
         def done(run: Run) -> None:
             self.add_run(run)
-            self.page_requested.emit("Tree")
+            page = self.document.view.get("page", "Data")
+            if page == "Data" or (page == "Combiner" and isinstance(run.model, Tree)):  # the others show the new model
+                self.page_requested.emit("Tree")
             if then:
                 then()
 
@@ -292,7 +295,7 @@ class Session(QObject):
             self.node = _nearest(tree, old_tree.address(node)) if same_run and tree and old_tree else 0
             self.lit_path = ()
         if old.plan and new.plan and new.table is old.table and new.plan.target != old.plan.target:
-            self.recipe = self.recipe.without(("task", "costs"))
+            self.recipe = self.recipe.without(ABOUT_THE_TARGET)
         if old.run and new.run and new.current == old.current and _rule_of(new.run) != _rule_of(old.run):
             self.set_recipe(replace(self.recipe, chosen={**self.recipe.chosen, **_rule_of(new.run)}))
         if new.run and new.run is not old.run and new.run.needs_score:

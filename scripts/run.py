@@ -7,6 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import venv
 from pathlib import Path
 
@@ -73,19 +74,26 @@ def prepare_system() -> None:
         packages.append("python3-venv")
     if packages and not install_debian_packages(packages):
         raise SystemExit(1)
+    if not has_compiler() and not PYTHON.exists():  # Coppice runs without one, slowly
+        install_debian_packages(["gcc", "libc6-dev", "python3-dev"])
+
+
+def has_compiler() -> bool:
+    return shutil.which("cc") is not None and Path(sysconfig.get_path("include"), "Python.h").exists()
 
 
 def fingerprint(*paths: Path) -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
 
 
-def when_changed(name: str, inputs: list[Path], *command: str | Path) -> None:
+def when_changed(name: str, inputs: str, *command: str | Path, also: dict[str, str] | None = None) -> None:
+    """Run a step unless it has run on these inputs. `also` has the inputs of other steps whose work it does."""
     stamp = ENVIRONMENT / f"{name}.stamp"
-    current = fingerprint(*inputs)
-    if not stamp.exists() or stamp.read_text() != current:
+    if not stamp.exists() or stamp.read_text() != inputs:
         print(f"Setting up: {name}", flush=True)
         run(*command)
-        stamp.write_text(current)
+        for step, done in {name: inputs, **(also or {})}.items():
+            (ENVIRONMENT / f"{step}.stamp").write_text(done)
 
 
 def prepare(developing: bool) -> None:
@@ -93,14 +101,17 @@ def prepare(developing: bool) -> None:
         raise SystemExit("Coppice needs Python 3.11 or later.")
     prepare_system()
     if not PYTHON.exists():
+        print("The first start takes a few minutes.", flush=True)
         venv.create(ENVIRONMENT, with_pip=True)
-    pins = [ROOT / "pyproject.toml", ROOT / "constraints.txt"]
-    pip: list[str | Path] = [PYTHON, "-m", "pip", "install", "-q", "--disable-pip-version-check", "-c", pins[1]]
-    when_changed("compiler", pins, *pip, "setuptools", "Cython")
-    name, package = ("tools", ".[dev]") if developing else ("libraries", ".")
-    when_changed(name, pins, *pip, "--no-build-isolation", "-e", package)
-    kernels = sorted([*ROOT.glob("engine/**/*_kernel.py"), *ROOT.glob("engine/**/*.pxd"), ROOT / "setup.py"])
-    when_changed("kernels", kernels, PYTHON, "setup.py", "-q", "build_ext", "--inplace", "-j", "2")
+    pins = fingerprint(ROOT / "pyproject.toml", ROOT / "constraints.txt")
+    sources = sorted([*ROOT.glob("engine/**/*_kernel.py"), *ROOT.glob("engine/**/*.pxd"), ROOT / "setup.py"])
+    kernels = f"{fingerprint(*sources)} {has_compiler()}"
+    pip: list[str | Path] = [PYTHON, "-m", "pip", "install", "-q", "--disable-pip-version-check", "-cconstraints.txt"]
+    when_changed("build tools", pins, *pip, "setuptools", "Cython")
+    name, package = ("libraries and development tools", ".[dev]") if developing else ("libraries", ".")
+    also = {"libraries": pins, "kernels": kernels}
+    when_changed(name, pins, *pip, "--no-build-isolation", "-e", package, also=also)
+    when_changed("kernels", kernels, PYTHON, "setup.py", "-q", "build_ext", "--inplace")
 
 
 def main() -> None:

@@ -15,6 +15,8 @@ from engine.project.run import Run
 
 FROM_THE_PLAN = ("ignore", "weight", "date_parts")
 """Settings that the columns' roles decide."""
+ABOUT_THE_TARGET = ("task", "costs")
+"""Settings that mean nothing once another column is the target."""
 
 
 @dataclass(frozen=True)

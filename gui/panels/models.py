@@ -1,6 +1,6 @@
 """The list of the project's models."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -14,6 +14,7 @@ from gui.session import Session
 
 Index = QModelIndex | QPersistentModelIndex
 _LINES = Qt.ItemDataRole.UserRole
+_REMOVE = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
 
 def _detail(run: Run) -> str:
@@ -73,8 +74,14 @@ class ModelList(QListWidget):
                 area = self.viewport().rect().adjusted(10, 8, -10, 0)
                 painter.drawText(area, Qt.TextFlag.TextWordWrap, "The models that you grow are listed here.")
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in _REMOVE:
+            event.accept()  # elsewhere, Delete cuts a branch back
+            return True
+        return super().event(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+        if event.key() in _REMOVE:
             self._session.remove_run()
         else:
             super().keyPressEvent(event)

@@ -106,6 +106,7 @@ def test_the_list_switches_models_with_their_settings_and_removal_can_be_undone(
     QTest.keyClick(side.models, Qt.Key.Key_Up)
     assert driver.session.run is tree and side.form.field("max_depth").text() == "2"
     assert side.form.field("ensemble").currentText() == "None"
+    side.models.setFocus()
     QTest.keyClick(side.models, Qt.Key.Key_Delete)
     assert driver.session.document.runs == (forest,)
     driver.command("undo")

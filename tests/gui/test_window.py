@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import threading
+from itertools import pairwise
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -114,3 +115,28 @@ def test_every_tab_fits_a_small_screen_and_no_shortcut_is_ambiguous(driver):
             actions = [action for action in driver.window.menus.children() if action.isEnabled()]
             keys = [key.toString() for action in actions for key in action.shortcuts()]
             assert len(keys) == len(set(keys)), page.title
+
+
+def test_growing_leaves_the_data_tab_and_no_other_that_shows_the_model(driver):
+    driver.open("loans")
+    for before, after in [("Data", "Tree"), ("Rules", "Rules"), ("Combiner", "Tree")]:
+        driver.page(before)
+        driver.grow("id3")
+        assert driver.workspace.tabs.currentWidget().title == after
+    assert [run.title for run in driver.session.document.runs] == ["ID3", "ID3 2", "ID3 3"]
+
+
+def test_the_tab_key_goes_down_the_side_panel_and_on_to_the_tabs(driver):
+    driver.open("loans")
+    driver.grow("id3", min_gain=0.1)
+    driver.click(driver.form.more)
+    driver.form.field("target").setFocus()
+    side, visited = driver.workspace.side, []
+    while side.isAncestorOf(widget := QApplication.focusWidget()):
+        assert widget not in visited
+        visited.append(widget)
+        QTest.keyClick(widget, Qt.Key.Key_Tab)
+    heights = [widget.mapTo(driver.form, widget.rect().center()).y() for widget in visited[:-2]]
+    assert visited[-2:] == [side.grow_button, side.models] and len(heights) > 15
+    assert all(lower > upper - 5 for upper, lower in pairwise(heights))
+    assert widget is driver.workspace.tabs.tabBar()
