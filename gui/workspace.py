@@ -30,20 +30,20 @@ SomePage = TypeVar("SomePage", bound=Page)
 class Workspace(QWidget):
     def __init__(self, window: Window) -> None:
         super().__init__()
+        window.stack.addWidget(self)  # from the top down: each change of parent restyles everything inside
         self._window = window
         self.session = session = Session(window.jobs, self)
         self.projects = Projects(session, window)
         self.side = SidePanel(session)
         self.pages = [page(session) for page in PAGES]
         self.tabs = having(QTabWidget(), objectName="pages")
-        for page in self.pages:
-            self.tabs.addTab(page, page.title)
-            page.commands_changed.connect(window.menus.refresh)
         layout = having(QHBoxLayout(self), spacing=0)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.side)
         layout.addWidget(self.tabs, 1)
-        window.stack.addWidget(self)
+        for page in self.pages:
+            self.tabs.addTab(page, page.title)
+            page.commands_changed.connect(window.menus.refresh)
         commands.fill_menus(window, self)
 
         window.appearance.changed.connect(session.theme_changed)
