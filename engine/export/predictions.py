@@ -106,7 +106,9 @@ def score_table(model: Predictor, table: Table, progress: Progress) -> Scored:
     pooled = Answers(*map(np.concatenate, zip(*answers, strict=True)))
     last_nodes = np.concatenate(ends) if ends else None
     remarks = [*(_about_unseen(*it) for it in unseen.items()), *_about_undecided(model, pooled, last_nodes)]
-    return Scored(model, table, pooled, last_nodes, (*remarks, *_about_absent(model, frame), *table.doubts))
+    remarks += _about_absent(model, frame)
+    remarks += [note for note in table.notes if note in table.doubts or note.startswith("Left out")]
+    return Scored(model, table, pooled, last_nodes, tuple(remarks))
 
 
 def _about_unseen(name: str, values: Counter[str]) -> str:

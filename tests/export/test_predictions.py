@@ -54,6 +54,12 @@ def test_a_file_in_another_countrys_style_gives_the_same_predictions(project, tm
     assert [row[1:3] for row in rows] == [["1.500,5", "high"], ["1499,5", "low"], ["2.000,0", "'=top"]]
 
 
+def test_rows_that_are_not_scored_are_pointed_out(project, tmp_path):
+    (_, *rows), said = predicted(project, tmp_path, "Region,Income\nNA,1\nNA,2\n,\nEast,\nNA,4\nTotal,7\n")
+    assert len(rows) == 4
+    assert "1 blank row" in said and "Total" in said
+
+
 def test_unseen_categories_are_counted_and_have_no_leaf(project, tmp_path):
     (_, *rows), said = predicted(project, tmp_path, "Region,Income\nWest,2000\nWest,2000\nMoon,1000\n")
     assert '"Region" has 3 rows with a category that the model never saw: "West" and "Moon".' in said

@@ -27,6 +27,7 @@ MOST_CHARACTERS = 32_767
 NamedColumn = tuple[str, str, Sequence[Any]]
 """A title, the name by which formulas know it, and its values."""
 
+_LINE_POINTS, _TALLEST_ROW_POINTS = 15, 409
 _DAY_ZERO = datetime(1899, 12, 30)
 _STYLES: dict[str, dict[str, Any]] = {
     "header": {"bold": True, "bg_color": "#e7eaee", "bottom": 1},
@@ -38,7 +39,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "helper": {"font_color": "#8a929c"},
     "text": {"num_format": "@"},
     "wrapped": {"text_wrap": True},
-    "title": {"bold": True, "font_size": 14},
+    "title": {"bold": True, "font_size": 12},
     "share": {"num_format": "0.0%"},
     "count": {"num_format": "#,##0"},
     "decimal": {"num_format": "#,##0.00"},
@@ -138,6 +139,11 @@ def serial(moment: date) -> float:
         moment = moment.to_pydatetime(warn=False)
     full = moment.replace(tzinfo=None) if isinstance(moment, datetime) else datetime.combine(moment, time())
     return (full - _DAY_ZERO) / timedelta(days=1)
+
+
+def make_room(sheet: Worksheet, row: int, text: str, width: int) -> None:
+    """For text that wraps in a column so wide. LibreOffice does not heighten the row by itself."""
+    sheet.set_row(row, min(_LINE_POINTS * math.ceil(1.1 * len(text) / width), _TALLEST_ROW_POINTS))
 
 
 def width_for(texts: Sequence[object], most: int = 40) -> float:

@@ -14,7 +14,7 @@ from engine.base.wording import count, quoted
 from engine.data.encoding import encode_column, encode_rows, find_column
 from engine.data.schema import UNSEEN, Column, Kind
 from engine.export.english import introduction
-from engine.export.excel.book import MOST_ROWS, Book, new_book, width_for
+from engine.export.excel.book import MOST_ROWS, Book, make_room, new_book, width_for
 from engine.export.excel.cells import LARGEST, ROW, encoded_cell, level_cell
 from engine.export.excel.formulas import Formulas
 from engine.export.names import Names, source_of
@@ -26,6 +26,7 @@ from engine.model.tree import Tree
 MOST_FORMULAS = 2_000_000
 MOST_FORMULA_TEXT = 200_000_000
 _EMPTY_ROWS = 20
+_TEXT_WIDTH = 90
 
 
 def save_workbook(tree: Tree, path: str | os.PathLike[str], frame: pd.DataFrame | None, progress: Progress) -> str:
@@ -160,9 +161,10 @@ def _write_rules(book: Book, tree: Tree) -> None:
     sheet: Worksheet = book.sheet("Rules")
     classifies = tree.schema.classifies
     book.header(sheet, ["Leaf", "Rule", "Prediction", "Rows", "Share of rows", *(["Probability"] * classifies), "Lift"])
-    for place, width in enumerate([8, 80, width_for(["Prediction", *tree.schema.classes]), 11, 17, 15, 10]):
+    for place, width in enumerate([8, _TEXT_WIDTH, width_for(["Prediction", *tree.schema.classes]), 11, 17, 15, 10]):
         sheet.set_column(place, place, width)
     for rule in leaf_rules(tree):
+        make_room(sheet, rule.number, rule.text, _TEXT_WIDTH)
         cells: list[tuple[Any, str]] = [(rule.number, "count"), (rule.text, "wrapped")]
         cells += [(rule.prediction, "text") if classifies else (rule.rate, "decimal" if rule.rate >= 10 else "wrapped")]
         cells += [(rule.rows, "count"), (rule.share, "share"), *[(rule.rate, "share")] * classifies]
@@ -188,7 +190,8 @@ def _write_about(book: Book, routes: Routes, formulas: Formulas, remark: str) ->
     ]
     sheet = book.sheet("About")
     sheet.hide_gridlines(2)
-    sheet.set_column(0, 0, 110)
+    sheet.set_column(0, 0, _TEXT_WIDTH)
     book.write(sheet, 0, 0, f"Predicting {quoted(tree.schema.target.name)}", "title")
     for row, line in enumerate(filter(None, lines), 1):
+        make_room(sheet, 2 * row, line, _TEXT_WIDTH)
         book.write(sheet, 2 * row, 0, line, "wrapped")

@@ -35,7 +35,7 @@ th, td { padding: .3em .6em; border-bottom: 1px solid var(--line); text-align: l
 th { color: var(--muted); border-bottom-color: var(--muted); white-space: nowrap; }
 td { min-width: 8em; }
 #data td:first-child { width: 30%; }
-tr, li { break-inside: avoid; }
+tr, li, #settings { break-inside: avoid; }
 .figure { min-width: 0; text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }
 i { display: inline-block; width: .75em; height: .75em; margin-right: .45em; border-radius: 2px; }
 .alternatives { list-style: none; padding-left: 2em; }
@@ -59,6 +59,6 @@ details figure { max-height: 85vh; overflow: auto; }
   /* The picture is a Letter page. With its blank edges trimmed, it fits A4 too. */
   #tree { page: tree; }
   #tree > figure { height: 590pt; margin: 0; border: none; }
-  #tree > figure svg { width: 790pt; margin: -10pt auto 0; }
+  #tree > figure svg { width: 792pt; margin: -10pt auto 0; }
 }
 """

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
-from engine import __version__
 from engine.base.progress import Progress
 from engine.base.wording import count, percent, rounded_number
 from engine.drawing.colours import class_colours
@@ -14,7 +14,7 @@ from engine.evaluate.metrics import class_scores
 from engine.evaluate.validation import Validation
 from engine.evaluate.verdict import how_measured
 from engine.export import rules
-from engine.export.english import caveats
+from engine.export.english import caveats, introduction
 from engine.export.pictures import figure_svg, tree_svg
 from engine.export.report.data_part import data_part
 from engine.export.report.look import STYLE
@@ -64,8 +64,7 @@ def model_report(model: Predictor, story: Story, colours: Mapping[str, str], pro
 
 def _subtitle(model: Predictor, story: Story) -> str:
     size = count(model.n_leaves, "leaf", "leaves") if isinstance(model, Tree) else count(len(model.members), "tree")
-    source = story.table.name if story.table else ""
-    return " · ".join(filter(None, [story.method, size, source, f"made with Coppice {__version__}"]))
+    return " · ".join(filter(None, [story.method, size, story.table.name if story.table else ""]))
 
 
 def _verdict(story: Story, keys: Mapping[str, Html]) -> Html:
@@ -96,10 +95,11 @@ def _or_dash(share: float) -> str:
 
 
 def _picture(tree: Tree, colours: Mapping[str, str], progress: Progress) -> Html:
-    (page,) = compose(tree, TreeOptions(page="letter", title="The tree", colours=colours), progress)
+    options = TreeOptions(page="letter", title="The tree", subtitle=introduction(tree), colours=colours)
+    (page,) = compose(tree, options, progress)
     whole = ""
     if page.remark and tree.n_nodes <= _MOST_UNFOLDED_NODES:
-        unfolded = tree_svg(tree, TreeOptions(page="natural", direction="right", title="", colours=colours))
+        unfolded = tree_svg(tree, replace(options, page="natural", direction="right", title="", subtitle=""))
         whole = tag("details", tag("summary", "Show the whole tree"), _figure(unfolded, "The whole tree"))
     return joined([_figure(figure_svg(page.figure()), default_title(tree)), whole])
 
