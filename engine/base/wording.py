@@ -29,7 +29,7 @@ def percent(share: float, decimals: int = 0) -> str:
     """More decimals where rounding would claim none or all."""
     distance = 100 * min(abs(share), abs(1 - share))
     if 1e-9 < distance < 10.0**-decimals:
-        decimals = -math.floor(math.log10(distance))
+        decimals = max(decimals, -math.floor(math.log10(float(f"{distance:.0e}"))))
     return f"{100 * share:.{decimals}f}%"
 
 

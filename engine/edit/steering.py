@@ -35,6 +35,8 @@ class Candidate:
     split: Split | None = None
     gain: float = math.nan
     log_p: float = math.nan
+    handicap: float = 0.0
+    """What was taken off the gain in ranking it, for the column's many values."""
 
 
 class Workbench:
@@ -121,7 +123,9 @@ class Workbench:
                 continue
             found = search.describe(np.zeros(1, np.int32), columns[place : place + 1])
             split = Split((found.questions[0],), int(found.missing[0]))
-            candidates.append(Candidate(split.column, split, float(found.gains[0]), float(found.log_ps[0])))
+            gain, log_p = float(found.gains[0]), float(found.log_ps[0])
+            handicap = gain - float(merits[place]) if self._grower.columns.rules.handicap else 0.0
+            candidates.append(Candidate(split.column, split, gain, log_p, handicap))
         return candidates
 
     def _split_by(self, tree: Tree, node: int, question: Question) -> Tree:

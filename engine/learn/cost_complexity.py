@@ -10,8 +10,9 @@ from engine.base.progress import Progress
 from engine.base.views import FloatGrid, Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.sample import Sample, assign_folds
-from engine.learn.growing import Grower
+from engine.learn.growing import Grower, columns_for
 from engine.learn.losses import changes_by_split, loss_on, savings_by_split, training_risks
+from engine.learn.methods import resolve
 from engine.learn.weakest_link_kernel import collapse_prices
 from engine.model.sizes import Sizes
 from engine.model.tree import Tree
@@ -22,7 +23,7 @@ Grow = Callable[[Sample, Progress, bool], Tree]
 """Grows a tree on one thread. The flag marks the tree that will be kept."""
 
 _CLEAR_LEAD = 1.5  # standard errors of the difference from the bare root
-_ALPHA = 0.05
+_ALPHA = 0.01
 _LOSS, _LOSS_SQUARED, _LEAD_SQUARED, _SCORE = range(4)
 
 
@@ -89,8 +90,9 @@ def cross_validated(grower: Grower, sample: Sample, grow: Grow, progress: Progre
 
 def _has_a_sure_split(grower: Grower, sample: Sample, progress: Progress) -> bool:
     """On noise, some size often wins by luck. A test that allows for every split tried tells that from a signal."""
-    rules = replace(grower.columns.rules, criterion="chi_square", bonferroni=True, c45_guards=False)
-    columns, root = replace(grower.columns, rules=rules), Level.root(grower.columns.data, sample)
+    data = grower.columns.data
+    chosen = {"branching": "binary", "min_leaf": grower.settings.min_leaf}
+    columns, root = columns_for(data, resolve("chaid", chosen), sample), Level.root(data, sample)
     surprise = Search(columns, root, grower.allowed, 1, progress).score(np.zeros(1, np.int32)).merits.max()
     return bool(surprise > np.log(len(grower.allowed) / _ALPHA))
 

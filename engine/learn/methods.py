@@ -125,6 +125,8 @@ def _fitting_defaults(settings: Settings) -> dict[str, Any]:
         fitting["standard_errors"] = 0.25
     if settings.task == "regression" and settings.pruning == "pessimistic":
         fitting["pruning"] = "cost_complexity"
+    if settings.pruning == "cost_complexity" and settings.cp is None:
+        fitting["handicap"] = True
     if settings.branching != "binary" and settings.missing == "surrogate":
         fitting["missing"] = "value"
     if settings.missing == "surrogate":

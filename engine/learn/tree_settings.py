@@ -137,6 +137,13 @@ class TreeSettings:
         "Charge a numeric column for its many thresholds, require an average gain, and drop splits that fix no error.",
         applies=lambda s: s.criterion in ("entropy", "gain_ratio") and s.branching != "merged",
     )
+    handicap: bool = setting(
+        False,
+        "flag",
+        "Handicap many values",
+        "A column with many values can be parted in so many ways that it wins by luck. Rank it by its gain less that.",
+        applies=lambda s: s.criterion in ("gini", "entropy", "variance") and s.branching == "binary",
+    )
     pruning: str = setting(
         "cost_complexity",
         "choice",

@@ -20,6 +20,7 @@ class Rules:
     n_intervals: int
     dynamic_intervals: bool
     c45_guards: bool
+    handicap: bool
 
     @property
     def tolerance(self) -> float:

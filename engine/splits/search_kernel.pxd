@@ -17,7 +17,7 @@ cdef class Searcher:
     cdef Subsets subsets
     cdef Merger merger
     cdef Ints groups, run_starts, renamed, branches
-    cdef Flag is_binary, is_multiway, missing_is_value, missing_is_spread, has_guards
+    cdef Flag is_binary, is_multiway, missing_is_value, missing_is_spread, has_guards, has_handicap
     cdef double min_leaf, merit, gain, information, log_p
     cdef Index cut, missing_side, n_runs, n_branches, missing
 
@@ -27,6 +27,7 @@ cdef class Searcher:
     cdef void try_cuts(self) noexcept nogil
     cdef void try_guarded_cut(self) noexcept nogil
     cdef void try_groups(self) noexcept nogil
+    cdef double luck(self, Index n_values) noexcept nogil
     cdef bint has_enough_rows(self, Index first, Index n_rows) noexcept nogil
     cdef void try_presence(self) noexcept nogil
     cdef void write(self, Drafts drafts) noexcept nogil

@@ -26,6 +26,7 @@ _TOO_SMALL = cython.declare(cython.double, TOO_SMALL)
 _GAINLESS = cython.declare(cython.double, GAINLESS)
 _NAN = cython.declare(cython.double, np.nan)
 _SLACK = cython.declare(cython.double, 1e-6)  # rows that were shared out add up only nearly
+_FAIR_VALUES = cython.declare(cython.int, 8)  # so many have about as much luck as a number with all its cuts
 _BY_GROUPS = cython.declare(cython.int, -1)
 _BY_PRESENCE = cython.declare(cython.int, -2)
 
@@ -48,6 +49,7 @@ class Searcher:
         self.missing_is_value = rules.missing == "value"
         self.missing_is_spread = rules.missing == "fractional"
         self.has_guards = rules.c45_guards
+        self.has_handicap = rules.handicap
         self.min_leaf = rules.min_leaf - _SLACK
 
     def score(self, nodes: ReadInts, columns: ReadInts, first: Index, end: Index, scores: Any) -> None:
@@ -214,6 +216,19 @@ class Searcher:
             groupings = self.merger.log_groupings(n_values, n_groups, self.has_order(), has_missing)
         if self.offer(merit, groupings):
             self.cut = _BY_GROUPS
+            if self.has_handicap:
+                self.merit -= self.luck(n_runs)
+
+    def luck(self, n_values: Index) -> float:
+        """About what the best two subsets of so many values gain on noise, beyond what any column does."""
+        node = self.segment.node
+        impurity: float = 1.0
+        if self.scorer.classifies:
+            for label in range(self.scorer.n_sums):
+                share: float = self.segment.class_weights[node, label] / self.segment.node_weight[node]
+                impurity -= share * share
+        unit: float = 1.44 if self.scorer.by_information else 1.0
+        return 0.8 * unit * impurity * max(n_values - _FAIR_VALUES, 0) / self.segment.n_items
 
     def has_enough_rows(self, first: Index, n_rows: Index) -> cython.bint:
         """C4.5 asks it of two branches only."""

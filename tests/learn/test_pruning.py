@@ -35,7 +35,7 @@ def test_fixed_cp_gives_the_best_subtree_at_that_price(method, cp):
 
 def test_cross_validated_errors_equal_those_of_pruning_each_fold_by_hand():
     frame = mixed_table(1, 150, 0, missing=0).drop(columns="w")
-    data, settings = prepared(frame, prune_folds=3, min_leaf=6, standard_errors=0)
+    data, settings = prepared(frame, prune_folds=3, min_leaf=6, standard_errors=0, handicap=False)
     sizes, rows = training.fit(data, settings).sizes, np.arange(150)
     trees = [sizes.tree(step) for step in range(len(sizes))]
     risks = np.array([(tree.weight * tree.variance)[tree.is_leaf].sum() / 150 for tree in trees])
@@ -66,6 +66,16 @@ def test_a_rare_class_or_a_weak_signal_gets_a_tree(usual, raised):
     tree = grown(frame.assign(y=random.random(3000) < np.where(frame[2] > 0.5, raised, usual)))
     assert column_at(tree, 0) == "2"
     assert tree.n_leaves <= 4
+
+
+def test_a_column_of_many_meaningless_values_does_not_win_by_luck():
+    frame, random = noise(0, 300)
+    frame = frame.assign(
+        town=random.integers(100, size=300).astype(str), y=frame[1] + random.normal(size=300) * 1.5 > 0
+    )
+    assert column_at(grown(frame, **UNPRUNED), 0) == "town"
+    assert column_at(grown(frame), 0) == "1"
+    assert column_at(grown(frame.assign(y=frame.town.astype(int) % 2)), 0) == "town"
 
 
 def test_xor_is_learned():
