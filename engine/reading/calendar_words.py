@@ -1,7 +1,7 @@
 """The names of months and weekdays."""
 
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 _MONTHS = (
     "january february march april may june july august september october november december",
@@ -33,6 +33,7 @@ _WEEKDAYS = (
 )
 
 
+@lru_cache(4096)
 def plain_word(word: str) -> str:
     """In lower case and without accents."""
     letters = unicodedata.normalize("NFKD", word.casefold().replace("ı", "i"))

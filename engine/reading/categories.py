@@ -76,13 +76,16 @@ def spread_texts(texts: pa.Array, places: Indices, column: Distinct) -> pd.Serie
     """The column with `texts` for the distinct cells at `places`, and the others missing."""
     codes = np.full(len(column.texts), -1, np.int32)
     if len(texts) > _MOST_LEVELS:
-        codes[places] = np.arange(len(places))
-        rows = codes[column.codes]
-        return pd.Series(pd.array(texts.take(pa.array(rows, mask=rows < 0)), dtype="str"))
+        if len(texts) < len(column.codes):
+            codes[places] = np.arange(len(places))
+            rows = codes[column.codes]
+            texts = texts.take(pa.array(rows, mask=rows < 0))
+        return pd.Series(pd.array(texts, dtype="str"), copy=False)
     levels = pc.unique(texts).sort()
     codes[places] = pc.index_in(texts, levels).to_numpy()
     dtype = pd.CategoricalDtype(pd.Index(pd.array(levels, dtype="str")))
-    return pd.Series(pd.Categorical.from_codes(codes[column.codes], dtype=dtype, validate=False))
+    rows = codes.astype(np.min_scalar_type(-len(levels) - 2)).take(column.codes)
+    return pd.Series(pd.Categorical.from_codes(rows, dtype=dtype, validate=False), copy=False)
 
 
 def _merge_spellings(texts: pa.Array, counts: Indices) -> tuple[pa.Array, list[Remark]]:

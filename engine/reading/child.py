@@ -18,12 +18,11 @@ from engine.base.progress import Progress
 
 FLAG = "--reading-child"
 """A bundle has no interpreter to start, so it starts itself with this, and passes the rest to `serve`."""
-DAMAGED = "it is damaged or cut short, or too large for the memory that is free"
 _READERS = ("sheets", "cases")
 
 
-def messages_from(reader: str, arguments: Sequence[str | None], progress: Progress) -> Iterator[Any]:
-    """Whatever `read(*arguments)` of that module yields."""
+def messages_from(reader: str, arguments: Sequence[str | None], crash: str, progress: Progress) -> Iterator[Any]:
+    """Whatever `read(*arguments)` of that module yields. `crash` is the cause to give if the process dies."""
     start = [FLAG] if getattr(sys, "frozen", False) else ["-P", "-m", __name__]
     paths = os.pathsep.join([str(Path(__file__).parents[2]), *filter(None, sys.path)])
     process = subprocess.Popen(
@@ -35,7 +34,7 @@ def messages_from(reader: str, arguments: Sequence[str | None], progress: Progre
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
     inbox: SimpleQueue[Any] = SimpleQueue()
-    listener = threading.Thread(target=_listen, args=(process.stdout, inbox.put), daemon=True)
+    listener = threading.Thread(target=_listen, args=(process.stdout, inbox.put, crash), daemon=True)
     with process:
         listener.start()
         try:
@@ -65,11 +64,11 @@ def serve(request: str) -> int:
     return 0
 
 
-def _listen(pipe: IO[bytes], deliver: Callable[[Any], None]) -> None:
+def _listen(pipe: IO[bytes], deliver: Callable[[Any], None], crash: str) -> None:
     with suppress(EOFError, pickle.UnpicklingError, MemoryError):
         while True:
             deliver(pickle.load(pipe))
-    deliver(CoppiceError(DAMAGED))
+    deliver(CoppiceError(crash))
 
 
 def _next_message(inbox: SimpleQueue[Any], progress: Progress) -> Any:

@@ -27,7 +27,7 @@ def as_kind(series: pd.Series, kind: Kind, order: tuple[str, ...], options: Read
     if kind is Kind.NUMBER and series.dtype.kind == "b":
         return series.astype("Float64").astype(float)
     read = read_columns({"": cells_of(series)}, options, Receipt(), Progress(), {"": kind})[""]
-    return read.set_axis(series.index).rename(series.name)
+    return pd.Series(read.array, series.index, name=series.name)
 
 
 def _with_levels(series: pd.Series, own: Kind) -> pd.Series:

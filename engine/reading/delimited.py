@@ -65,8 +65,8 @@ def read_delimited(data: bytes, encoding: str, options: ReadOptions, receipt: Re
         raise CoppiceError("a cell runs on for pages, as it does when a quotation mark is never closed") from error
     if columns and len(columns[0]) < n_lines:
         _refuse_open_quotes(columns, dialect, width)
-    if width == 1 and options.separator == AUTO:
-        _remark_on_one_column(lines, receipt)
+    if options.separator == AUTO:
+        _question_separator(lines, dialect, width, receipt)
     return Grid([Cells(column) for column in columns])
 
 
@@ -86,14 +86,15 @@ def _dialect(lines: list[str], options: ReadOptions, receipt: Receipt) -> _Diale
         receipt.notes.append(f"Cells are separated by {name}s.")
     # A sample without quotes says nothing about the lines after it.
     quote = quote or ("" if '"' in sample else '"')
-    return _Dialect(separator or "\x1f", quote, escape)
+    return _Dialect(separator or "\x1f", quote, escape or "")
 
 
 def count_lines(data: bytes) -> int:
     view = np.frombuffer(data, np.uint8)
     end = ord("\n" if b"\n" in data[:_SAMPLE_BYTES] else "\r")
     blocks = range(0, len(view), _BLOCK_BYTES)
-    return sum(np.count_nonzero(view[at : at + _BLOCK_BYTES] == end) for at in blocks) + int(view[-1] not in (end, 0))
+    n_ends = sum(int(np.count_nonzero(view[at : at + _BLOCK_BYTES] == end)) for at in blocks)
+    return n_ends + (view[-1] not in (end, 0))
 
 
 def _parse(data: bytes, encoding: str, dialect: _Dialect, width: int, progress: Progress) -> list[pa.ChunkedArray]:
@@ -174,10 +175,14 @@ def _refuse_open_quotes(columns: list[pa.ChunkedArray], dialect: _Dialect, width
                 raise CoppiceError(f"a quotation mark in row {row + 1:,} is not closed, so it swallows the rows below")
 
 
-def _remark_on_one_column(lines: list[str], receipt: Receipt) -> None:
-    lines = [line for line in lines[:200] if line.strip()]
+def _question_separator(lines: list[str], dialect: _Dialect, width: int, receipt: Receipt) -> None:
+    """Changes nothing, but says so if another sign stands in the first line and in nearly every line."""
+    lines = [line.strip() for line in lines[:200] if line.strip()]
+    first = next(dialect.records(lines[:1]), [""])
     for name, sign in SEPARATORS.items():
-        parts = Counter(len(line.split(None if sign == " " else sign)) for line in lines)
-        if lines and (usual := parts.most_common(1)[0])[0] > 1 and usual[1] == len(lines):
-            receipt.doubts.append(f"The file is read as one column. If {name}s part its cells, choose that separator.")
+        is_rival = (
+            sign != dialect.separator and (width == 1 or sign not in ", ") and any(sign in cell for cell in first)
+        )
+        if is_rival and sum(sign in line for line in lines) > 0.7 * len(lines):
+            receipt.doubts.append(f"Most lines hold {name}s. If those part the cells, choose that separator.")
             return

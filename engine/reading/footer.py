@@ -72,7 +72,7 @@ def find_footer(grid: Grid, rows: Longs, body: Rows) -> tuple[Longs, Longs]:
 
 def _start_of_notes(grid: Grid, tail: Rows, body: Rows, columns: np.ndarray) -> int:
     """A last row with few cells may be a record with gaps. It is a note only if something says so."""
-    fits, clashes = tail.fits(columns).any(axis=1), tail.clashes(columns).any(axis=1)
+    fits, clashes = tail.fits(columns).sum(axis=1) > 0, tail.clashes(columns).sum(axis=1) > 0
     gaps = np.diff(tail.places, prepend=tail.places[0]) > 1
     gaps &= gaps.mean() < 0.6
     thin = tail.widths <= max(1, body.usual_width / 2)

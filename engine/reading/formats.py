@@ -8,7 +8,7 @@ from typing import Literal
 from engine.base.errors import CoppiceError
 from engine.reading.limits import check_file_size, check_packing
 
-Format = Literal["text", "workbook", "parquet", "sav", "dta", "sas7bdat", "xport"]
+Format = Literal["text", "workbook", "parquet", "sav", "dta", "sas7bdat", "xport", "por"]
 
 SUFFIXES: dict[str, Format] = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".psv", ".arff"), "text"),
@@ -16,6 +16,7 @@ SUFFIXES: dict[str, Format] = {
     ".parquet": "parquet",
     ".sav": "sav",
     ".zsav": "sav",
+    ".por": "por",
     ".dta": "dta",
     ".sas7bdat": "sas7bdat",
     ".xpt": "xport",
@@ -25,6 +26,7 @@ TITLES: dict[Format, str] = {
     "workbook": "a workbook",
     "parquet": "a Parquet file",
     "sav": "an SPSS file",
+    "por": "an SPSS portable file",
     "dta": "a Stata file",
     "sas7bdat": "a SAS file",
     "xport": "a SAS transport file",
@@ -34,6 +36,7 @@ _SIGNATURES: dict[Format, bytes] = {
     "workbook": _ZIP + rb"|\xd0\xcf\x11\xe0",
     "parquet": rb"PAR[1E][\x00-\x1f]",
     "sav": rb"\$FL[23]@",
+    "por": rb"(?s).{456,470}SPSSPORT",
     "dta": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01",
     "sas7bdat": rb"\x00{12}\xc2\xea\x81\x60",
     "xport": rb"HEADER RECORD\*{7}LIB",

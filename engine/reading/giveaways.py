@@ -73,4 +73,4 @@ def _tells_number(codes: Indices, has_order: bool, truth: Indices) -> bool:
 
 
 def _ranks(codes: Indices) -> Floats:
-    return pd.Series(codes).rank().to_numpy()
+    return pd.Series(codes).rank().to_numpy(np.float64)

@@ -194,7 +194,7 @@ def _first_full_row(top: Rows, full: Flags) -> int:
     """In a table of text alone: the first row that is about as wide as the rest, and is not a detail of the export."""
     gaps = np.append(_after_gap(top), False)
     widest = top.widths[:40].max()
-    for row in np.flatnonzero(full[:40]):
+    for row in np.flatnonzero(full[:40]).tolist():
         later_gap = gaps[row + 1 : row + 8].any() and row + 1 + np.argmax(gaps[row + 1 :]) < len(top) / 2
         is_detail = top.widths[row] <= 2 and top.filled[row, 0] and row + 2 < len(top)
         if not (is_detail and (top.cells(row)[0].endswith(":") or (later_gap and top.widths[row] < widest))):
@@ -214,7 +214,7 @@ def _recurs_below(top: Rows, row: int) -> bool:
 
 def _name_columns(top: Rows, main: int, end: int, merged: bool) -> Header:
     """One row names the columns if it can. Otherwise the stacked rows are joined, with those above that help."""
-    used = top.filled[end:].any(axis=0) if end < len(top) else top.filled[main]
+    used = np.asarray(top.filled[end:].any(axis=0) if end < len(top) else top.filled[main])
 
     def lacking(names: list[str]) -> int:
         return int(used.sum()) - len({name for name, is_used in zip(names, used, strict=True) if is_used and name})

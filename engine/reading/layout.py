@@ -24,7 +24,7 @@ def find_table(grid: Grid, options: ReadOptions, expected: Collection[str], rece
     filled = grid.filled_rows()
     if len(filled) == 0:
         raise CoppiceError("it is empty")
-    n_sampled = min(max(_SAMPLE_CELLS // len(grid.columns), 30), 400)
+    n_sampled = min(max(_SAMPLE_CELLS // len(grid.columns), 30), 200)
     names, rows = _under_header(grid, filled, n_sampled, options.header_row, expected, receipt)
     if len(rows) == 0:
         raise CoppiceError("it has a header but no rows under it")
@@ -32,6 +32,7 @@ def find_table(grid: Grid, options: ReadOptions, expected: Collection[str], rece
         rows = _without_footer(grid, _without_repeats(grid, rows, names, receipt), names, n_sampled, receipt)
     if n_blank := int(np.searchsorted(filled, rows[0]) - np.searchsorted(filled, rows[-1]) + rows[-1] - rows[0]):
         receipt.notes.append(f"Left out {count(n_blank, 'blank row')} inside the table.")
+    grid = _with_merged_rows_filled(grid, int(rows[0]), receipt)
     span = slice(int(rows[0]), int(rows[-1]) + 1) if rows[-1] - rows[0] + 1 == len(rows) else rows
     columns = [cells.take(span) for cells in grid.columns]
     names = _check_row_lengths(grid, columns, names, rows, receipt)
@@ -114,6 +115,19 @@ def _without_footer(grid: Grid, rows: Longs, names: list[str], n_sampled: int, r
     if len(notes):
         _say_left_out(grid, notes, "below the table", receipt.notes)
     return rows[~np.isin(rows, [*totals, *notes])] if len(totals) or len(notes) else rows
+
+
+def _with_merged_rows_filled(grid: Grid, first: int, receipt: Receipt) -> Grid:
+    """A cell merged down several records belongs to each of them."""
+    sources: dict[int, Longs] = {}
+    for top, place, bottom, _ in grid.merges:
+        if first <= top < min(bottom, grid.n_rows):
+            if place not in sources:
+                sources[place] = np.arange(grid.n_rows)
+            sources[place][top : bottom + 1] = top
+    if sources:
+        receipt.notes.append("A cell that is merged down several rows is repeated in each.")
+    return Grid([cells.take(sources[at]) if at in sources else cells for at, cells in enumerate(grid.columns)])
 
 
 def _filled(cells: Cells) -> Flags:

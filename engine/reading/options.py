@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from engine.base.specs import setting, specs_of
@@ -109,6 +109,10 @@ class ReadOptions:
     def __post_init__(self) -> None:
         for name, spec in specs_of(ReadOptions).items():
             object.__setattr__(self, name, spec.check(getattr(self, name)))
+
+    def for_sheet(self, sheet: str | None) -> ReadOptions:
+        """Without the choices that were about the other sheet's rows and columns."""
+        return replace(self, sheet=sheet, header_row=None, as_text=())
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from datetime import date, datetime, time, timedelta
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 import python_calamine as calamine
 
 from engine.base.errors import CoppiceError
+from engine.reading.far_cells import address, refuse_far_cell
 from engine.reading.limits import check_shape, check_spread
 
 BETWEEN_CELLS = "\0"
@@ -39,13 +41,13 @@ class Batch(NamedTuple):
 def read(path: str, wanted: str | None) -> Iterator[list[str] | Outline | Batch]:
     """First the names of the sheets, then the outline of the one that is read, then its rows."""
     try:
-        # Given bytes, calamine goes by the content and not the name, and the file is not held open.
-        book = calamine.load_workbook(io.BytesIO(Path(path).read_bytes()))
+        book = _open(Path(path))
         listed = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
         names = tuple(sheet.name for sheet in listed)
         yield list(names)
+        load = partial(_load, book, Path(path))
         visible = [sheet.name for sheet in listed if sheet.visible == calamine.SheetVisibleEnum.Visible]
-        sheet = _likeliest(book, visible or list(names)) if wanted is None else _load(book, _named(names, wanted))
+        sheet = _likeliest(load, visible or list(names)) if wanted is None else load(_named(names, wanted))
     except calamine.PasswordError as error:
         raise CoppiceError("it is protected by a password; save a copy without one") from error
     except calamine.CalamineError as error:
@@ -61,9 +63,17 @@ def read(path: str, wanted: str | None) -> Iterator[list[str] | Outline | Batch]
     while batch := list(islice(rows, max(_BATCH_CELLS // sheet.width, 1) if height else 0)):
         filled = sum(len(row) - row.count("") for row in batch)
         n_cells, n_filled = n_cells + len(batch) * sheet.width, n_filled + filled
-        check_spread(n_cells, n_filled, sheet.name, _address(*sheet.end or (0, 0)))
+        check_spread(n_cells, n_filled, sheet.name, address(*sheet.end or (0, 0)))
         columns = enumerate(zip(*batch, strict=True)) if filled else ()
         yield Batch(len(batch), {at: _as_text(cells) for at, cells in columns if cells.count("") < len(cells)})
+
+
+def _open(path: Path) -> calamine.CalamineWorkbook:
+    """Given bytes, calamine goes by the content and holds no file open. Given a name, it can tell why it fails."""
+    try:
+        return calamine.load_workbook(io.BytesIO(path.read_bytes()))
+    except calamine.CalamineError:
+        return calamine.load_workbook(path)
 
 
 def _named(names: tuple[str, ...], wanted: str) -> str:
@@ -76,7 +86,8 @@ def _named(names: tuple[str, ...], wanted: str) -> str:
     raise CoppiceError(f'it has no sheet "{wanted}"; its sheets are {listed}')
 
 
-def _load(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
+def _load(book: calamine.CalamineWorkbook, path: Path, name: str) -> calamine.CalamineSheet:
+    refuse_far_cell(path, name)
     try:
         return book.get_sheet_by_name(name)
     except calamine.CalamineError as error:
@@ -88,13 +99,13 @@ def _load(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
         raise
 
 
-def _likeliest(book: calamine.CalamineWorkbook, names: list[str]) -> calamine.CalamineSheet:
+def _likeliest(load: Callable[[str], calamine.CalamineSheet], names: list[str]) -> calamine.CalamineSheet:
     """The first sheet of records. A cover page, a list of the columns or a short summary gives way to a later one."""
     if not names:
         raise CoppiceError("it has no worksheet")
     best, best_weight = None, 0.0
     for name in names:
-        sheet = _load(book, name)
+        sheet = load(name)
         n_records, has_values = _records_in(sheet) if len(names) > 1 else (0, False)
         weight = (n_records + min(sheet.height, 1)) * (1 if has_values else 0.1)
         weight *= 0.02 if _FRONT_MATTER.match(name) else 1
@@ -116,13 +127,6 @@ def _records_in(sheet: calamine.CalamineSheet) -> tuple[int, bool]:
         n_values = sum(not isinstance(cell, str) or cell.lstrip("-$").replace(",", "")[:1].isdigit() for cell in cells)
         has_values |= n_values >= max(0.6 * len(rows), 2) or (len(cells) > 40 and len(set(cells)) * 4 < len(cells))
     return len(rows) * sheet.height // max(len(top), 1), has_values
-
-
-def _address(row: int, column: int) -> str:
-    letters = ""
-    while column >= 0:
-        letters, column = chr(ord("A") + column % 26) + letters, column // 26 - 1
-    return f"{letters}{row + 1}"
 
 
 def _duration(length: timedelta) -> str:

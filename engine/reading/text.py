@@ -4,6 +4,7 @@ import io
 import re
 
 import chardet
+import numpy as np
 
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
@@ -19,13 +20,15 @@ _CANDIDATES = (
     *(f"cp{page}" for page in range(1250, 1258)),
     *("cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949"),
 )
+_SCANNED_BYTES, _PIECE_BYTES, _MOST_PIECES = 1 << 18, 32, 30_000
 _ARFF = re.compile(r"\ufeff?(?:\s|%[^\r\n]*[\r\n])*+@relation\b", re.IGNORECASE)
 
 
 def read_text_file(data: bytes, options: ReadOptions, receipt: Receipt, progress: Progress) -> Grid | Columns:
     found: str | None = options.encoding
     if found == AUTO:
-        found = chardet.detect(data, include_encodings=_CANDIDATES, max_bytes=len(data))["encoding"]
+        sample = _sample_of(data)
+        found = chardet.detect(sample, include_encodings=_CANDIDATES, max_bytes=len(sample))["encoding"]
     if found is None:
         raise CoppiceError("it is neither text nor a kind of table that Coppice knows")
     encoding = receipt.decided["encoding"] = listed_encoding(found)
@@ -38,3 +41,13 @@ def read_text_file(data: bytes, options: ReadOptions, receipt: Receipt, progress
         return read_delimited(data, encoding, options, receipt, progress)
     except UnicodeError as error:
         raise CoppiceError(f"it is not {title} text throughout; choose another encoding") from error
+
+
+def _sample_of(data: bytes) -> bytes:
+    """The start, and the stretches beyond ASCII. chardet weighs only its first 16 kB, and holds the GIL throughout."""
+    pieces = {0, 1}
+    for start in range(0, len(data), _SCANNED_BYTES):
+        if len(pieces) < _MOST_PIECES and not (block := data[start : start + _SCANNED_BYTES]).isascii():
+            found = np.unique((start + np.flatnonzero(np.frombuffer(block, np.uint8) > 127)) // _PIECE_BYTES)
+            pieces.update(found.tolist(), (found + 1).tolist())  # a letter may end in the next piece
+    return b"".join(data[piece * _PIECE_BYTES : (piece + 1) * _PIECE_BYTES] for piece in sorted(pieces))

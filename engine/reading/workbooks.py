@@ -12,13 +12,14 @@ from engine.reading.child import messages_from
 from engine.reading.receipt import Receipt, examples, excerpt
 from engine.reading.sheets import BETWEEN_CELLS, Outline
 
+_CRASH = "it is damaged, or too large for the free memory, as it is if a cell lies far from the table"
 _Piece = tuple[pa.Array, np.ndarray]
 
 
 def read_sheet(path: Path, sheet: str | None, receipt: Receipt, progress: Progress) -> Grid:
     batches: list[tuple[int, dict[int, _Piece]]] = []
     done = 0
-    for message in messages_from("sheets", [str(path), sheet], progress):
+    for message in messages_from("sheets", [str(path), sheet], _CRASH, progress):
         if isinstance(message, list):
             receipt.sheets = tuple(message)
         elif isinstance(message, Outline):

@@ -7,7 +7,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionRange,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
@@ -119,13 +127,12 @@ class FrameView(QTableView):
         self.horizontalScrollBar().setValue(scrolled if is_same else 0)
 
     def selected_columns(self) -> list[int]:
-        spans = self.selectionModel().selection()
-        return sorted({place for span in spans for place in range(span.left(), span.right() + 1)})
+        return sorted({place for span in self._spans() for place in range(span.left(), span.right() + 1)})
 
     def copy(self) -> None:
         """The selected cells as a spreadsheet pastes them. Whole columns come with their names."""
         columns, rows = self.selected_columns(), np.zeros(self.cells.rowCount(), bool)
-        for span in self.selectionModel().selection():
+        for span in self._spans():
             rows[span.top() : span.bottom() + 1] = True
         if not columns:
             return
@@ -147,6 +154,11 @@ class FrameView(QTableView):
 
     def keyboardSearch(self, search: str) -> None:
         """Qt's would look through every row."""
+
+    def _spans(self) -> list[QItemSelectionRange]:
+        """Asking for the selected cells instead would list a million of them."""
+        selection = self.selectionModel().selection()
+        return [selection.at(place) for place in range(selection.count())]
 
     def _width_for(self, place: int) -> int:
         texts = [

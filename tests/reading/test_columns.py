@@ -178,6 +178,11 @@ def test_one_accent_at_the_end_of_a_long_file(read, encoding):
     assert read(text.encode(encoding)).frame["word"].iloc[-1] == "café"
 
 
+def test_letters_that_start_late_decide_the_code_page(read):
+    text = "a,b\n" + "Ankara,1\n" * 5000 + "Şanlıurfa ığdır,2\nMuğla düşük sınıf,3\n"
+    assert read(text.encode("cp1254")).frame["a"].iloc[-1] == "Muğla düşük sınıf"
+
+
 def test_a_guessed_encoding_shows_its_letters_and_can_be_overruled(read):
     data = "a,b\nsınıf,1\nx,2\n".encode("cp1254")
     assert said(read(data).doubts, "encoding is a guess")

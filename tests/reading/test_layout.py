@@ -182,3 +182,11 @@ def test_a_quote_that_is_never_closed_loses_no_rows_silently(read):
 def test_no_table(read, text, cause):
     with pytest.raises(CoppiceError, match=cause):
         read(text)
+
+
+def test_a_doubtful_separator_is_questioned(read):
+    text = "net\tsize\n362 461,27\tbig\n191 225,17\tit's\n722 561,00\tred\n297 772,43\tred\n"
+    assert said(read(text).doubts, "tabs", "choose that separator")
+    assert rows_of(read(text, separator="tab"))[0] == [362461.27, "big"]
+    assert said(read("a  b\n1  2\n3  4\n").doubts, "spaces", "choose that separator")
+    assert read("a,b\nx;y,1\nz;w,2\n").doubts == ()

@@ -41,6 +41,7 @@ class AdviceList(QListWidget):
 
     def _ticked(self, item: QListWidgetItem) -> None:
         advice, wanted = self.listed[self.row(item)], item.checkState() == Qt.CheckState.Checked
+        self.setCurrentItem(item)
         if plan := self._session.plan:
             verb = "Follow" if wanted else "Undo"
             self._session.set_plan(plan.following(advice, wanted), f"{verb} the suggestion on {advice.column}")

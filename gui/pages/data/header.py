@@ -28,7 +28,7 @@ class PlanHeader(QHeaderView):
 
     def caption(self, place: int) -> str:
         column = self.columns[place]
-        parts = [column.kind, column.role, *["filtered"] * (column.name in self.filtered)]
+        parts = [*["filtered"] * (column.name in self.filtered), column.kind, column.role]
         return " · ".join(parts) if self._shows_plan else column.kind
 
     def sizeHint(self) -> QSize:

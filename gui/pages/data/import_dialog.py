@@ -46,7 +46,7 @@ class ImportDialog(QDialog):
         super().__init__(parent)
         having(self, windowTitle=f"How {name} is read", sizeGripEnabled=True)
         self.resize(1000, 600)
-        self._jobs, self._read = jobs, read
+        self._jobs, self._read, self._is_finishing = jobs, read, False
         self.table, self.options = table, table.options if table else ReadOptions()
         self.form = SpecForm([spec for spec in _SPECS.values() if spec.name != "missing"], _LABEL_WIDTH)
         self.markers = having(QLineEdit(), accessibleName="Missing markers", placeholderText="Such as -999; unknown")
@@ -110,8 +110,7 @@ class ImportDialog(QDialog):
         self._pause.start()
 
     def _edited(self, name: str, value: Any) -> None:
-        changes = {"header_row": None, "as_text": ()} if name == "sheet" else {}
-        self.options = replace(self.options, **{name: value}, **changes)
+        self.options = self.options.for_sheet(value) if name == "sheet" else replace(self.options, **{name: value})
         self._show_options()
         self._start()
 
@@ -132,7 +131,7 @@ class ImportDialog(QDialog):
                 return error
 
         self.state.setText("Reading…")
-        self.buttons.button(_Button.Ok).setEnabled(False)
+        self.buttons.button(_Button.Ok).setEnabled(True)
         self._jobs.start("Reading the table again", work, self._show, key=_JOB, quiet=True)
 
     def _show(self, result: Table | Unreadable) -> None:
@@ -154,6 +153,8 @@ class ImportDialog(QDialog):
         if table:
             self.form.offer("as_text", list(frame.columns[:500]))
             self._say_what_automatic_found(table)
+        if self._is_finishing:
+            self._finish()
 
     def _say_what_automatic_found(self, table: Table) -> None:
         """Options that mean nothing for this kind of file are hidden."""
@@ -169,8 +170,10 @@ class ImportDialog(QDialog):
         self.form.set_shown("keep_rows", "header_row" in table.decided)
 
     def _finish(self) -> None:
+        """What was just typed is read first, and accepted if it can be."""
         self._commit()
-        if self.table and self.table.options == self.options and not self.form.has_problem:
+        self._is_finishing = self._jobs.is_running(_JOB)
+        if self.table and not self._is_finishing and not self.form.has_problem:
             self.accept()
 
     def _stop(self) -> None:

@@ -140,7 +140,7 @@ class Inspector(QWidget):
         is_ordered = plan is not None and self.kind.currentData() == Kind.ORDERED and found.is_complete
         self.levels.show_labels(list(found.counts) if is_ordered else [])
         self.levels.setVisible(is_ordered)
-        draw = distribution and partial(draw_column, distribution=distribution, colours=colours)
+        draw = partial(draw_column, distribution=distribution, colours=colours) if distribution else None
         self.chart.show_chart(draw, f"Distribution of {self.heading.text()}")
 
     def _change(self, change: Callable[[Plan], Plan], title: str) -> None:
@@ -192,4 +192,4 @@ def _look_at(
     kept = kept_rows(table, plan) if plan.filters else None
     values = analysed(planned_column(table, column))
     look = profile(values, analysed(table.frame[column.name]))
-    return look, target and distribution_in(values, analysed(planned_column(table, target)))
+    return look, distribution_in(values, analysed(planned_column(table, target))) if target else None

@@ -235,7 +235,7 @@ class DataPage(Page):
 
     def _choose_sheet(self, sheet: str) -> None:
         if (table := self.session.table) and sheet != table.decided.get("sheet"):
-            options = replace(table.options, sheet=sheet, header_row=None, as_text=())
+            options = table.options.for_sheet(sheet)
             self.receipt.show_table(table)  # the list shows the sheet that is loaded, until the other one is
             self.session.read_again(partial(read_again, table, options))
 
