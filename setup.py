@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from Cython.Build import cythonize
-from setuptools import Extension, find_packages, setup
+from setuptools import Extension, find_namespace_packages, setup
 
 CHECK_BOUNDS = os.environ.get("COPPICE_CHECK_BOUNDS") == "1"
 # No fused multiply-add, so that a tree is the same on every processor.
@@ -31,6 +31,6 @@ for kernel in kernels:
 setup(
     ext_modules=kernels,
     options={"build_ext": {"parallel": os.cpu_count()}},
-    packages=[*find_packages(include=["engine*", "gui*"]), "resources", "resources.manual"],
+    packages=[*find_namespace_packages(include=["engine*", "gui*"]), "resources", "resources.manual"],
     package_dir={"resources.manual": "docs"},  # Help reads it offline
 )

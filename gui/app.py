@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from PySide6.QtCore import QEvent
-from PySide6.QtGui import QFileOpenEvent, QFont, QFontDatabase
+from PySide6.QtGui import QFileOpenEvent, QFont, QFontDatabase, QRawFont
 from PySide6.QtWidgets import QApplication
 
 from engine import __version__
@@ -15,6 +15,7 @@ from engine.base.errors import CoppiceError
 from gui.crashes import CrashReporter
 from gui.kit.memory import own_folder
 from gui.window import Window
+from resources import FOLDER
 
 _SWITCH_SECONDS = 0.0005  # a repaint waits this long for a busy worker at each of its many calls into Python
 
@@ -31,14 +32,10 @@ class Application(QApplication):
         self.setDesktopFileName("coppice")
         sys.setswitchinterval(_SWITCH_SECONDS)
         _keep_font_cache()
-        if not QFontDatabase.families():
-            self._use_own_font()
-
-    def _use_own_font(self) -> None:
-        import matplotlib
-
-        QFontDatabase.addApplicationFont(str(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")))
-        self.setFont(QFont("DejaVu Sans", 9))
+        if not can_draw_text():  # a system without fonts
+            for path in (FOLDER / "fonts").glob("*.ttf"):
+                QFontDatabase.addApplicationFont(str(path))
+            self.setFont(QFont("Liberation Sans", 10))
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and self.window:  # how macOS hands over a file
@@ -50,6 +47,10 @@ class Application(QApplication):
 def has_display() -> bool:
     names = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     return sys.platform != "linux" or any(os.environ.get(name) for name in names)
+
+
+def can_draw_text() -> bool:
+    return QRawFont.fromFont(QApplication.font()).supportsCharacter(ord("a"))
 
 
 def _is_wine() -> bool:

@@ -84,6 +84,7 @@ def use_window(folder: Path) -> str:
         settle()
 
     try:
+        _expect(app.can_draw_text(), "there is no font")
         window.show()
         window.load_behind()
         window.start.sample_buttons[_SAMPLE.name].click()

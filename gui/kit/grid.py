@@ -27,6 +27,7 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _NO_PARENT = QModelIndex()
 _ROLES = frozenset(map(int, (Role.DisplayRole, Role.TextAlignmentRole, Role.ToolTipRole, Role.DecorationRole)))
+_ROWS_MEASURED = 25
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -120,7 +121,6 @@ class Grid(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         header = self.horizontalHeader()
         header.setHighlightSections(False)
-        header.setResizeContentsPrecision(40)
         header.setMaximumSectionSize(4000)
         header.setSectionsClickable(sortable)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -159,8 +159,7 @@ class Grid(QTableView):
             mode = QHeaderView.ResizeMode.Stretch if stretches else QHeaderView.ResizeMode.Interactive
             self.horizontalHeader().setSectionResizeMode(place, mode)
             if not stretches:
-                self.resizeColumnToContents(place)
-                self.setColumnWidth(place, min(self.columnWidth(place) + 4, 14 * self.fontMetrics().height()))
+                self.setColumnWidth(place, self._width_for(place))
 
     def height_for(self, n_rows: int) -> int:
         rows = n_rows * self.verticalHeader().defaultSectionSize()
@@ -208,6 +207,16 @@ class Grid(QTableView):
             self._open(self.currentIndex())
         else:
             super().keyPressEvent(event)
+
+    def _width_for(self, place: int) -> int:
+        """From the title and a sample of the cells: Qt's own measuring is many times slower."""
+        field, rows, metrics = self._model.fields[place], self._model.rows, self.fontMetrics()
+        sample = [*rows[:_ROWS_MEASURED], *rows[_ROWS_MEASURED :: 1 + len(rows) // _ROWS_MEASURED], *rows[-1:]]
+        if field.keys and field.is_number and len(rows):
+            sample.append(rows[np.nan_to_num(np.abs(np.asarray(field.keys(), float)[rows])).argmax()])
+        widest = max((metrics.horizontalAdvance(field.text(int(row))[:80]) for row in sample), default=0)
+        swatch = self.iconSize().width() + 8 if field.colour else 0
+        return min(max(widest + swatch + 20, self.horizontalHeader().sectionSizeHint(place)), 14 * metrics.height())
 
     def _open(self, index: Index) -> None:
         self.row_opened.emit(int(self._model.rows[index.row()]))

@@ -140,3 +140,11 @@ def test_the_tab_key_goes_down_the_side_panel_and_on_to_the_tabs(driver):
     assert visited[-2:] == [side.grow_button, side.models] and len(heights) > 15
     assert all(lower > upper - 5 for upper, lower in pairwise(heights))
     assert widget is driver.workspace.tabs.tabBar()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have fonts")
+def test_a_system_without_fonts_gets_coppices_own(tmp_path, monkeypatch):
+    (tmp_path / "fonts.conf").write_text("<fontconfig/>")
+    monkeypatch.setenv("FONTCONFIG_FILE", str(tmp_path / "fonts.conf"))
+    script = "from gui import app; it = app.Application(); assert app.can_draw_text(); print(it.font().family())"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True) == "Liberation Sans\n"
