@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from PySide6.QtCore import QEvent
-from PySide6.QtGui import QFileOpenEvent, QFont, QFontDatabase, QRawFont
+from PySide6.QtGui import QFileOpenEvent, QFont, QFontDatabase, QFontInfo
 from PySide6.QtWidgets import QApplication
 
 from engine import __version__
@@ -50,7 +50,7 @@ def has_display() -> bool:
 
 
 def can_draw_text() -> bool:
-    return QRawFont.fromFont(QApplication.font()).supportsCharacter(ord("a"))
+    return bool(QFontInfo(QApplication.font()).family())
 
 
 def _is_wine() -> bool:
