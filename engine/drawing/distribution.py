@@ -86,8 +86,10 @@ def draw_distribution(
         say_instead(axes, theme, "Every value is missing here.")
     else:
         _draw_histogram(axes, theme, distribution, distribution.edges, palette, figure.get_size_inches())
+        of_whole_numbers = (distribution.edges % 1 == 0.5).all()
         for threshold in question.keys[:-1] if question else ():
-            axes.axvline(threshold, color=theme.text, linewidth=1.2, linestyle=(0, (4, 2)))
+            place = math.floor(threshold) + 0.5 if of_whole_numbers else threshold  # between two bars, not through one
+            axes.axvline(place, color=theme.text, linewidth=1.2, linestyle=(0, (4, 2)))
 
 
 def _date_unit(span: float) -> int:

@@ -1,8 +1,9 @@
 """Keeps track of what is unfolded, and lays it out for the view."""
 
 from collections.abc import Callable, Mapping, Set
+from typing import NamedTuple
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from engine.base.progress import Progress
 from engine.drawing.tree import folding
@@ -16,22 +17,34 @@ from gui.canvas.theme import window_theme
 from gui.canvas.tree_view import TreeView
 from gui.jobs import Jobs
 
-_MOST_AT_ONCE = 600
+_MOST_AT_ONCE = 200
 """More cards than this are laid out in the background."""
 _MOST_TO_FIT_AROUND = 60
-_RESIZE_PAUSE_MS = 60
-_JOB = "tree layout"
+
+
+class _Wish(NamedTuple):
+    """A fit that has been asked for."""
+
+    fitter: Fitter
+    room: Room
+    direction: Direction
+    kept: Set[int]
+    selected: int
+
+    def layout(self, progress: Progress) -> Layout:
+        return filling(self.fitter.fit(self.room, Part(self.kept), [self.direction], progress=progress), self.room)[0]
 
 
 class Explorer(QObject):
-    """Until the user folds something, the tree is folded for them, to fit the view."""
+    """Until the user folds something, the tree is folded for them, to fit the view. Fitting is done in a job."""
 
     changed = Signal()
-    fitter: Fitter
+    _fitter: Fitter
 
     def __init__(self, view: TreeView, jobs: Jobs) -> None:
         super().__init__(view)
         self._view, self._jobs = view, jobs
+        self._fit_job, self._unfold_job = f"fit {id(self)}", f"unfold {id(self)}"
         self.tree: Tree | None = None
         self.direction = Direction.DOWN
         self.rate_of: int | None = None
@@ -41,9 +54,8 @@ class Explorer(QObject):
         self._width = CARD_WIDTHS[self.direction][1]
         self._kept: Set[int] = frozenset({0})
         """What the last fit had to include."""
-        self._pause = QTimer(self, singleShot=True, interval=_RESIZE_PAUSE_MS)
-        self._pause.timeout.connect(self._follow_size)
-        view.resized.connect(self._pause.start)
+        self._wish: _Wish | None = None
+        view.resized.connect(self._follow_size)
         view.fold_toggled.connect(self.toggle)
         view.more_wanted.connect(self.unfold)
 
@@ -74,8 +86,8 @@ class Explorer(QObject):
             self.open(self.tree, self._view.selected, self.shown if self.by_hand else None)
 
     def recolour(self) -> None:
-        if self._view.scene:
-            self._view.show_scene(self._scene(self._view.scene.layout))
+        if self._view.scene and not self._view.is_stale:
+            self._present(self._view.scene.layout)
 
     def fold_to_fit(self) -> None:
         self._fit(frozenset({0}), 0)
@@ -92,9 +104,13 @@ class Explorer(QObject):
         self._change(folding.unfolded_fully, node)
 
     def reveal(self, node: int) -> None:
-        if node in self.shown:
+        if self.tree is None:
+            return
+        if self._wish:
+            self._fit(folding.revealing(self.tree, self._kept, node), node)
+        elif node in self.shown and not self._view.is_stale:
             self._view.bring_into_view(node)
-        elif self.tree is not None:
+        else:
             self._show_by_hand(folding.revealing(self.tree, self.shown, node), node)
 
     def _change(self, change: Callable[[Tree, Set[int], int], Set[int]], node: int) -> None:
@@ -102,33 +118,54 @@ class Explorer(QObject):
             self._show_by_hand(change(self.tree, folding.revealing(self.tree, self.shown, node), node), node)
 
     def _take(self, tree: Tree) -> None:
-        self._jobs.cancel(_JOB)
-        self.tree = tree
-        self.fitter = Fitter(tree, CardStyle(rate_of=self.rate_of))
+        self._view.is_stale |= tree is not self.tree
+        self.tree, self._fitter = tree, Fitter(tree, CardStyle(rate_of=self.rate_of))
 
     def _fit(self, kept: Set[int], selected: int) -> None:
         if len(kept) > _MOST_TO_FIT_AROUND:
             self._show_anew(kept, selected)
             return
-        self._jobs.cancel(_JOB)
-        room = self._view.room
-        layout, _ = filling(self.fitter.fit(room, Part(kept), [self.direction]), room)
-        self._kept, self.by_hand, self._width = kept, False, layout.deck.style.width
-        self._present(layout)
-        self._view.fit(least_zoom=1.0)
-        self._view.bring_into_view(selected, with_children=True)
+        self._jobs.cancel(self._unfold_job)
+        self._kept, self.by_hand = kept, False
+        self.shown = kept if self._view.is_stale else self.shown
+        wish = _Wish(self._fitter, self._view.room, self.direction, kept, selected)
+        self._wish = wish
+        if not self._jobs.is_running(self._fit_job):
+            self._start_fit(wish)
+
+    def _start_fit(self, wish: _Wish) -> None:
+        """A fit is never cancelled for a newer one, so the picture keeps moving while a slider is dragged."""
+
+        def done(layout: Layout) -> None:
+            latest, self._width = self._wish, layout.deck.style.width
+            if latest == wish:
+                self._wish = None
+                self._present(layout)
+                self._view.fit(least_zoom=1.0)
+                self._view.bring_into_view(wish.selected, with_children=True)
+            elif latest is not None:
+                if self._view.is_stale:
+                    self._view.show_scene(self._scene(layout))
+                    self._view.fit(least_zoom=1.0)
+                self._start_fit(latest)
+
+        self._jobs.start("Arranging the tree", wish.layout, done, key=self._fit_job, quiet=True)
 
     def _follow_size(self) -> None:
-        if self.tree is not None and not self.by_hand and self._view.is_fitted:
-            self._fit(folding.revealing(self.tree, self._kept, self._view.selected), self._view.selected)
+        if self._wish:
+            self._fit(self._kept, self._wish.selected)
+        elif self.tree is not None and not self.by_hand and self._view.is_fitted:
+            selected = self._view.selected if self._view.selected in self.shown else 0
+            self._fit(folding.revealing(self.tree, self._kept, selected), selected)
 
     def _show_anew(self, shown: Set[int], selected: int) -> None:
         self._width = CARD_WIDTHS[self.direction][1]
         self._show_by_hand(shown, selected, anew=True)
 
     def _show_by_hand(self, shown: Set[int], anchor: int, anew: bool = False) -> None:
-        deck, direction, view = self.fitter.deck(self._width), self.direction, self._view
-        room = Room(view.room.width / view.zoom, view.room.height / view.zoom)
+        deck, direction, view = self._fitter.deck(self._width), self.direction, self._view
+        zoom = 1.0 if anew else view.zoom
+        room = Room(view.room.width / zoom, view.room.height / zoom)
 
         def work(progress: Progress) -> Layout:
             if len(shown) <= _MOST_TO_FIT_AROUND:
@@ -138,24 +175,28 @@ class Explorer(QObject):
             return lay_out(deck, Part(shown), direction, ROOMY[direction], progress)
 
         def done(layout: Layout) -> None:
-            self.by_hand = True
             self._present(layout, anchor)
             if anew:
                 view.fit(least_zoom=1.0)
             view.bring_into_view(anchor, with_children=True)
 
-        self._jobs.cancel(_JOB)
+        self._jobs.cancel(self._fit_job)
+        self._jobs.cancel(self._unfold_job)
+        self._wish, self.by_hand = None, True
+        self.shown = shown if view.is_stale else self.shown
         if len(shown) <= _MOST_AT_ONCE:
             done(work(Progress()))
-            return
-        if anew or view.scene is None or view.scene.layout.deck.tree is not self.tree:
-            self._fit(frozenset({0}), 0)  # something true to look at meanwhile
-        self._jobs.start("Unfolding", work, done, key=_JOB)
+        else:
+            self._jobs.start("Unfolding", work, done, key=self._unfold_job, ended=self._fit_if_cancelled)
+
+    def _fit_if_cancelled(self) -> None:
+        if self._view.is_stale and not self._wish and not self._jobs.is_running(self._unfold_job):
+            self.fold_to_fit()
 
     def _present(self, layout: Layout, anchor: int | None = None) -> None:
-        self.shown = layout.part.shown
+        self.shown, self._view.is_stale = layout.part.shown, False
         self._view.show_scene(self._scene(layout), anchor)
         self.changed.emit()
 
     def _scene(self, layout: Layout) -> Scene:
-        return Scene(layout, Colouring(layout.deck.tree, window_theme(), self.colours, self.rate_of))
+        return Scene(layout, Colouring(layout.deck.tree, window_theme(), self.colours, layout.deck.style.rate_of))

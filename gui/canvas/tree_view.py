@@ -60,6 +60,8 @@ class TreeView(QWidget):
         """Where the layout's corner is in the widget."""
         self.is_fitted = True
         """Whether the user has neither panned nor zoomed since the last fit."""
+        self.is_stale = False
+        """Whether the scene is of an earlier tree, kept on show until the next is ready. Its cards don't respond."""
         self.selected = 0
         self._lit: frozenset[int] = frozenset()
         self._found = np.empty(0, int)
@@ -80,6 +82,7 @@ class TreeView(QWidget):
         before = None if anchor is None else self.node_rect(anchor)
         self.scene, self._tiles = scene, None
         self.minimap.show_scene(scene)
+        self._describe()
         after = None if anchor is None else self.node_rect(anchor)
         origin = self.origin + (before.center() - after.center() if before and after else QPointF())
         # Along a side on which all of the tree fits, none of it is left outside.
@@ -93,8 +96,7 @@ class TreeView(QWidget):
 
     def mark(self, selected: int, lit: Collection[int], found: Collection[int]) -> None:
         self.selected, self._lit, self._found = selected, frozenset(lit), np.array(found, int)
-        if self.scene and (item := self.scene.layout.item_of.get(selected)) is not None:
-            self.setAccessibleDescription(describe_item(self.scene.layout, item))
+        self._describe()
         self.update()
 
     def node_rect(self, node: int) -> QRectF | None:
@@ -153,6 +155,8 @@ class TreeView(QWidget):
             painter.scale(1 / ratio, 1 / ratio)
             for x, y, tile in self._tiles.covering(-corner.x(), -corner.y(), size.width() + 1, size.height() + 1):
                 painter.drawImage(corner.x() + x, corner.y() + y, tile)
+            if self.is_stale:
+                return
             painter.resetTransform()
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if len(self._found):
@@ -215,7 +219,7 @@ class TreeView(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = event.key()
-        if self.scene is None or event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+        if self.scene is None or self.is_stale or event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             event.ignore()
         elif key in _ARROWS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self.pan(QPointF(*_ARROWS[Qt.Key(key)]) * -_KEY_PAN)
@@ -258,9 +262,13 @@ class TreeView(QWidget):
         """In the layout's points."""
         return QRectF(-self.origin / self._scale, QSizeF(self.size()) / self._scale)
 
+    def _describe(self) -> None:
+        if self.scene and not self.is_stale and (item := self.scene.layout.item_of.get(self.selected)) is not None:
+            self.setAccessibleDescription(describe_item(self.scene.layout, item))
+
     def _item_at(self, place: QPointF) -> int | None:
         place = (place - self.origin) / self._scale
-        return self._layout.item_at(place.x(), place.y()) if self.scene else None
+        return self._layout.item_at(place.x(), place.y()) if self.scene and not self.is_stale else None
 
     def _place(self, origin: QPointF) -> None:
         if self.scene is None:

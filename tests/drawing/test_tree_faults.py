@@ -57,6 +57,12 @@ def test_class_weights_leave_row_counts_alone():
     assert words[words.index("30 rows · 30%") - 2 :][:2] == ["yes", "33%"]
 
 
+def test_a_class_that_is_a_number_does_not_run_into_its_rate():
+    tree = grown(pd.DataFrame({"x": [0] * 4, "y": [0, 1, 1, 1]}))
+    assert "(75%)" in words_of(tree)
+    assert {"25%", "are 0"} <= set(words_of(tree, rate_of=0))
+
+
 @pytest.mark.parametrize("n_classes", [11, 40])
 def test_many_classes_can_be_told_apart_and_are_all_in_the_legend(n_classes):
     labels = [f"class {number:02}" for number in range(n_classes)]

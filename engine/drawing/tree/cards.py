@@ -204,7 +204,15 @@ class Deck:
             return mean_and_spread(float(tree.value[node, 0]), math.sqrt(max(tree.variance[node], 0.0)))
         shown = int(tree.prediction[node]) if self.style.rate_of is None else self.style.rate_of
         label, rate = tree.schema.classes[shown], percent(float(tree.counts[node, shown] / (tree.rows[node] or 1)))
-        return (label, rate) if self.style.rate_of is None else (rate, label)
+        if self.style.rate_of is not None:
+            return rate, f"are {label}" if self._has_numbered_classes else label
+        return label, f"({rate})" if self._has_numbered_classes else rate
+
+    @cached_property
+    def _has_numbered_classes(self) -> bool:
+        """Class 1 beside 97% would read as 197%."""
+        end = slice(-1, None) if self.style.rate_of is None else slice(1)
+        return any(label[end].isdigit() for label in self.tree.schema.classes)
 
     def _rows_text(self, rows: float) -> str:
         # Parts of rows, which spreading leaves behind, matter only in the smallest nodes.

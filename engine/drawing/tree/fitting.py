@@ -4,6 +4,7 @@ import heapq
 import math
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from engine.base.progress import Progress
 from engine.base.views import Floats
@@ -47,9 +48,16 @@ class Fitter:
         self.tree = tree
         self._style = style
         self._decks: dict[float, Deck] = {}
-        self._news = _news(tree)
-        below = tree.summed_up(self._news) - self._news
-        self._promise = self._news + _PROMISE * below
+
+    @cached_property
+    def _news(self) -> Floats:
+        """What each card tells: its part in the variation that the tree explains, and a little for its rows alone."""
+        tree = self.tree
+        return explained(tree) + 0.03 * tree.weight / tree.weight[0] + 0.001 / (1 + tree.depth)
+
+    @cached_property
+    def _promise(self) -> Floats:
+        return self._news + _PROMISE * (self.tree.summed_up(self._news) - self._news)
 
     def deck(self, width: float) -> Deck:
         if width not in self._decks:
@@ -121,7 +129,7 @@ class Fitter:
         scale = room.scale_for(layout)
         news = float(self._news[list(layout.part.shown - {layout.part.root})].sum()) + 1e-9
         abridged = sum(card.abridged for card in layout.cards) / len(layout)
-        lines = sum(len(card.heading) for card in layout.cards) / len(layout)
+        lines = sum(len(card.heading) + len(card.figures[2:]) for card in layout.cards) / len(layout)
         liking = (1.0 if layout.stubs else 1.15) * (1.04 if layout.direction is Direction.DOWN else 1.0)
         liking *= 0.95 if layout.is_squeezed else 1.0
         return news * liking * scale ** (0.3 if scale >= 1 else 9) * (1 - 0.25 * abridged) * (1 - 0.012 * min(lines, 9))
@@ -154,8 +162,3 @@ def _steps(n_hidden: int, opened: bool) -> list[int]:
     tries = [1] if opened else range(min(n_hidden, ALL_BRANCHES_UP_TO), 0, -1)
     steps = {n_hidden if n == n_hidden - 1 else n for n in tries if n <= n_hidden}
     return sorted((n for n in steps if opened or n > 1 or n_hidden != 2), reverse=True)
-
-
-def _news(tree: Tree) -> Floats:
-    """What each card tells: its part in the variation that the tree explains, and a little for its rows alone."""
-    return explained(tree) + 0.03 * tree.weight / tree.weight[0] + 0.001 / (1 + tree.depth)

@@ -29,7 +29,7 @@ class Headline(QWidget):
         self.member = having(QSpinBox(prefix="Member ", minimum=1), keyboardTracking=False)
         self.member.setAccessibleName("Member on show")
         self.member.setToolTip(plain_tooltip("An ensemble is many trees. This chooses the one to look at."))
-        self.member.valueChanged.connect(lambda number: session.show_member(number - 1))
+        self.member.valueChanged.connect(lambda number: session.show_member(number - 1, reveal=False))
         self.about_member = ElidedLabel(role="muted")
         members = QHBoxLayout()
         members.addWidget(self.member)

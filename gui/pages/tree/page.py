@@ -3,11 +3,12 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QImage, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QGridLayout,
     QHBoxLayout,
+    QLineEdit,
     QMenu,
     QPushButton,
     QSplitter,
@@ -177,7 +178,13 @@ class TreePage(Page):
         """Leaving a lit path puts its light out."""
         if self.session.lit_path and node not in self.session.lit_path:
             self.session.light_path(())
-        self.session.select_node(node)
+        self.session.select_node(node, reveal=False)
+
+    def _take_focus(self, title: str) -> None:
+        """So that the arrow keys move in the tree that was just grown or asked for, unless the user is typing."""
+        focused = self.window().focusWidget()
+        if title == self.title and not (isinstance(focused, QLineEdit) and focused.isModified()):
+            QTimer.singleShot(0, self.view, self.view.setFocus)
 
     def _seek_node(self, node: int) -> None:
         self._sought = node
@@ -200,6 +207,7 @@ class TreePage(Page):
 
     def _forget(self) -> None:
         self._shown_run = None
+        self.panel.forget()
 
     def _show_menu(self, place: QPoint) -> None:
         menu = QMenu(self)
@@ -217,6 +225,7 @@ class TreePage(Page):
         self.refresh_on(session.run_changed, session.member_changed, session.colours_changed)
         session.node_selected.connect(self._seek_node)
         session.path_lit.connect(self._seek_path)
+        session.page_requested.connect(self._take_focus)
         session.replaced.connect(self._forget)
         session.theme_changed.connect(self.explorer.recolour)
         self.explorer.changed.connect(self._follow_explorer)

@@ -1,5 +1,6 @@
 """The panel for the selected node: its rule, its counts, its split, and the splits that it could have had."""
 
+import math
 import threading
 from collections.abc import Callable
 from functools import partial
@@ -78,7 +79,8 @@ class NodePanel(QScrollArea):
         self.rule.setText(rule_text(tree, node))
         self.note.setText(tree.notes.get(node, ""))
         self.note.setVisible(node in tree.notes)
-        self.reason.setText(about_split(tree, node))
+        score = "" if is_leaf or math.isnan(tree.gain[node]) else f" {tables.score_sentence(tree, node)}"
+        self.reason.setText(about_split(tree, node) + score)
         self._show_counts(tree, node)
         self.candidates.fill((), 0)
         self.candidates.setVisible(can_steer)
@@ -95,6 +97,11 @@ class NodePanel(QScrollArea):
             session.jobs.start(
                 "Looking at the node", work, self._show_candidates, _STUDY_JOB, self._show_rows, quiet=True
             )
+
+    def forget(self) -> None:
+        """Let go of a closed project's table."""
+        self._shown, self._rows, self._candidates = (), None, []
+        self.candidates.fill((), 0)
 
     def _show_counts(self, tree: Tree, node: int) -> None:
         unseen = self._unseen[1] if self._unseen[0] is tree else None
@@ -121,7 +128,7 @@ class NodePanel(QScrollArea):
         else:
             self.candidates.choose([row for row, it in enumerate(candidates) if it.column == tree.column[node]])
             if candidates and tree.criterion == "gain_ratio" and candidates[0].column != tree.column[node]:
-                self.reason.setText(f"{about_split(tree, node)} {_PASSED_OVER}")
+                self.reason.setText(f"{self.reason.text()} {_PASSED_OVER}")
 
     def _show_candidate(self, row: int) -> None:
         split = self._candidates[row].split

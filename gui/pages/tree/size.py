@@ -20,6 +20,7 @@ from gui.session import Session
 
 _EVERY_STEP_UP_TO = 60
 _MOST_LATER_STOPS = 60
+_MOST_ROWS_UNANNOUNCED = 20_000
 _HALF_HANDLE = 8
 _JOB = "size scores"
 _HELP = "Fewer leaves are easier to read; more may predict better. Nothing is trained again."
@@ -101,8 +102,9 @@ class SizeBar(QWidget):
         # The run's own score comes first: it grows the folds that the curve then reuses.
         if self._scored != (wanted := (run.id, run.threshold)) and not run.needs_score:
             self._scored = wanted
+            is_quick = run.data is None or run.data.n_rows <= _MOST_ROWS_UNANNOUNCED
             work = partial(scoring.pruning_curve, run)
-            self._session.jobs.start("Scoring each size", work, self._show_curve, key=_JOB, quiet=True)
+            self._session.jobs.start("Scoring each size", work, self._show_curve, key=_JOB, quiet=is_quick)
         self.slider.blockSignals(True)
         self.slider.setRange(0, len(self._stops) - 1)
         self.slider.setValue(int(np.searchsorted(self._stops, run.step)))

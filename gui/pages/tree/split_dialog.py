@@ -1,6 +1,5 @@
 """Choosing a split by hand: the column, then its thresholds or its groups, with the branches that would result."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 
@@ -9,9 +8,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from engine.base.progress import Progress
-from engine.base.wording import p_value
 from engine.drawing.distribution import Distribution, draw_distribution
-from engine.edit.steering import Candidate, gain_title
+from engine.edit.steering import Candidate
 from engine.model.conditions import describe_path
 from engine.model.questions import Split
 from engine.model.tree import Tree
@@ -140,9 +138,8 @@ class SplitDialog(QDialog):
     def _show_outcome(self, tree: Tree) -> None:
         self._outcome, node = tree, self._node
         self.branches.fill(*tables.branches_listing(tree, node, self._colours))
-        chance = "" if math.isnan(tree.log_p[node]) else f", p = {p_value(tree.log_p[node])}"
         replaces = "" if self._tree.is_leaf[node] else " It replaces all that is below the node."
-        self._say(f"{gain_title(tree)} {tables.gain_text(tree.gain[node])}{chance}.{replaces}", "muted")
+        self._say(tables.score_sentence(tree, node) + replaces, "muted")
         self._show_chart(tree.split(node))
         if self._accept_when_ready:
             self.accept()

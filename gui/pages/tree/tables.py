@@ -26,6 +26,11 @@ def gain_text(gain: float) -> str:
     return "–" if math.isnan(gain) else f"{gain:z.4f}" if gain < 10 else f"{gain:,.1f}"
 
 
+def score_sentence(tree: Tree, node: int) -> str:
+    chance = "" if math.isnan(tree.log_p[node]) else f", p = {p_value(tree.log_p[node])}"
+    return f"{gain_title(tree)} {gain_text(tree.gain[node])}{chance}."
+
+
 def counts_listing(tree: Tree, node: int, unseen: UnseenCounts | None, colours: Mapping[str, str]) -> Listing:
     if not tree.schema.classifies:
         return _means_listing(tree, node, unseen)

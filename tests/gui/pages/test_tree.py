@@ -56,6 +56,7 @@ def test_the_panel_shows_the_textbook_gains_and_leads_to_the_rows(driver, sessio
 def test_keyboard_mouse_and_find_move_about_a_large_tree(driver, session):
     page = grown(driver, "penguins", pruning="none", min_leaf=1, ignore=("bill_length_mm", "island"))
     view, tree = page.view, session.run.model
+    assert view.window().focusWidget() is view
     assert view.zoom >= 1
     assert view.scene.layout.stubs
     assert all(is_in_view(view, node) for node in page.explorer.shown)
@@ -111,8 +112,8 @@ def test_the_slider_resizes_without_training_and_is_one_step_to_undo(driver, ses
     scores = []
     for step in range(3):
         slider.setValue(step)
-        assert page.explorer.tree.n_leaves == before.sizes.n_leaves[step]
         driver.settle()
+        assert page.view.scene.layout.deck.tree.n_leaves == before.sizes.n_leaves[step]
         scores.append(session.run.validation.score)
         assert f"{scores[-1]:.1%}" in page.size_bar.label.text()
     assert scores[0] == pytest.approx(152 / 344)
@@ -120,6 +121,18 @@ def test_the_slider_resizes_without_training_and_is_one_step_to_undo(driver, ses
     driver.command("undo")
     assert page.explorer.tree is before.model
     assert slider.value() == before.step
+
+
+def test_the_last_of_many_quick_changes_is_shown_and_stale_cards_do_not_respond(driver, session):
+    page = grown(driver, "penguins")
+    deepest = page.view.node_rect(max(page.explorer.shown)).center().toPoint()
+    for step in (3, 0, 2, 1):
+        page.size_bar.slider.setValue(step)
+    QTest.mouseClick(page.view, LEFT, pos=deepest)
+    assert session.node == 0
+    driver.settle()
+    assert page.view.scene.layout.deck.tree is session.run.model
+    assert page.explorer.shown == {0, 1, 2}
 
 
 def test_rules_and_tree_follow_each_other(driver, session):
@@ -155,6 +168,7 @@ def test_awkward_classes_stay_text_in_the_panel_the_menu_and_the_clipboard(drive
     swatches["R&&D"].trigger()
     assert page.view.scene.colouring.palette[session.shown_tree.schema.classes.index("R&D")] == "#123456"
     page.colour_menu.rates.actions()[2].trigger()
+    driver.settle()
     assert page.view.scene.colouring.rate_of == 2
     driver.click(driver.page("Rules").copy_button)
     pasted = {line.split("\t")[2] for line in QApplication.clipboard().text().splitlines()[1:]}
