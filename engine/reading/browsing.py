@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 from engine.base.views import Indices
 from engine.base.wording import count, rounded_number
 from engine.data.encoding import kind_of
-from engine.data.schema import Kind, label_of
+from engine.data.schema import Kind
 from engine.reading.cells import cells_of
 from engine.reading.receipt import examples
-from engine.reading.report import summary
+from engine.reading.report import level_counts, summary
 
-MOST_LISTED = 2000
+_MOST_LISTED = 2000
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Profile:
     lost: str
     """What the chosen kind can't hold; empty if nothing."""
     counts: dict[str, int]
-    """Rows by label, in the levels' order: the `MOST_LISTED` commonest. Empty for numbers and dates."""
+    """Rows by label, in the levels' order: the commonest. Empty for numbers and dates."""
     is_complete: bool
 
 
@@ -46,18 +46,16 @@ def sorted_rows(series: pd.Series, rows: Indices | None, descending: bool) -> In
 
 def profile(series: pd.Series, as_read: pd.Series) -> Profile:
     """`series` is the column as its chosen kind, and `as_read` is the same rows as they came from the file."""
-    kind, text = kind_of(series), summary(series)
+    kind = kind_of(series)
     lost = as_read[series.isna().to_numpy() & as_read.notna().to_numpy()]
     loss = ""
     if len(lost):
         shown = examples(list(dict.fromkeys(cells_of(lost.iloc[:100]).texts.to_pylist()))[:3])
         loss = f"{count(len(lost), 'cell')} without a {kind} will count as missing, such as {shown}."
+    if kind in (Kind.CATEGORY, Kind.ORDERED):
+        counts, n_levels = counted = level_counts(series, _MOST_LISTED)
+        return Profile(summary(series, counted), loss, counts, is_complete=len(counts) == n_levels)
+    text = summary(series)
     if kind is Kind.NUMBER and len(finite := series[np.isfinite(series.to_numpy(float, na_value=np.nan))]):
         text += f". Mean {rounded_number(finite.mean(), 4)}, median {rounded_number(finite.median(), 4)}"
-    if kind in (Kind.NUMBER, Kind.DATE):
-        return Profile(text, loss, {}, is_complete=False)
-    rows = series.value_counts(sort=False)
-    rows = rows[rows > 0]
-    listed = rows.iloc[np.sort(np.argsort(-rows.to_numpy(int), kind="stable")[:MOST_LISTED])]
-    counts = dict(zip(map(label_of, listed.index.tolist()), listed.tolist(), strict=True))
-    return Profile(text, loss, counts, is_complete=len(listed) == len(rows))
+    return Profile(text, loss, {}, is_complete=False)

@@ -19,6 +19,8 @@ def as_kind(series: pd.Series, kind: Kind, order: tuple[str, ...], options: Read
     own = kind_of(series)
     if kind is own and not (kind is Kind.ORDERED and order):
         return series
+    if kind is Kind.CATEGORY and own is Kind.DATE:
+        return _read(series, kind, options)
     if kind in (Kind.CATEGORY, Kind.ORDERED):
         levels = _with_levels(series, own)
         return levels.cat.as_unordered() if kind is Kind.CATEGORY else _in_order(levels, order, own)
@@ -26,6 +28,10 @@ def as_kind(series: pd.Series, kind: Kind, order: tuple[str, ...], options: Read
         return (series - pd.Timestamp(DAY_ZERO)) / pd.Timedelta(days=1)
     if kind is Kind.NUMBER and series.dtype.kind == "b":
         return series.astype("Float64").astype(float)
+    return _read(series, kind, options)
+
+
+def _read(series: pd.Series, kind: Kind, options: ReadOptions) -> pd.Series:
     read = read_columns({"": cells_of(series)}, options, Receipt(), Progress(), {"": kind})[""]
     return pd.Series(read.array, series.index, name=series.name)
 

@@ -153,6 +153,6 @@ def _typed(
 def _table(
     columns: Mapping[str, pd.Series], name: str, path: Path | None, options: ReadOptions, receipt: Receipt
 ) -> Table:
-    frame = pd.DataFrame(columns, copy=False)
+    frame = pd.DataFrame({title: series.array for title, series in columns.items()}, copy=False)
     notes = (*receipt.doubts, *receipt.notes)
     return Table(frame, notes, name, path, options, receipt.sheets, receipt.decided, tuple(receipt.doubts))

@@ -1,10 +1,11 @@
 """Columns that tell the target by themselves, as a copy of it does, or something recorded after the event."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from engine.base.progress import Progress
 from engine.base.views import Floats, Indices
 from engine.base.wording import quoted
 from engine.data.dataset import classifies
@@ -18,7 +19,7 @@ _MOST_LEFT = 0.02
 """A column gives the target away if it leaves no more than this share of the mistakes made without it."""
 
 
-def find_giveaways(frame: pd.DataFrame, target: str, others: Iterable[str]) -> list[Suggestion]:
+def find_giveaways(frame: pd.DataFrame, target: str, others: Sequence[str], progress: Progress) -> list[Suggestion]:
     rows = np.flatnonzero(frame[target].notna())
     if len(rows) > _SAMPLE_ROWS:
         rows = np.sort(np.random.default_rng(0).choice(rows, _SAMPLE_ROWS, replace=False))
@@ -28,17 +29,19 @@ def find_giveaways(frame: pd.DataFrame, target: str, others: Iterable[str]) -> l
     tells = _tells_class if classifies(answers) else _tells_number
     truth = pd.factorize(answers, sort=True)[0]
     advice = "If it is not known beforehand, leave it out."
-    return [
-        Suggestion(name, Topic.GIVEAWAY, f"{quoted(name)} gives {quoted(target)} away. {advice}")
-        for name in others
-        if tells(*_coded(frame[name].iloc[rows]), truth)
-    ]
+    sample, found = frame if len(rows) == len(frame) else frame.iloc[rows], []
+    for place, name in enumerate(others):
+        progress.update(place / len(others))
+        if tells(*_coded(sample[name]), truth):
+            found.append(Suggestion(name, Topic.GIVEAWAY, f"{quoted(name)} gives {quoted(target)} away. {advice}"))
+    return found
 
 
 def _coded(series: pd.Series) -> tuple[Indices, bool]:
     """Ranks if the column has an order, which the flag tells. A missing value is 0."""
     has_order = kind_of(series) is not Kind.CATEGORY
-    return pd.factorize(series, sort=has_order)[0] + 1, has_order
+    values = series.to_numpy() if isinstance(series.dtype, np.dtype) else series
+    return pd.factorize(values, sort=has_order)[0] + 1, has_order
 
 
 def _tells_class(codes: Indices, has_order: bool, truth: Indices) -> bool:
@@ -49,8 +52,10 @@ def _tells_class(codes: Indices, has_order: bool, truth: Indices) -> bool:
     groupings = [codes]
     if has_order and codes.any():
         # Each class takes the stretch of values around its own, up to where the next begins.
-        present = pd.Series(codes[codes > 0]).groupby(truth[codes > 0])
-        starts = np.unique(present.quantile(0.005, interpolation="lower"))
+        known = np.flatnonzero(codes)
+        known = known[np.lexsort((codes[known], truth[known]))]
+        _, firsts, n_rows = np.unique(truth[known], return_index=True, return_counts=True)
+        starts = np.unique(codes[known][firsts + n_rows // 200])
         groupings.append(np.where(codes > 0, np.searchsorted(starts[1:], codes, "right") + 1, 0))
     return min(_mistakes(groups, truth) for groups in groupings) <= _MOST_LEFT * guessing
 
@@ -73,4 +78,5 @@ def _tells_number(codes: Indices, has_order: bool, truth: Indices) -> bool:
 
 
 def _ranks(codes: Indices) -> Floats:
-    return pd.Series(codes).rank().to_numpy(np.float64)
+    ties = np.bincount(codes)
+    return (np.cumsum(ties) - ties / 2)[codes]

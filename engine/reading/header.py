@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from engine.base.views import Flags, Indices
 from engine.reading.cells import Merge
@@ -166,8 +167,7 @@ def _numbers_as_names(top: Rows, numbers: Flags) -> Flags:
     """Years over columns that hold no years, and evenly spaced numbers along a row whose neighbours have none."""
     labels = np.zeros_like(numbers)
     values = np.full(numbers.shape, np.nan)
-    numbers = numbers & (np.arange(len(top)) < _SEARCHED_ROWS)[:, None]
-    values[numbers] = [float(text) if re.fullmatch(r"-?\d+(\.\d+)?", text) else np.nan for text in top.texts[numbers]]
+    values[numbers] = pd.to_numeric(top.texts[numbers], errors="coerce")
     is_year = (values >= 1900) & (values <= 2100) & (values % 1 == 0)
 
     def is_series(row: int) -> bool:

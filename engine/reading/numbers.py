@@ -173,7 +173,7 @@ def plain_numbers(cells: Cells) -> PlainNumbers | None:
     """The short cut for a column of nothing but unadorned numbers and the usual markers. Its top says what to try."""
     texts, start = cells.texts, cells.texts[:1000].combine_chunks().fill_null("")
     is_plain = matches(start, r"(?:-?(?:0|[1-9]\d{0,14})(?:[.,]\d+)?(?:[eE][-+]?\d+)?)?")
-    markers = pc.unique(start.filter(~is_plain)).to_pylist()
+    markers = [] if is_plain.all() else pc.unique(start.filter(~is_plain)).to_pylist()
     if not _USUAL_MARKERS.issuperset(markers):
         return None
     typed = start if cells.stored is None else start.filter(~cells.stored[:1000])

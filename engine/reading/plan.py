@@ -130,28 +130,26 @@ class Plan:
 
 def suggest_plan(table: Table, target: str | None = None, progress: Progress | None = None) -> Plan:
     """Leaves out the columns that can't help, and guesses a target if none is given."""
-    frame, progress = table.frame, progress or Progress()
-    suggestions: list[Suggestion] = []
-    for place, name in enumerate(frame.columns):
-        progress.update(place / frame.shape[1], "Looking at the columns")
-        suggestions += suggest_for(frame[name])
-    useless = {s.column for s in suggestions if s.topic in LEFT_OUT_AT_ONCE}
-    columns = tuple(
-        ColumnPlan(name, kind_of(frame[name]), Role.IGNORED if name in useless else Role.PREDICTOR)
-        for name in frame.columns
-    )
-    plan = Plan(columns, suggestions=tuple(suggestions))
-    return aim_at(table, plan, guess_target(frame, useless) if target is None else target)
+    progress, suggestions, columns = progress or Progress(), [], []
+    for place, (name, series) in enumerate(table.frame.items()):
+        progress.update(0.5 * place / table.frame.shape[1], "Looking at the columns")
+        suggestions += (found := suggest_for(series))
+        is_useless = any(advice.topic in LEFT_OUT_AT_ONCE for advice in found)
+        columns.append(ColumnPlan(str(name), kind_of(series), Role.IGNORED if is_useless else Role.PREDICTOR))
+    target = guess_target(table.frame, columns) if target is None else target
+    return aim_at(table, Plan(tuple(columns), suggestions=tuple(suggestions)), target, progress.part(0.5, 1))
 
 
-def aim_at(table: Table, plan: Plan, target: str) -> Plan:
+def aim_at(table: Table, plan: Plan, target: str, progress: Progress | None = None) -> Plan:
     """The plan with this target, and a warning for each column that gives it away. Looks at a sample of the rows."""
     place = find_column(table.frame, target)
     plan = plan.with_target(target if place is None else table.frame.columns[place])
     kept = [s for s in plan.suggestions if s.topic is not Topic.GIVEAWAY]
     useless = {s.column for s in kept if s.topic in LEFT_OUT_AT_ONCE}
     others = [column.name for column in plan.columns if column.role is not Role.TARGET and column.name not in useless]
-    return replace(plan, suggestions=(*find_giveaways(table.frame, str(plan.target), others), *kept))
+    return replace(
+        plan, suggestions=(*find_giveaways(table.frame, str(plan.target), others, progress or Progress()), *kept)
+    )
 
 
 def carry_over(old: Plan, old_table: Table, table: Table, progress: Progress | None = None) -> Plan:
@@ -162,14 +160,12 @@ def carry_over(old: Plan, old_table: Table, table: Table, progress: Progress | N
         for name in table.frame.columns
         if name in old_table.frame.columns and kind_of(table.frame[name]) is kind_of(old_table.frame[name])
     }
-    columns = tuple(
-        old.column(column.name) if column.name in same and column.name != plan.target else column
-        for column in plan.columns
-    )
-    columns = tuple(
-        replace(old.column(c.name), role=Role.TARGET) if c.name in same and c.name == plan.target else c
-        for c in columns
-    )
+
+    def kept(column: ColumnPlan) -> ColumnPlan:
+        before = old.column(column.name)
+        return replace(before, role=Role.TARGET) if column.role is Role.TARGET else before
+
+    columns = tuple(kept(column) if column.name in same else column for column in plan.columns)
     return replace(plan, columns=columns, filters=tuple(f for f in old.filters if f.column in same))
 
 

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from engine.base.wording import count, exact_number
 from engine.data.encoding import kind_of
@@ -31,18 +33,30 @@ def describe(table: Table, plan: Plan) -> str:
     return "\n".join("".join(letter if letter.isprintable() else " " for letter in line) for line in lines)
 
 
-def summary(series: pd.Series) -> str:
-    """The range or the commonest values, and how many are missing."""
+def level_counts(series: pd.Series, most: int) -> tuple[dict[str, int], int]:
+    """Rows by label for the `most` commonest, in the levels' own order, and how many labels there are in all."""
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        levels, codes = pa.array(series.cat.categories), series.cat.codes.to_numpy()
+        rows = np.bincount(codes[codes >= 0], minlength=len(levels))
+    else:
+        found = pc.value_counts(pa.array(series.astype("str") if series.dtype == object else series).drop_null())
+        levels, rows = found.field("values"), found.field("counts").to_numpy()
+    n_levels = int(np.count_nonzero(rows))
+    places = np.sort(np.argsort(-rows, kind="stable")[: min(most, n_levels)])
+    return dict(zip(map(label_of, levels.take(places).to_pylist()), rows[places].tolist(), strict=True)), n_levels
+
+
+def summary(series: pd.Series, counted: tuple[dict[str, int], int] | None = None) -> str:
+    """The range or the commonest values, and how many are missing. `counted` spares calling `level_counts` again."""
     n_missing = int(series.isna().sum())
     if n_missing == len(series):
         return "empty"
     if kind_of(series) in (Kind.NUMBER, Kind.DATE):
         text = f"{cell_text(series.min())} to {cell_text(series.max())}"
     else:
-        counts = series.value_counts(sort=kind_of(series) is Kind.CATEGORY)
-        counts = counts[counts > 0]
-        shown = [label_of(level) for level in counts.index[:5].tolist()]
-        text = f"{count(len(counts), 'value')}: {examples(shown + [''] * (len(counts) - len(shown)), 3)}"
+        counts, n_levels = counted or level_counts(series, 50)
+        shown = sorted(counts, key=lambda label: -counts[label]) if kind_of(series) is Kind.CATEGORY else list(counts)
+        text = f"{count(n_levels, 'value')}: {examples(shown[:4] + [''] * (n_levels - len(shown[:4])), 3)}"
     return f"{text}; {n_missing:,} missing" if n_missing else text
 
 

@@ -1,7 +1,7 @@
 """What each column is good for, judged by itself."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from engine.data.encoding import kind_of
 from engine.data.schema import Kind, label_of
 from engine.reading.calendar_words import plain_word
 from engine.reading.receipt import excerpt
-from engine.reading.roles import Suggestion, Topic
+from engine.reading.roles import ColumnPlan, Role, Suggestion, Topic
 from engine.reading.scales import known_order
 
 _SAMPLE_ROWS = 50_000
@@ -32,7 +32,7 @@ _TARGET_NAMES = (
 def suggest_for(series: pd.Series) -> list[Suggestion]:
     name, kind = str(series.name), kind_of(series)
     known = series.dropna() if series.hasnans else series
-    sample = known.iloc[:: len(known) // _SAMPLE_ROWS + 1]
+    sample = known.iloc[:: len(known) // _SAMPLE_ROWS + 1] if len(known) > _SAMPLE_ROWS else known
     n_values = sample.nunique()
     if len(known) == 0:
         return [Suggestion(name, Topic.CONSTANT, f"{quoted(name)} is empty.")]
@@ -48,9 +48,9 @@ def suggest_for(series: pd.Series) -> list[Suggestion]:
     return _for_text(name, known, sample, n_values) if kind is Kind.CATEGORY else []
 
 
-def guess_target(frame: pd.DataFrame, useless: Collection[str]) -> str:
+def guess_target(frame: pd.DataFrame, columns: Sequence[ColumnPlan]) -> str:
     """A column named as targets are, or else the last one that a tree could explain."""
-    names = [name for name in frame.columns if name not in useless and kind_of(frame[name]) is not Kind.DATE]
+    names = [column.name for column in columns if column.role is not Role.IGNORED and column.kind is not Kind.DATE]
     for pattern in _TARGET_NAMES:
         for name in reversed(names):
             if pattern.fullmatch(_words(name)) and not (name.lower() == "y" and {"x", "X"} & set(names[:-2])):

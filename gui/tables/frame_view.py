@@ -24,7 +24,7 @@ from engine.reading.report import cell_text
 from gui.kit import having, plain_tooltip, tones
 
 Index = QModelIndex | QPersistentModelIndex
-MOST_COPIED_CELLS = 50_000
+_MOST_COPIED_CELLS = 50_000
 _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -136,12 +136,13 @@ class FrameView(QTableView):
             rows[span.top() : span.bottom() + 1] = True
         if not columns:
             return
-        chosen = np.flatnonzero(rows)[: max(MOST_COPIED_CELLS // len(columns), 1)].tolist()
+        chosen = np.flatnonzero(rows)[: max(_MOST_COPIED_CELLS // len(columns), 1)]
+        part = self.cells.frame.iloc[chosen if self.cells.rows is None else self.cells.rows[chosen], columns]
         text = io.StringIO()
         writer = csv.writer(text, "excel-tab", lineterminator="\n")
         if rows.all():
-            writer.writerow(_for_pasting(self.cells.frame.columns[column]) for column in columns)
-        writer.writerows([_for_pasting(self.cells.value(row, column)) for column in columns] for row in chosen)
+            writer.writerow(map(_for_pasting, part.columns))
+        writer.writerows(map(_for_pasting, row) for row in part.to_numpy(object).tolist())
         QApplication.clipboard().setText(text.getvalue())
         if len(chosen) < rows.sum():
             self.informed.emit(f"Copied the first {len(chosen):,} of the {rows.sum():,} selected rows.")
@@ -169,7 +170,6 @@ class FrameView(QTableView):
 
 
 def _for_pasting(value: object) -> str:
-    text = cell_text(value)
-    if not isinstance(value, str):
-        return text.replace(",", "")
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+    if isinstance(value, str):
+        return f"'{value}" if value.startswith(("=", "+", "-", "@")) else value
+    return f"{value:.15g}" if isinstance(value, float) and value == value else cell_text(value).replace(",", "")

@@ -178,7 +178,7 @@ class DataPage(Page):
         if places := self.view.selected_columns():
             self.header.chosen = set(places)
             self.header.viewport().update()
-            self.inspector.show_columns([self.view.cells.frame.columns[place] for place in places])
+            self.inspector.show_columns([self.header.columns[place].name for place in places])
             self.commands_changed.emit()
 
     def _show_advised(self, row: int) -> None:

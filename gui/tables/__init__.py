@@ -1,0 +1,1 @@
+"""Item models and views for tables of any length."""
