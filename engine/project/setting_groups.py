@@ -4,13 +4,13 @@ from engine.base.specs import Spec, specs_of
 from engine.learn.ensemble_settings import EnsembleSettings
 from engine.learn.methods import SPECS
 
-_ORDER = ("Ensemble", "Stopping", "Splits", "Missing values", "Pruning", "Target", "Other")
+_ORDER = ("Ensemble", "Stopping", "Splits", "Empty cells", "Pruning", "Target", "Other")
 # A setting that is not named here joins the group of the one declared before it.
 _GROUP_STARTS = {
     "criterion": "Splits",
     "min_gain": "Stopping",
     "branching": "Splits",
-    "missing": "Missing values",
+    "missing": "Empty cells",
     "c45_guards": "Splits",
     "pruning": "Pruning",
     **dict.fromkeys([*specs_of(EnsembleSettings), "base"], "Ensemble"),

@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTableView, QVBoxLayout
 from engine.base.specs import Costs
 from engine.base.wording import quoted
 from gui.kit.properties import having
-from gui.kit.text import plain_label
+from gui.kit.text import plain_label, plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 _NO_PARENT = QModelIndex()
+_COLUMN_WIDTH = 170
 
 
 class _CostsModel(QAbstractTableModel):
@@ -32,7 +33,9 @@ class _CostsModel(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         side = "Predicted" if orientation == Qt.Orientation.Horizontal else "Really"
-        return f"{side} {quoted(self.classes[section])}" if role == Qt.ItemDataRole.DisplayRole else None
+        text = f"{side} {quoted(self.classes[section])}"
+        shown: dict[int, str] = {Qt.ItemDataRole.DisplayRole: text, Qt.ItemDataRole.ToolTipRole: plain_tooltip(text)}
+        return shown.get(role)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         is_mistake = index.row() != index.column()
@@ -74,7 +77,10 @@ class CostsDialog(QDialog):
         table = having(QTableView(), accessibleName="Cost of each mistake")
         table.setModel(self.model)
         table.setEditTriggers(QTableView.EditTrigger.AllEditTriggers)
-        table.horizontalHeader().setDefaultSectionSize(150)
+        table.horizontalHeader().setDefaultSectionSize(_COLUMN_WIDTH)
+        table.verticalHeader().setFixedWidth(_COLUMN_WIDTH)
+        for header in (table.horizontalHeader(), table.verticalHeader()):
+            header.setTextElideMode(Qt.TextElideMode.ElideRight)
         self._problem = plain_label(role="problem", wrap=True)
         button = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(button.Ok | button.Cancel | button.Reset)
@@ -86,7 +92,7 @@ class CostsDialog(QDialog):
         for widget in (plain_label(advice, wrap=True), table, self._problem, buttons):
             layout.addWidget(widget)
         self._problem.hide()
-        self.resize(min(190 + 150 * len(classes), 960), min(170 + 30 * len(classes), 600))
+        self.resize(min(30 + _COLUMN_WIDTH * (len(classes) + 1), 960), min(140 + 30 * len(classes), 600))
 
     @property
     def costs(self) -> Costs:

@@ -3,12 +3,14 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from engine.base.specs import Spec
 from gui.kit.editors import Editor, editor_for
 from gui.kit.text import plain_label, plain_tooltip
+
+_LONGEST_BESIDE_A_TITLE = 17
 
 
 class SpecForm(QWidget):
@@ -21,7 +23,7 @@ class SpecForm(QWidget):
     problem_changed = Signal()
 
     def __init__(self, specs: Mapping[str, Spec] | Iterable[Spec], label_width: int = 0) -> None:
-        """Given a `label_width`, titles wrap to it, so that several forms line up."""
+        """Given a `label_width`, titles wrap to it, so that several forms line up, and long choices go below theirs."""
         super().__init__()
         self.specs = {spec.name: spec for spec in (specs.values() if isinstance(specs, Mapping) else specs)}
         self.editors: dict[str, Editor] = {}
@@ -31,9 +33,8 @@ class SpecForm(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(6)
         grid.setColumnStretch(1, 1)
-        grid.setAlignment(Qt.AlignmentFlag.AlignTop)
         for place, spec in enumerate(self.specs.values()):
-            self._add_row(grid, 2 * place, spec, label_width)
+            self._add_row(grid, 3 * place, spec, label_width)
             self.editors[spec.name].show_value(spec.default)
 
     @property
@@ -87,15 +88,19 @@ class SpecForm(QWidget):
             grid.addWidget(editor.widget, row, 0, 1, 2)
         else:
             label = plain_label(spec.title, wrap=bool(label_width))
-            if label_width:
-                label.setFixedWidth(label_width)
-            grid.addWidget(label, row, 0)
-            grid.addWidget(editor.widget, row, 1)
             self._rows[spec.name].append(label)
+            if label_width and any(len(title) > _LONGEST_BESIDE_A_TITLE for title in spec.options.values()):
+                grid.addWidget(label, row, 0, 1, 2)
+                grid.addWidget(editor.widget, row + 1, 0, 1, 2)
+            else:
+                grid.addWidget(label, row, 0)
+                grid.addWidget(editor.widget, row, 1)
+                if label_width:
+                    label.setFixedWidth(label_width)
         for widget in self._rows[spec.name]:
             widget.setToolTip(plain_tooltip(spec.help))
         problem = self._problems[spec.name] = plain_label(role="problem", wrap=True)
-        grid.addWidget(problem, row + 1, 0, 1, 2)
+        grid.addWidget(problem, row + 2, 0, 1, 2)
         problem.hide()
 
     def _show_problem(self, name: str, message: str) -> None:

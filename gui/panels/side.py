@@ -3,6 +3,7 @@
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtWidgets import QLabel, QPushButton, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
+from engine.reading.roles import Role, Topic
 from gui.kit import having, plain_label, plain_tooltip, set_role
 from gui.panels.models import ModelList
 from gui.panels.recipe_form import RecipeForm
@@ -40,6 +41,9 @@ class SidePanel(QWidget):
         self.form = RecipeForm(session)
         self.objection = plain_label(role="problem", wrap=True)
         self.warning = plain_label(role="warning", wrap=True)
+        self.leave_out = having(QPushButton(), autoDefault=False)
+        set_role(self.leave_out, "link")
+        self.leave_out.clicked.connect(self._leave_out)
         self.grow_button = having(QPushButton("Grow"), minimumHeight=34, autoDefault=True)
         self.grow_button.setToolTip(plain_tooltip("Grow a model with these settings. Earlier ones stay in the list."))
         set_role(self.grow_button, "primary")
@@ -49,7 +53,7 @@ class SidePanel(QWidget):
 
         lower = having(QVBoxLayout(), spacing=6)
         lower.setContentsMargins(12, 0, 12, 10)
-        for widget in (self.objection, self.warning, self.grow_button):
+        for widget in (self.objection, self.warning, self.leave_out, self.grow_button):
             lower.addWidget(widget)
         lower.addSpacing(6)
         lower.addWidget(plain_label("Models", "section"))
@@ -59,7 +63,7 @@ class SidePanel(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(_FittedScroll(self.form), 1000)
         layout.addLayout(lower, 1)
-        self.setFixedWidth(max(264, self.fontMetrics().horizontalAdvance("Depth limit" + "Gradient boosting") + 96))
+        self.setFixedWidth(max(272, self.fontMetrics().horizontalAdvance("Depth limit" + "Gradient boosting") + 104))
         self.form.checked.connect(self._explain)
         session.changed.connect(self._explain)
 
@@ -72,6 +76,18 @@ class SidePanel(QWidget):
         if self.can_grow:
             self._session.grow()
 
+    def _giveaways(self) -> list[str]:
+        plan = self._session.plan
+        return (
+            [it.column for it in plan.suggestions if it.topic is Topic.GIVEAWAY and not plan.follows(it)]
+            if plan
+            else []
+        )
+
+    def _leave_out(self) -> None:
+        if plan := self._session.plan:
+            self._session.set_plan(plan.with_role(self._giveaways(), Role.IGNORED), "Leave out what gives it away")
+
     def _explain(self) -> None:
         plan, run = self._session.plan, self._session.run
         has_data = self._session.table is not None
@@ -82,6 +98,8 @@ class SidePanel(QWidget):
         self.objection.setVisible(has_data and bool(self.objection.text()))
         warnings = plan.warnings if plan and has_data else (_NO_DATA,)
         _show_briefly(self.warning, warnings)
+        self.leave_out.setText("Leave it out" if len(self._giveaways()) == 1 else "Leave them out")
+        self.leave_out.setVisible(bool(self._giveaways()))
         _show_briefly(self.remarks, tuple(remark for remark in run.remarks if remark not in warnings) if run else ())
 
 
