@@ -20,6 +20,7 @@ from engine.data.dataset import Dataset
 from engine.data.encoding import encode_rows, find_column
 from engine.learn import methods, single, training
 from engine.model.combine import combine
+from engine.model.describing import size_text
 from engine.model.ensemble import Ensemble, Predictor
 from engine.model.tree import Tree
 from engine.project import growing, storage
@@ -163,9 +164,7 @@ class Model:
         export_run(project.run, path, table=project.table, member=self._member, colours=project.colours)
 
     def __repr__(self) -> str:
-        model = self._predictor
-        size = count(model.n_leaves, "leaf", "leaves") if isinstance(model, Tree) else count(len(model.members), "tree")
-        return f"<Model of {quoted(model.schema.target.name)}: {size}>"
+        return f"<Model of {quoted(self._predictor.schema.target.name)}: {size_text(self._predictor)}>"
 
     @cached_property
     def _project(self) -> Document:

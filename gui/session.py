@@ -22,6 +22,8 @@ from engine.reading.plan import Plan, aim_at, suggest_plan
 from engine.reading.table import Table
 from gui.jobs import Jobs
 
+_ROWS_DECIDED_AT_ONCE = 50_000
+
 
 class Session(QObject):
     table_changed = Signal()
@@ -137,8 +139,18 @@ class Session(QObject):
 
     def set_rule(self, rule: str, quorum: int | None) -> None:
         """Switch the current ensemble's rule, which needs no training. The next one grown takes it too."""
-        if self.run:
-            self.update_run(revising.with_rule(self.run, rule, quorum), "Change the rule", merge=True)
+        if (run := self.run) is None:
+            return
+
+        def done(changed: Run) -> None:
+            if self.run is run:
+                self.update_run(changed, "Change the rule", merge=True)
+
+        if run.validation and len(run.validation.rows) > _ROWS_DECIDED_AT_ONCE:
+            revising.with_rule(replace(run, validation=None), rule, quorum)  # to refuse a bad rule here and now
+            self.jobs.start("Changing the rule", lambda _: revising.with_rule(run, rule, quorum), done, key="rule")
+        else:
+            done(revising.with_rule(run, rule, quorum))
 
     def save_view(self, key: str, value: Any) -> None:
         """Keep a JSON value in the project, to be read from `document.view`. Undo leaves it alone."""

@@ -18,6 +18,7 @@ from engine.evaluate.verdict import how_measured
 from engine.export.english import tree_english
 from engine.export.pictures import PICTURE_SUFFIXES
 from engine.learn import methods
+from engine.model.describing import size_text
 from engine.model.tree import Tree
 from engine.project import growing, scoring, sources
 from engine.project.document import Document
@@ -95,7 +96,7 @@ def _check_output(path: Path | None, flag: str, suffixes: tuple[str, ...]) -> No
 def _summary(run: Run, notes: list[str]) -> str:
     assert run.validation is not None and run.train_rows is not None
     model = run.model
-    size = count(model.n_leaves, "leaf", "leaves") if isinstance(model, Tree) else count(len(model.members), "tree")
+    size = size_text(model)
     lines = [
         f"{run.title} for {quoted(model.schema.target.name)}: {size}, grown on {count(len(run.train_rows), 'row')}.",
         scoring.headline(run),

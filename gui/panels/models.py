@@ -4,9 +4,8 @@ from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRect, QS
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from engine.base.wording import count
 from engine.evaluate.verdict import score_text
-from engine.model.tree import Tree
+from engine.model.describing import size_text
 from engine.project.run import Run
 from engine.project.scoring import headline
 from gui.kit import having, plain_tooltip, tones
@@ -18,9 +17,7 @@ _REMOVE = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
 
 def _detail(run: Run) -> str:
-    model = run.model
-    size = count(model.n_leaves, "leaf", "leaves") if isinstance(model, Tree) else count(len(model.members), "tree")
-    return " · ".join([size, *(["edited"] if run.edited else []), model.schema.target.name])
+    return " · ".join([size_text(run.model), *(["edited"] if run.edited else []), run.model.schema.target.name])
 
 
 class _Row(QStyledItemDelegate):

@@ -113,7 +113,9 @@ def test_the_list_switches_models_with_their_settings_and_removal_can_be_undone(
     assert driver.session.document.runs == (tree, forest) and side.models.count() == 2
 
 
-def test_another_rule_applies_at_once_without_training_and_follows_undo(driver, side):
+@pytest.mark.parametrize("rows_without_a_job", [0, 1000])
+def test_another_rule_applies_without_training_and_follows_undo(driver, side, monkeypatch, rows_without_a_job):
+    monkeypatch.setattr("gui.session._ROWS_DECIDED_AT_ONCE", rows_without_a_job)
     members = driver.grow(ensemble="forest", n_trees=4, max_depth=1).model.members
     driver.fill("rule", "Majority")
     driver.fill("quorum", "4")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from engine.base.progress import Progress
-from engine.base.wording import count, percent, rounded_number
+from engine.base.wording import percent, rounded_number
 from engine.drawing.colours import class_colours
 from engine.drawing.options import TreeOptions
 from engine.drawing.style import chart_figure
@@ -20,6 +20,7 @@ from engine.export.report.data_part import data_part
 from engine.export.report.look import STYLE
 from engine.export.report.markup import Html, bullets, facts, joined, table, tag
 from engine.export.report.story import Story
+from engine.model.describing import size_text
 from engine.model.ensemble import Predictor
 from engine.model.tree import Tree
 
@@ -63,7 +64,7 @@ def model_report(model: Predictor, story: Story, colours: Mapping[str, str], pro
 
 
 def _subtitle(model: Predictor, story: Story) -> str:
-    size = count(model.n_leaves, "leaf", "leaves") if isinstance(model, Tree) else count(len(model.members), "tree")
+    size = size_text(model)
     return " · ".join(filter(None, [story.method, size, story.table.name if story.table else ""]))
 
 

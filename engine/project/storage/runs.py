@@ -101,13 +101,18 @@ def _checked(settings: Mapping[str, Any]) -> dict[str, Any]:
 def _with_rows(run: Run, rows: Record, table: Table | None, progress: Progress) -> Run:
     require(table and run.plan and is_plan_of(run.plan, table), "a model refers to a table that is not there")
     assert table is not None
+    progress.check()
     joined = growing.attached(run, table, progress)
+    progress.check()
     assert joined.data is not None
     schema, n_rows = run.model.schema, rows.get("count", int)
     require(joined.data.schema == schema and joined.data.n_rows == n_rows, "a model was grown on another table")
     # Stored, not drawn again: a later release's random numbers must not turn a training row into an unseen one.
     held_out = rows.indices("held_out", "int64", None, n_rows) if rows.has("held_out") else None
-    train_rows = np.setdiff1d(np.arange(n_rows), () if held_out is None else held_out).astype(np.int64)
+    is_trained_on = np.ones(n_rows, bool)
+    if held_out is not None:
+        is_trained_on[held_out] = False
+    train_rows = np.flatnonzero(is_trained_on)
     is_parted = held_out is None or 0 < len(held_out) == n_rows - len(train_rows) < n_rows
     require(is_parted, "the held-out rows repeat, or are none or all")
     separate = scores.read_separate(rows.record("test_file"), schema) if rows.has("test_file") else None
