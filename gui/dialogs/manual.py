@@ -2,9 +2,10 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QColor, QTextCursor, QTextDocument, QTextLength, QTextTable
+from PySide6.QtGui import QColor, QImage, QTextCursor, QTextDocument, QTextLength, QTextTable
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QMessageBox, QTextBrowser, QWidget
 
 from engine import __version__
@@ -22,13 +23,27 @@ _FIRST = (
     "exports",
     "settings",
     "project-file",
+    "interface",
 )
 """The pages for an analyst, in reading order. The others follow by name."""
+_CONTENTS_WIDTH, _MARGINS = 230, 100
 
 
 def _pages() -> list[Path]:
     order = {name: place for place, name in enumerate(_FIRST)}
     return sorted(MANUAL.glob("*.md"), key=lambda page: (order.get(page.stem, len(order)), page.stem))
+
+
+class _Reader(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        """Qt would shrink a screenshot to the page by dropping pixels."""
+        if kind != QTextDocument.ResourceType.ImageResource:
+            return super().loadResource(kind, name)
+        image, ratio = QImage(str(MANUAL / QUrl(name).path())), self.devicePixelRatioF()
+        width = min(image.width(), self.window().width() - _CONTENTS_WIDTH - _MARGINS)
+        image = image.scaledToWidth(round(width * ratio), Qt.TransformationMode.SmoothTransformation)
+        image.setDevicePixelRatio(ratio)
+        return image
 
 
 class Manual(QDialog):
@@ -37,9 +52,9 @@ class Manual(QDialog):
         self.setWindowTitle("Coppice manual")
         self._pages = _pages()
         self.contents = having(QListWidget(), accessibleName="Pages", spacing=3, wordWrap=True)
-        self.contents.setFixedWidth(230)
+        self.contents.setFixedWidth(_CONTENTS_WIDTH)
         self.contents.addItems([page.read_text("utf-8").partition("\n")[0].lstrip("# ") for page in self._pages])
-        self.text = having(QTextBrowser(), openLinks=False, accessibleName="Page")
+        self.text = having(_Reader(), openLinks=False, accessibleName="Page")
         self.text.document().setDocumentMargin(20)
         self.text.anchorClicked.connect(self._follow)
         self.contents.currentRowChanged.connect(self._show_page)

@@ -18,7 +18,8 @@ Coppice is distributed with the software below, each part under its own licence.
 
 Qt and Qt for Python are used under the GNU Lesser General Public License, version 3, whose text is at the end. They
 are unchanged, and are separate files in the PySide6 and shiboken6 folders, which you may replace. Their source code is
-at https://download.qt.io/official_releases/
+at https://download.qt.io/official_releases/ and the parts that Qt takes from others, such as ICU, are listed with their
+licences at https://doc.qt.io/qt-6/licenses-used-in-qt.html
 """
 
 

@@ -1,0 +1,54 @@
+"""The bundle itself is built and self-tested by `scripts/run.py bundle`."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pandas
+import pytest
+from PIL import Image
+
+from scripts import run
+from scripts.bundling.icons import write_icon
+from scripts.bundling.notices import write_notices
+from tests.tables import ROOT
+
+
+@pytest.mark.parametrize("suffix", [".ico", ".icns"])
+def test_the_icon_is_drawn_in_each_systems_format(tmp_path, suffix):
+    with Image.open(write_icon(tmp_path / f"icon{suffix}")) as icon:
+        pixels = icon.convert("RGBA").resize((64, 64))
+    assert pixels.getpixel((0, 0))[3] == 0 and pixels.getpixel((52, 48)) == (0x1F, 0x7A, 0x56, 255)
+
+
+def test_the_notices_cover_what_is_bundled_and_only_that(tmp_path):
+    text = write_notices(tmp_path / "notices.txt", [pandas.__file__]).read_text("utf-8")
+    assert f"\npandas {pandas.__version__}\n" in text and "AQR Capital Management" in text
+    assert "GNU LESSER GENERAL PUBLIC LICENSE" in text and "\npytest " not in text
+
+
+def test_a_set_up_step_runs_again_only_when_its_inputs_change(tmp_path, monkeypatch):
+    done = []
+    monkeypatch.setattr(run, "ENVIRONMENT", tmp_path)
+    monkeypatch.setattr(run, "run", done.append)
+    run.when_changed("libraries", "pins", "install", also={"kernels": "old"})
+    run.when_changed("libraries", "pins", "install again")
+    run.when_changed("kernels", "old", "compile again")
+    run.when_changed("kernels", "new", "compile")
+    assert done == ["install", "compile"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="desktop entries are for Linux")
+def test_the_menu_entry_is_added_from_an_awkward_folder_and_removed(tmp_path):
+    bundle, home = tmp_path / "été 100% $x", tmp_path / "home"
+    for folder in ("desktop", "icons"):
+        shutil.copytree(ROOT / "resources" / folder, bundle / "_internal" / "resources" / folder)
+    script = shutil.copy(ROOT / "resources" / "desktop" / "add-to-menu.sh", bundle)
+    environment = {"HOME": str(home), "PATH": os.environ["PATH"]}
+    subprocess.run(["sh", script], env=environment, check=True)
+    entry = (home / ".local/share/applications/coppice.desktop").read_text("utf-8")
+    assert entry.count("Exec=") == 1 and f'Exec="{tmp_path}/été 100%% \\\\$x/Coppice" %f' in entry
+    assert (home / ".local/bin/coppice").readlink() == bundle / "Coppice"
+    subprocess.run(["sh", script, "--remove"], env=environment, check=True)
+    assert not list(home.rglob("*coppice*"))
