@@ -26,8 +26,8 @@ MIXED = ("stacking", "committee")
 ENSEMBLE_PRESETS: dict[str, dict[str, Any]] = {
     "bagging": {"pruning": "none"},
     "subspace": {"pruning": "none"},
-    "forest": {"pruning": "none", "min_leaf": 1, "missing": "value"},
-    "adaboost": {"pruning": "none", "max_depth": 3, "missing": "value", "learning_rate": 0.5},
+    "forest": {"pruning": "none", "min_leaf": 1, "missing": "value", "handicap": True},
+    "adaboost": {"pruning": "none", "max_depth": 3, "missing": "value", "handicap": True, "learning_rate": 0.5},
     "boosting": {"n_trees": 500, "min_leaf": None, "column_share": 0.7},
     "stacking": {"n_trees": 12},
 }

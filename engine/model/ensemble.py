@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeAlias
@@ -15,6 +16,7 @@ from engine.base.views import Bytes, Floats, Indices
 from engine.data.schema import Schema
 from engine.model.combine import SMOOTHED_RULES, Answers, Tally, check_quorum, check_rule, rules_for
 from engine.model.ensemble_combiner import Combiner
+from engine.model.ensemble_outputs import member_outputs
 from engine.model.tree import Tree
 
 _CELLS_AT_ONCE = 1 << 22  # members × rows × outputs: 32 MB for each thread, however many rows there are
@@ -84,39 +86,42 @@ class Ensemble:
         check_quorum(quorum, len(self.members))
         return replace(self, rule=rule, quorum=quorum)
 
-    def opinions(self, matrix: Floats, smoothed: bool = False, in_bag: Bytes | None = None) -> Floats:
-        """Members by rows by outputs. For many rows, ask for one of `blocks` at a time.
+    def opinions(self, matrix: Floats, smoothed: bool = False) -> Floats:
+        """Members by rows by outputs. For many rows, ask for one of `blocks` at a time."""
+        return self._opinions(matrix, [smoothed])[0]
+
+    def both_opinions(self, matrix: Floats, in_bag: Bytes | None = None) -> tuple[Floats, Floats]:
+        """Plain, and as the rules that need smoothing read them.
 
         `in_bag` has, for each row, one packed bit per member. A member that learned from a row answers NaN.
         """
-        opinions = np.empty((len(self.members), len(matrix), self.members[0].value.shape[1]))
-        for index, member in enumerate(self.members):
-            opinions[index] = member.outputs(matrix, self._smoothed_values[index] if smoothed else None)
+        opinions = self._opinions(matrix, [False, True] if SMOOTHED_RULES & self.rules.keys() else [False])
         if in_bag is not None:
-            opinions[np.unpackbits(in_bag, axis=1, count=len(self.members)).T.view(bool)] = np.nan
-        return opinions
+            opinions[:, np.unpackbits(in_bag, axis=1, count=len(self.members)).T.view(bool)] = np.nan
+        return opinions[0], opinions[-1]
 
-    def both_opinions(self, matrix: Floats, in_bag: Bytes | None = None) -> tuple[Floats, Floats]:
-        """Plain, and as the rules that need smoothing read them."""
-        plain = self.opinions(matrix, False, in_bag)
-        return plain, self.opinions(matrix, True, in_bag) if SMOOTHED_RULES & self.rules.keys() else plain
-
-    def blocks(self, n_rows: int) -> list[slice]:
-        """Runs of rows whose opinions fit in a small, fixed amount of memory. Never none."""
-        size = min(max(_CELLS_AT_ONCE // (len(self.members) * self.members[0].value.shape[1]), 1), _ROWS_AT_ONCE)
-        return [slice(start, min(start + size, n_rows)) for start in range(0, max(n_rows, 1), size)]
+    def blocks(self, n_rows: int, n_held: int | None = None) -> list[slice]:
+        """Runs of rows, never none, for which the opinions of all members, or of `n_held`, take little memory."""
+        cells = (n_held or len(self.members)) * self.members[0].value.shape[1]
+        n_blocks = max(-(-n_rows // int(np.clip(_CELLS_AT_ONCE // cells, 1, _ROWS_AT_ONCE))), 1)
+        return [slice(n_rows * block // n_blocks, n_rows * (block + 1) // n_blocks) for block in range(n_blocks)]
 
     def answers(self, matrix: Floats, progress: Progress | None = None) -> Answers:
         """Outputs and decisions in one pass. Under the voting rules, the outputs alone do not settle the decision."""
+        progress = progress or Progress()
+        only_sums = self.adds_steps or (self.combiner is None and self.rule == "sum")
 
         def answer(block: slice) -> Answers:
+            if only_sums:  # the sums stand in as one member, or one round
+                opinions = self._sums(matrix[block], progress) / (1 if self.adds_steps else len(self.members))
+            else:
+                opinions = self.opinions(matrix[block], self.combiner is None and self.rule in SMOOTHED_RULES)
             if self.combiner:
-                return self.combiner.answers(self.opinions(matrix[block]), self.schema, self.costs)
-            opinions = self.opinions(matrix[block], self.rule in SMOOTHED_RULES)
+                return self.combiner.answers(opinions, self.schema, self.costs)
             tally = Tally.of(opinions, opinions, [self.rule], self.costs)
             return tally.answers(self.rule, self.quorum, self.schema.classifies)
 
-        parts = map_threads(answer, self.blocks(len(matrix)), None, progress or Progress())
+        parts = map_threads(answer, self.blocks(len(matrix), self.per_round if only_sums else None), None, progress)
         return Answers(*(np.concatenate(pieces) for pieces in zip(*parts, strict=True)))
 
     def tally(self, matrix: Floats, progress: Progress, in_bag: Bytes | None = None) -> Tally:
@@ -134,12 +139,33 @@ class Ensemble:
     def decide(self, matrix: Floats) -> Floats | Indices:
         return self.answers(matrix).decisions
 
+    def _opinions(self, matrix: Floats, smoothings: Sequence[bool]) -> Floats:
+        opinions = np.empty((len(smoothings), len(self.members), len(matrix), self.members[0].value.shape[1]))
+        for index, member in enumerate(self.members):
+            values = [self._smoothed_values[index] if smoothed else member.value for smoothed in smoothings]
+            for place, outputs in enumerate(member_outputs(member, matrix, values)):
+                opinions[place, index] = outputs
+        return opinions
+
+    def _sums(self, matrix: Floats, progress: Progress) -> Floats:
+        """As `opinions`, added up over the rounds."""
+        sums = np.zeros((self.per_round, len(matrix), self.members[0].value.shape[1]))
+        for index, member in enumerate(self.members):
+            progress.check()
+            sums[index % self.per_round] += member_outputs(member, matrix, [member.value])[0]
+        return sums
+
     @cached_property
     def _smoothed_values(self) -> tuple[Floats, ...]:
         return tuple(smoothed_value(member) for member in self.members)
 
 
 Predictor: TypeAlias = Tree | Ensemble
+
+
+def tree_bytes(tree: Tree) -> int:
+    """About what it takes in memory, with what predicting adds to it."""
+    return 3000 + 120 * tree.n_nodes + 3 * tree.value.nbytes + 12 * len(tree.questions.keys)
 
 
 def smoothed_value(tree: Tree) -> Floats:

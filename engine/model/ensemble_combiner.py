@@ -51,6 +51,7 @@ class Combiner:
 
     def running_outputs(self, opinions: Floats, schema: Schema) -> Floats:
         """Rounds by rows by outputs: what a sum of steps gives after each round."""
+        assert self.start is not None
         scores = self.start + np.cumsum(self._steps(opinions), axis=0).transpose(0, 2, 1)
         if not schema.classifies:
             return scores

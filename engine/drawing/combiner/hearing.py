@@ -17,16 +17,18 @@ from engine.base.views import Indices
 from engine.base.wording import count, percent, rounded_number
 from engine.drawing.charts.frame import number_ticks, short, titled_axes
 from engine.drawing.colours import ink_on, mix
+from engine.drawing.combiner.placing import ABOVE
 from engine.drawing.lettering import shortened, text_width, wrap
-from engine.drawing.style import SMALLEST_TEXT, Theme, add_legend
+from engine.drawing.style import SMALLEST_TEXT, Theme, add_legend, style_axes
 from engine.evaluate.members.hearing import Hearing, Ruling
 from engine.model.combine import REJECTED
 
 _MOST_NAMED = 12
+_MOST_PARTED = 120
 _MOST_CLASSES = 12
 _ALL_SHOWN = 7
 _FAINTEST = 0.02
-_TILE_POINTS = 66
+_TILE_POINTS = 70
 _LABEL_POINTS = 110
 
 
@@ -47,7 +49,8 @@ def shown_classes(hearing: Hearing) -> Indices:
         return np.arange(len(belief))
     named = np.isin(np.arange(len(belief)), [hearing.truth, *(ruling.decision for ruling in hearing.rulings)])
     ranked = np.argsort(-(belief + named), kind="stable")
-    kept = ranked[(named | (hearing.opinions.max(axis=0) >= _FAINTEST))[ranked]][:_MOST_CLASSES]
+    strongest = belief if hearing.model.adds_steps else hearing.opinions.max(axis=0)
+    kept = ranked[(named | (strongest >= _FAINTEST))[ranked]][:_MOST_CLASSES]
     return kept[np.argsort(-belief[kept], kind="stable")]
 
 
@@ -68,11 +71,12 @@ def draw_hearing(
     n_left_out = len(colours) - len(shown_classes(hearing)) if classifies else 0
     if n_left_out:
         note += f" Not shown: {count(n_left_out, 'less likely class', 'less likely classes')}."
-    axes = titled_axes(figure, theme, title, note, "" if classifies else "y")
-    tile_share = _TILE_POINTS / max(figure.get_figheight() * 72 - 130, 2 * _TILE_POINTS)
-    grid = figure.add_gridspec(2, 1, height_ratios=(1 - tile_share, tile_share))
-    axes.set_subplotspec(grid[0])
-    width = figure.get_figwidth() * 72 - 40
+    titled_axes(figure, theme, title, note).remove()
+    # As subfigures, so that the tiles also get the width under the class names.
+    tile_share = _TILE_POINTS / max(figure.get_figheight() * 72 - 45, 2 * _TILE_POINTS)
+    above, below = figure.subfigures(2, squeeze=False, height_ratios=(1 - tile_share, tile_share), hspace=0).flat
+    axes = style_axes(above.add_subplot(), theme, "" if classifies else "y")
+    width = whole_width = figure.get_figwidth() * 72 - 16
     if classifies:
         width -= _draw_chances(axes, theme, hearing, order, colours)
         _label_bands(axes, theme, hearing, order, width)
@@ -80,11 +84,11 @@ def draw_hearing(
         width -= 40
         _draw_numbers(axes, theme, hearing, order)
     _label_members(axes, hearing, width)
-    tiles = figure.add_subplot(grid[1], xlim=(0, max(len(hearing.rulings), 2)), ylim=(0, 1))
+    tiles = below.add_subplot(xlim=(0, len(hearing.rulings)), ylim=(0, 1))
     tiles.set_axis_off()
     for place, ruling in enumerate(hearing.rulings):
         is_in_use = ruling.rule == rule or len(hearing.rulings) == 1
-        _draw_tile(tiles, theme, hearing, place, ruling, colours, is_in_use, width / tiles.get_xlim()[1] - 10)
+        _draw_tile(tiles, theme, hearing, place, ruling, colours, is_in_use, whole_width / len(hearing.rulings) - 7)
 
 
 def _draw_chances(axes: Axes, theme: Theme, hearing: Hearing, order: Indices, colours: Sequence[str]) -> float:
@@ -95,12 +99,13 @@ def _draw_chances(axes: Axes, theme: Theme, hearing: Hearing, order: Indices, co
     fills = to_rgb(empty) + (full - to_rgb(empty)) * chances[:, :, None]
     axes.imshow(np.clip(fills, 0, 1), aspect="auto", interpolation="nearest")
     axes.hlines(np.arange(1, len(classes)) - 0.5, -0.5, len(order) - 0.5, color=theme.background, linewidth=2)
-    if len(order) <= 4 * _MOST_NAMED:
-        axes.vlines(np.arange(1, len(order)) - 0.5, -0.5, len(classes) - 0.5, color=theme.background, linewidth=1.5)
-    for (row, column), chance in np.ndenumerate(chances if len(order) <= _MOST_NAMED else np.empty((0, 0))):
-        ink = ink_on(mix(empty, colours[classes[row]], round(chance, 2))) if chance > 0.1 else theme.muted
+    if len(order) <= _MOST_PARTED:
+        gap = 1.5 if len(order) <= 3 * _MOST_NAMED else 0.6
+        axes.vlines(np.arange(1, len(order)) - 0.5, -0.5, len(classes) - 0.5, color=theme.background, linewidth=gap)
+    for (row, column), chance in np.ndenumerate(chances.round(9) if len(order) <= _MOST_NAMED else np.empty((0, 0))):
+        ink = ink_on(mix(empty, colours[int(classes[row])], round(chance, 2))) if chance > 0.1 else theme.muted
         is_vote = hearing.decisions[order[column]] == classes[row]
-        text = percent(chance if chance > 0.001 or not chance else 0.001).replace("0.1%", "<1%")
+        text = "<1%" if 0 < chance < 0.01 else ">99%" if 0.99 < chance < 1 else percent(chance)
         look = {"color": ink, "fontweight": "bold" if is_vote else "normal", "in_layout": False}
         axes.text(column, row, text, look, ha="center", va="center_baseline")
     names = [short(hearing.model.schema.classes[index], _LABEL_POINTS) for index in classes]
@@ -138,7 +143,7 @@ def _draw_numbers(axes: Axes, theme: Theme, hearing: Hearing, order: Indices) ->
         keys[ruling.title] = axes.axhline(ruling.decision, color=theme.muted, linewidth=1.2, linestyle=dashes)
     axes.set(xlim=(-0.5 - len(order) / 100, len(order) * 1.01 - 0.5), ylabel=short(hearing.model.schema.target.name))
     number_ticks(axes.yaxis)
-    add_legend(axes, theme, list(keys.values()), list(keys), loc="lower left", bbox_to_anchor=(0, 1), ncols=4)
+    add_legend(axes, theme, list(keys.values()), list(keys), ncols=4, **ABOVE)
 
 
 def _label_members(axes: Axes, hearing: Hearing, width: float) -> None:
@@ -176,8 +181,8 @@ def _draw_tile(
         colour = colours[int(ruling.decision)]
         title += " ✓" if ruling.decision == hearing.truth else " ✗"
     edge = theme.text if is_in_use else "none"
-    fill = mix(theme.background, colour, 0.25)
-    axes.add_patch(Rectangle((place + 0.03, 0.02), 0.94, 0.96, fc=fill, ec=edge, linewidth=1.5, clip_on=False))
+    fill, gap = mix(theme.background, colour, 0.25), 2 / (room + 7)
+    axes.add_patch(Rectangle((place + gap, 0.02), 1 - 2 * gap, 0.96, fc=fill, ec=edge, linewidth=1.5, clip_on=False))
     answer = "\n".join(wrap(ruling.answer, room, bold=True, most_lines=2))
     for height, text, weight in [(0.85, title, "normal"), (0.5, answer, "bold"), (0.15, support, "normal")]:
         look = {"color": theme.text, "fontweight": weight, "fontsize": SMALLEST_TEXT, "in_layout": False}

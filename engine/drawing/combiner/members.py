@@ -9,8 +9,10 @@ from engine.base.views import Indices
 from engine.base.wording import percent, rounded_number
 from engine.drawing.charts.frame import leaves_axis, number_ticks, percent_ticks, say_instead, score_axis, titled_axes
 from engine.drawing.colours import class_colours, ink_on
+from engine.drawing.combiner.placing import ABOVE
 from engine.drawing.style import Theme, add_legend, style_axes
 from engine.evaluate.members.study import Study
+from engine.evaluate.members.sums import OWN_COMBINER, growing_rules
 from engine.model.ensemble import Ensemble
 
 _MOST_NAMED = 12
@@ -26,14 +28,20 @@ def draw_growth(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> 
     for (rule, scores), colour in zip(study.growth.items(), class_colours(list(study.growth)), strict=True):
         is_in_use = rule == model.rule or not model.rules
         look = {"linewidth": 3, "zorder": 3} if is_in_use else {"linewidth": 1.1}
-        (line,) = axes.plot(study.sizes, scores, color=colour, marker=marker, markersize=4, **look)  # type: ignore[arg-type]
-        keys[model.rules.get(rule, model.rule_title)] = line
+        (line,) = axes.plot(study.sizes, scores, color=colour, marker=marker, markersize=4, **look)
+        keys[growing_rules(model).get(rule, model.rule_title)] = line
+    if model.combiner and OWN_COMBINER not in study.growth:
+        keys[model.rule_title] = axes.axhline(study.standings[OWN_COMBINER].score, color=theme.text, linewidth=1.5)
     if study.member_scores is not None and study.best_member is not None:
         best = study.member_scores[study.best_member]
         keys["Best tree"] = axes.axhline(best, color=theme.muted, linewidth=1.2, linestyle="--")
+    if "max" in study.growth and model.rule != "max" and study.max_ties:
+        # Ties can sink this rule so far that all the others would be one line.
+        lowest = min(np.nanmin(scores) for rule, scores in study.growth.items() if rule != "max")
+        axes.set_ylim(bottom=max(axes.get_ylim()[0], lowest - 0.15 * (axes.get_ylim()[1] - lowest)))
     leaves_axis(axes, study.sizes[-1], unit.capitalize())
     score_axis(axes, model.schema.classifies)
-    add_legend(axes, theme, list(keys.values()), list(keys), loc="lower left", bbox_to_anchor=(0, 1), ncols=4)
+    add_legend(axes, theme, list(keys.values()), list(keys), ncols=4, **ABOVE)
 
 
 def pair_order(study: Study) -> Indices:
@@ -54,9 +62,9 @@ def draw_pairs(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> N
         say_instead(titled_axes(figure, theme, "Disagreement"), theme, "No two trees have answered the same row.")
         return
     written = (lambda value: percent(value, 1)) if classifies else rounded_number
-    axes = titled_axes(figure, theme, f"Disagreement: {written(np.nanmean(study.pairs))} on average", note)
+    axes = titled_axes(figure, theme, f"Disagreement: {written(float(np.nanmean(study.pairs)))} on average", note)
     pairs = study.pairs[order][:, order]
-    low, high = np.nanmin(pairs), np.nanmax(pairs)
+    low, high = float(np.nanmin(pairs)), float(np.nanmax(pairs))
     low, high = (low, high) if high - low > 1e-9 * high else (0, high or 1)
     ramp = LinearSegmentedColormap.from_list("ramp", theme.ramp).with_extremes(bad=theme.grid)
     image = axes.imshow(pairs, ramp, vmin=low, vmax=high, aspect="auto", interpolation="nearest")
@@ -86,7 +94,7 @@ def draw_diversity(figure: Figure, theme: Theme, study: Study, model: Ensemble) 
     keys: dict[str, Artist] = {}
     methods = np.array(model.member_methods[: len(scores)] or ["A tree"] * len(scores))
     kinds = list(dict.fromkeys(methods.tolist()))
-    for kind, colour in zip(kinds, class_colours(kinds), strict=True):
+    for kind, colour in zip(kinds, class_colours(kinds) if len(kinds) > 1 else [theme.accent], strict=True):
         own, size = methods == kind, 8 if is_few else 4
         (keys[kind],) = axes.plot(disagreement[own], scores[own], "o", color=colour, ms=size, alpha=0.75, mew=0)
     together = study.standing(model.rule, model.quorum).score
@@ -95,4 +103,4 @@ def draw_diversity(figure: Figure, theme: Theme, study: Study, model: Ensemble) 
     axes.margins(0.08)
     score_axis(axes, model.schema.classifies)
     (percent_ticks if model.schema.classifies else number_ticks)(axes.xaxis)
-    add_legend(axes, theme, list(keys.values()), list(keys), loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
+    add_legend(axes, theme, list(keys.values()), list(keys), ncols=3, **ABOVE)

@@ -1,20 +1,22 @@
 """The ways of combining, side by side, and what a stricter majority costs and gains."""
 
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from engine.base.wording import percent
+from engine.base.wording import count, percent
 from engine.drawing.charts.frame import number_ticks, percent_ticks, say_instead, titled_axes
-from engine.drawing.style import Theme
-from engine.evaluate.members.standings import Standing
+from engine.drawing.combiner.placing import ABOVE
+from engine.drawing.style import Theme, add_legend
 from engine.evaluate.members.study import Study
 from engine.model.combine import least_quorum
 from engine.model.ensemble import Ensemble
 
 _MOST_BARS_NAMED = 20
+_NOTABLE_TIES = 0.05
 
 
 def draw_rules(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> None:
@@ -22,6 +24,8 @@ def draw_rules(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> N
     classifies = model.schema.classifies
     note = f"{study.note} Lines are 95% intervals."
     note += " A rejected row is not right." if "majority" in model.rules else ""
+    if study.max_ties >= _NOTABLE_TIES:
+        note += f" Max is a tie on {percent(study.max_ties)} of the rows, as trees are certain of different classes."
     axes = titled_axes(figure, theme, "Together and alone", note, "x")
     titles = model.rules or {model.rule: model.rule_title}
     labels, values = [], []
@@ -41,7 +45,7 @@ def draw_rules(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> N
         for label, score in [(f"Best tree{method}", best), ("Average tree", np.nanmean(study.member_scores))]:
             axes.plot(score, len(labels), "D", color=theme.text, markerfacecolor=theme.background, markersize=6)
             labels.append(label)
-            values.append(score)
+            values.append(float(score))
     axes.set_yticks(range(len(labels)), labels)
     axes.set(ylim=(len(labels) - 0.5, -0.5), xlabel="Accuracy" if classifies else "RMSE (lower is better)")
     axes.margins(x=0.08)
@@ -67,28 +71,21 @@ def draw_quorum(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> 
     axes.set(xlabel="Rows decided", ylabel="Right, of those decided")
     axes.margins(0.1, 0.2)
     percent_ticks(axes.xaxis, axes.yaxis)
-    if axes.get_xlim()[1] > 1:
-        axes.set_xticks([tick for tick in axes.get_xticks() if axes.get_xlim()[0] <= tick <= 1 + 1e-9])
-    if axes.get_ylim()[1] > 1:
-        axes.set_yticks([tick for tick in axes.get_yticks() if axes.get_ylim()[0] <= tick <= 1 + 1e-9])
-    n_members = len(model.members)
-    current = model.quorum or least_quorum(n_members)
-
-    def name(text: str, standing: Standing, is_below: bool, **look: object) -> None:
-        across = (standing.coverage - axes.get_xlim()[0]) / np.ptp(axes.get_xlim())
-        side = "left" if across < 0.3 else "right" if across > 0.7 else "center"
-        at, offset = (standing.coverage, standing.score_when_decided), (0, -9 if is_below else 9)
-        axes.annotate(text, at, offset, textcoords="offset points", ha=side, va="top" if is_below else "bottom", **look)
-
-    for end in {min(points), max(points)} - {current}:
-        if current not in points or points[end].coverage != points[current].coverage:
-            name(f"{end:,} votes", points[end], end == min(points), color=theme.muted)
+    for axis in (axes.xaxis, axes.yaxis):
+        low, high = axis.get_view_interval()
+        axis.set_ticks([tick for tick in axis.get_ticklocs() if max(low, 0) <= tick <= min(high, 1 + 1e-9)])
+    ends = {points[quorum].coverage: quorum for quorum in (max(points), min(points))}
+    for quorum in ends.values():
+        at, is_least = (points[quorum].coverage, points[quorum].score_when_decided), quorum == min(points)
+        placing: dict[str, Any] = {"ha": "right", "va": "top"} if is_least else {"ha": "left", "va": "bottom"}
+        offset = (6, -8) if is_least else (-6, 8)
+        axes.annotate(count(quorum, "vote"), at, offset, textcoords="offset points", color=theme.muted, **placing)
+    current = model.quorum or least_quorum(len(model.members))
     if standing := points.get(current):
-        axes.plot(standing.coverage, standing.score_when_decided, "o", color=theme.accent, ms=10, mec=theme.background)
-        text = f"{current:,} of {n_members:,} votes: decides {percent(standing.coverage, 1)},"
-        text += f"\n{percent(standing.score_when_decided, 1)} of them right"
-        backing = {"facecolor": theme.background, "edgecolor": "none", "alpha": 0.85, "pad": 1}
-        name(text, standing, True, color=theme.text, fontweight="bold", bbox=backing)
+        at = standing.coverage, standing.score_when_decided
+        dot = axes.plot(*at, "o", color=theme.text, markersize=8, markeredgecolor=theme.background)
+        outcome = f"decides {percent(at[0], 1)}, {percent(at[1], 1)} of them right"
+        add_legend(axes, theme, dot, [f"{current:,} of {len(model.members):,} votes: {outcome}"], **ABOVE)
 
 
 def quorum_at(study: Study, coverage: float) -> int:
@@ -109,7 +106,7 @@ def draw_weights(figure: Figure, theme: Theme, model: Ensemble) -> None:
     if len(weights) <= _MOST_BARS_NAMED:
         axes.bar(places, shown, color=theme.accent)
         names = [f"{place} {method}" for place, method in zip(places, model.member_methods, strict=False)]
-        axes.set_xticks(places, names or None, **({"rotation": 90} if len(names) > 4 else {}))
+        axes.set_xticks(places, names or [str(place) for place in places], rotation=90 if len(names) > 4 else 0)
     else:
         axes.stairs(shown, np.append(places, places[-1] + 1) - 0.5, color=theme.accent, fill=True)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))

@@ -41,11 +41,14 @@ def _boost(data: Dataset, settings: Settings, sample: Sample, progress: Progress
     """The members, and the say that each has. Costs are left to the final decision."""
     matrix, truth, total = data.matrix(sample.rows), data.target[sample.rows], sample.weights.sum()
     n_classes = max(len(np.unique(truth)), 2) if data.schema.classifies else 2
-    weights, members, says = sample.weights, [], []
+    weights = sample.weights
+    members: list[Tree] = []
+    says: list[float] = []
     for member in range(settings.n_trees):
         progress.update(member / settings.n_trees)
         own = replace(settings, method=settings.base, costs=None, seed=member_seed(settings.seed, member))
-        tree = single.fit_tree(data, own, replace(sample, weights=weights), progress.silent()).tree
+        rows = replace(sample, weights=weights) if data.schema.classifies else _drawn(sample, weights, own.seed)
+        tree = single.fit_tree(data, own, rows, progress.silent()).tree
         wrongness = _wrongness(tree, matrix, truth)
         error = float((weights * wrongness).sum() / total)
         if error >= 1 - 1 / n_classes - 1e-12:  # no better than a guess
@@ -58,6 +61,12 @@ def _boost(data: Dataset, settings: Settings, sample: Sample, progress: Progress
         weights = weights * np.exp(says[-1] * (wrongness - 1))
         weights = np.maximum(weights / weights.sum(), _LIGHTEST / len(weights)) * total
     return tuple(members), np.array(says)
+
+
+def _drawn(sample: Sample, weights: Floats, seed: int) -> Sample:
+    """R2 draws its rows by weight. Weighing them alone gives trees too alike for their median to gain much."""
+    times = np.random.default_rng(seed).multinomial(max(round(sample.sizes.sum()), 1), weights / weights.sum())
+    return Sample.of(sample.rows).scaled(times)
 
 
 def _wrongness(tree: Tree, matrix: Floats, truth: Floats) -> Floats:

@@ -61,8 +61,9 @@ def bin_columns(data: Dataset, sample: Sample, threads: int | None, progress: Pr
 
     def bin_column(index: int) -> list[tuple[Strip, Bytes]]:
         column, values, ranks = data.schema.columns[index], data.distinct(index), data.ranks[index][sample.rows]
-        sizes = np.bincount(ranks, sample.sizes, len(values) + 1)[:-1]
+        sizes = np.asarray(np.bincount(ranks, sample.sizes, len(values) + 1)[:-1], np.float64)
         present = np.flatnonzero(sizes)
+        groups: list[tuple[Indices, Indices]]
         if column.kind is Kind.CATEGORY:
             groups = [(held, np.arange(len(held))) for held in _commonest_first(present, sizes)]
         else:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.base.memory import require_memory
 from engine.base.progress import Progress
 from engine.base.views import Bytes, Flags, Floats
 from engine.data.sample import Sample
@@ -58,9 +59,12 @@ class Booster:
         sample, strips = problem.sample, problem.strips
         self.start = _start(problem, self._learns)
         first = np.exp(self.start) if problem.n_classes > 1 else self.start
-        self._scores = np.repeat(first[:, None], len(sample), axis=1)
         self._strips_per_tree = max(int(np.ceil(len(strips) * settings.column_share - 1e-9)), 1)
         min_leaf, max_leaves = _size_limits(settings, sample)
+        n_bins = np.array([len(strip.lowest) + 1 for strip in strips], np.int32)
+        n_cells = int(n_bins.sum() * settings.column_share) * (max_leaves + n_lanes)
+        require_memory(8 * problem.n_scores * len(sample) + 16 * n_cells, "Use fewer classes, columns or leaves.")
+        self._scores = np.repeat(first[:, None], len(sample), axis=1)
         lanes = Lanes(
             problem.bins,
             problem.targets,
@@ -74,7 +78,7 @@ class Booster:
         self._grower = Leafwise(
             lanes,
             Cuts(lanes, min_leaf, RIDGE, LEVEL_PRIOR, LEVEL_CHARGE),
-            np.array([len(strip.lowest) + 1 for strip in strips], np.int32),
+            n_bins,
             np.array([strip.is_nominal for strip in strips]),
             self._strips_per_tree,
             max_leaves,

@@ -49,7 +49,7 @@ def fit_linear(opinions: Floats, numbers: Floats, weights: Floats, ridge: float)
     variance = np.average(wanted**2, weights=weights) or 1.0
     penalty = variance * (_ridge_to_mean(len(inputs), ridge) + 0.01 * np.eye(len(inputs)))
     slopes = np.linalg.solve((inputs * weights) @ inputs.T + penalty, inputs @ (weights * wanted))
-    return slopes, np.array([centre - slopes @ means])
+    return np.asarray(slopes, np.float64), np.array([centre - slopes @ means])
 
 
 def _ridge_to_mean(n_members: int, ridge: float) -> Floats:

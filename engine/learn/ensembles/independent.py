@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.base.memory import require_memory
 from engine.base.parallel import map_threads, thread_count
 from engine.base.progress import Progress
 from engine.data.dataset import Dataset
@@ -14,6 +15,7 @@ from engine.learn import single
 from engine.learn.ensemble_settings import BAGGED, COMMON_LIMITS
 from engine.learn.ensembles.bags import Bags, drawn_columns, member_seed
 from engine.learn.methods import TREE_PRESETS, Settings, with_defaults
+from engine.model.ensemble import tree_bytes
 from engine.model.tree import Tree
 
 _TASK_SETTINGS = ("weight", "weights_are_counts", "balance_classes", "costs")
@@ -40,9 +42,17 @@ def fit_members(data: Dataset, settings: Settings, sample: Sample, progress: Pro
             columns = drawn_columns(n_columns, settings.column_share, settings.seed, member)
         own = for_member(own, settings, member, n_members)
         rows = bags.bag(member) if bags else sample
-        return single.fit_tree(data, own, rows, quiet, columns=columns, columns_per_node=per_node).tree
+        tree = single.fit_tree(data, own, rows, quiet, columns=columns, columns_per_node=per_node).tree
+        if member == 0:
+            require_room(tree, n_members - 1)
+        return tree
 
     return tuple(map_threads(fit, range(n_members), settings.threads, progress.part(0, 1, "Growing the trees")))
+
+
+def require_room(tree: Tree, n_more: int) -> None:
+    """How large a tree gets is only known once one is grown, so the first speaks for the rest."""
+    require_memory(n_more * tree_bytes(tree), "Use fewer trees, a depth limit, or more rows per leaf.")
 
 
 def for_member(own: Settings, ensemble: Settings, member: int, side_by_side: int) -> Settings:

@@ -56,7 +56,9 @@ class Leafwise:
         self.shared_work = shared_work
         self.cell_starts = np.zeros(strips_per_tree + 1, np.int64)
         # One histogram for each leaf, and one for each lane but the first to fill on its own.
-        self.cells = np.empty(2 * int(np.sort(n_bins)[-strips_per_tree:].sum()) * (max_leaves + lanes.n_lanes), np.int64)
+        self.cells = np.empty(
+            2 * int(np.sort(n_bins)[-strips_per_tree:].sum()) * (max_leaves + lanes.n_lanes), np.int64
+        )
         n_nodes = 2 * max_leaves - 1
         self.sides = np.zeros(n_nodes * _BINS, np.uint8)
         self.left, self.strip, self.depth, self.stop, self.slot = np.zeros((5, n_nodes), np.int32)
@@ -101,7 +103,9 @@ class Leafwise:
             self.lanes.partition(lane, self.parent, self.left[self.parent], self.strip[self.parent], self.sides)
         if self.filled < 0:
             return
-        at: cython.Py_ssize_t = self.size * (self.max_leaves + lane if self.is_shared and lane else self.slot[self.filled])
+        at: cython.Py_ssize_t = self.size * (
+            self.max_leaves + lane if self.is_shared and lane else self.slot[self.filled]
+        )
         if self.is_shared or lane == 0:
             for place in range(at, at + self.size):
                 self.cells[place] = 0
@@ -224,4 +228,6 @@ class Leafwise:
                 for child in range(self.left[node], self.left[node] + 2):
                     apart: cython.double = self.lanes.gradient(self.gradient[child]) / self.weight[child]
                     apart -= self.lanes.gradient(self.gradient[node]) / self.weight[node]
-                    self.variance[node] += (self.variance[child] + apart * apart) * self.weight[child] / self.weight[node]
+                    self.variance[node] += (
+                        (self.variance[child] + apart * apart) * self.weight[child] / self.weight[node]
+                    )

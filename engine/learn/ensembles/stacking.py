@@ -41,10 +41,13 @@ def fit_stacking(
     def fit(job: int) -> Tree | None:
         number, member = divmod(job, len(methods))
         unseen = passes[number]
-        times = bags.times(member) * ~unseen if methods[member] in methods[:member] else nothing
+        is_repeat = methods[member] in methods[:member]
+        times = bags.times(member) * ~unseen if is_repeat else nothing
         rows = sample.scaled(times) if times.any() else sample.take(~unseen)
-        own = for_member(settings_of(methods[member], settings, data.schema.classifies), settings, member, len(methods))
-        tree = single.fit_tree(data, own, rows, quiet).tree
+        own = settings_of(methods[member], settings, data.schema.classifies)
+        if is_repeat and own.pruning == "cost_complexity" and own.cp is None:
+            own = replace(own, pruning="none")  # it would cost ten more trees, and the stacker evens out their noise
+        tree = single.fit_tree(data, for_member(own, settings, member, len(methods)), rows, quiet).tree
         asked = unseen[heard] if parts else heard
         opinions[member, asked] = tree.outputs(matrix[asked])
         return tree if number == len(passes) - 1 else None

@@ -39,18 +39,15 @@ class MembersView(StudyView):
         self._listed: Study | None = None
 
     def show_study(self, run: Run, model: Ensemble, study: Study) -> None:
-        self.growth.setVisible(bool(study.growth))
-        if study.growth:
-            self.growth.show_chart(partial(draw_growth, study=study, model=model))
+        self.growth.show_chart(partial(draw_growth, study=study, model=model))
         if study is not self._listed:
             self._listed = study
             self.table.fill(_fields(model, study), len(model.members))
             self.table.choose([0])
 
-    def clear(self) -> None:
-        super().clear()
+    def let_go(self) -> None:
+        super().let_go()
         self._listed = None
-        self.table.fill([], 0)
 
     def _open(self, member: int) -> None:
         self.session.show_member(member)

@@ -79,11 +79,10 @@ class OneRowView(StudyView):
             self._list_disputes(run, model, study)
         self._go_to(self._row)
 
-    def clear(self) -> None:
-        super().clear()
+    def let_go(self) -> None:
+        super().let_go()
         self.session.jobs.cancel(_JOB)
         self.hearing, self._row, self._member = None, None, 0
-        self.disputed.fill([], 0)
         self._sides.setCurrentIndex(0)
 
     def _lay_out(self) -> None:
@@ -165,7 +164,7 @@ class OneRowView(StudyView):
     def _clicked(self, axes: Axes, x: float, y: float) -> None:
         if self.hearing is None:
             return
-        if axes is axes.figure.axes[0]:
+        if axes.axison:
             self._peek(member_at(self.hearing, x, y))
         elif self.model.rules and int(x) < len(self.hearing.rulings):
             self.switch_to(self.hearing.rulings[int(x)].rule)

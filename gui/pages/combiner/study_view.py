@@ -3,7 +3,6 @@
 from engine.evaluate.members.study import Study
 from engine.model.ensemble import Ensemble
 from engine.project.run import Run
-from gui.canvas.figure_view import FigureView
 from gui.pages.view import View
 from gui.session import Session
 
@@ -17,11 +16,6 @@ class StudyView(View):
     def show_study(self, run: Run, model: Ensemble, study: Study) -> None:
         raise NotImplementedError
 
-    def clear(self) -> None:
-        """Let go of the last study's figures, which hold its models."""
-        for chart in self.findChildren(FigureView):
-            chart.show_chart(None)
-
     def show_run(self, run: Run) -> None:
         if self.study and isinstance(run.model, Ensemble):
             self.reveal()
@@ -30,7 +24,7 @@ class StudyView(View):
     def take(self, study: Study | None) -> None:
         self.study = study
         if study is None:
-            self.clear()
+            self.let_go()
         self.invalidate()
 
     def switch_to(self, rule: str) -> None:
