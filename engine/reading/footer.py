@@ -45,7 +45,9 @@ def find_other_table(grid: Grid, rows: Longs, columns: np.ndarray, header: list[
         at += int(seen.widths[at] == 1 and at + 1 < len(seen))
         cells = seen.cells(at)
         is_names = len(set(cells)) == len(cells) > 1 and fits[at] == 0
-        is_names &= clashes[at] >= min(n_typed, len(cells) - 1) or (clashes[at] > 0 and near[at] > gap)
+        # With one column of values, a record with a word there looks much like a header.
+        is_reshaped = near[at] > gap or list(seen.filled[at]) != [bool(name) for name in header]
+        is_names &= clashes[at] >= max(min(n_typed, len(cells) - 1), 2) or (clashes[at] > 0 and is_reshaped)
         if is_names and near[at] + 1 < len(rows) and list(seen.texts[at]) != header:
             return int(gap)
     return len(rows)
@@ -150,15 +152,15 @@ def _is_total(grid: Grid, above: Longs, tail: Rows, row: int, columns: np.ndarra
     # Adding up a long column takes time, so it is done only where the row could be its total.
     likely = [place for place in places if label or abs(seen[place][-1]) > np.abs(seen[place][:-1]).max()]
     sums = means = 0
-    for place in likely if len(likely) >= len(places) / 2 else ():
+    is_nameless = gaps.any() and not words.any()
+    needed = 1 if is_nameless else len(places) / 2 if label else max(len(places) / 2, 2 if len(above) > 4 else 3)
+    for place in likely if len(likely) >= needed else ():
         whole, claimed = grid.columns[place].take(above).distinct(), seen[place][-1]
         numbers = parse_numbers(whole).values(marks[place])[whole.codes]
         total, n_known = np.nansum(numbers), max(int((~np.isnan(numbers)).sum()), 1)
         sums += bool(claimed and np.isclose(claimed, total, rtol=5e-3 if label else 1e-6))
         means += bool(np.isclose(claimed, total / n_known, rtol=5e-3))
-    if label:
-        return max(sums, means) >= len(places) / 2 and (sums > 0 or words.sum() == 1)
-    return sums >= max(len(places) / 2, 1 if gaps.any() and not words.any() else 2 if len(above) > 4 else 3)
+    return sums >= needed or (bool(label) and means >= needed and words.sum() == 1)
 
 
 def _subtotals(grid: Grid, rows: Longs, body: Rows, columns: np.ndarray) -> Indices:

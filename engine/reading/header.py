@@ -100,9 +100,11 @@ def _by_values(top: Rows, full: Flags, columns: np.ndarray) -> tuple[int, int]:
     headings = after + np.flatnonzero((is_heading & (top.widths >= min(top.usual_width, 2)))[after:start])
     if len(headings) == 0 or top.widths[headings].max() < top.usual_width / 2:
         return _without_named_values(top, is_record, full, start)
-    main = _main_row(top, headings)
+    main = _main_row(top, headings, values.sum(axis=1))
     end = main + 1
-    while end < min(start, main + _MOST_STACKED) and is_heading[end] and _is_subheading(top, end, names[end]):
+    while end < min(start, main + _MOST_STACKED) and (
+        (is_heading[end] and _is_subheading(top, end, names[end])) or _names_the_rest(top, main, end, columns)
+    ):
         end += 1
     return main, end
 
@@ -118,7 +120,8 @@ def _first_record(top: Rows, is_record: Flags, full: Flags, names_most: Flags) -
         if row > start and is_record[row + 1 : row + 3].any() and not _is_repeat(top, row):
             is_early = row * 3 < len(top) - row or _is_remark(top, start)
             is_first = row <= 3 and not names_most[:row].any() and not _recurs_below(top, row)
-            is_apart = (gaps[row] or is_first) and is_early and top.widths[row] >= widest[row - 1]
+            has_rival = widest[row - 1] > 2 and (names_most[:row] & (top.widths[:row] == top.widths[row])).any()
+            is_apart = ((gaps[row] and not has_rival) or is_first) and is_early and top.widths[row] >= widest[row - 1]
             if top.widths[row] > widest[row - 1] or is_apart:
                 return int(np.flatnonzero(is_record[:row])[-1]) + 1, row + 1 + int(np.argmax(is_record[row + 1 :]))
     return 0, start
@@ -136,13 +139,13 @@ def _without_named_values(top: Rows, is_record: Flags, full: Flags, start: int) 
     return start, start
 
 
-def _main_row(top: Rows, headings: Indices) -> int:
-    """The fullest row of the last block of headings."""
+def _main_row(top: Rows, headings: Indices, n_values: Indices) -> int:
+    """The row with the most names in the last block of headings."""
     headings = headings[top.widths[headings] >= _FULL * top.widths[headings].max()]
     headings = np.array([row for row in headings[:-1] if not _is_remark(top, row)] + [headings[-1]])
     blocks = np.cumsum(_after_gap(top))[headings]
     headings = headings[blocks == blocks[-1]]
-    return int(headings[-1] if top.usual_width == 1 else headings[np.argmax(top.widths[headings])])
+    return int(headings[-1] if top.usual_width == 1 else headings[np.argmax((top.widths - n_values)[headings])])
 
 
 def _is_remark(top: Rows, row: int) -> bool:
@@ -159,6 +162,13 @@ def _is_subheading(top: Rows, row: int, names: Flags) -> bool:
     return not again.any() and (is_marked or names[top.filled[row] & (top.shapes[row] != Shape.MARKER)].all())
 
 
+def _names_the_rest(top: Rows, main: int, row: int, columns: np.ndarray) -> bool:
+    """As in a survey, where a question spans several columns and the next row lists its answers."""
+    unnamed = ~top.filled[main] & top.filled[row + 1 :].any(axis=0)
+    is_text = not top.filled[row, columns > Shape.TEXT].any()
+    return row == main + 1 and is_text and bool(unnamed[1:].any() and top.filled[row, unnamed].all())
+
+
 def _is_repeat(top: Rows, row: int) -> bool:
     return bool((top.texts[:row] == top.texts[row]).all(axis=1).any()) or len(set(top.cells(row))) < top.widths[row] / 2
 
@@ -170,24 +180,31 @@ def _numbers_as_names(top: Rows, numbers: Flags) -> Flags:
     values[numbers] = pd.to_numeric(top.texts[numbers], errors="coerce")
     is_year = (values >= 1900) & (values <= 2100) & (values % 1 == 0)
 
-    def is_series(row: int) -> bool:
+    def is_series(row: int, least: int) -> bool:
         steps = np.diff(values[row, numbers[row]])
-        even = len(steps) >= (1 if is_year[row, numbers[row]].all() else 2) and np.allclose(steps, steps[0])
+        even = len(steps) >= least - 1 and np.allclose(steps, steps[0])
         return bool((even or len(steps) > 7) and ((steps > 0).all() or (steps < 0).all()))
 
     for row in range(min(len(top) - 1, 30)):
+        own = values[row, numbers[row]]
         later = [other for other in range(row + 1, min(row + 6, len(top))) if numbers[other].any()]
-        if numbers[row].any() and later:
-            years = is_year[row, numbers[row]].all()
-            counts_up = np.array_equal(values[row, numbers[row]], np.arange(numbers[row].sum()))  # as pandas names
-            unlike = not is_year[row + 1 :, numbers[row]].any() and len(later) > 1
-            if (is_series(row) and not any(map(is_series, later)) and (years or len(later) > 2 or counts_up)) or (
-                years and unlike
-            ):
+        if len(own) and later and not _is_named_above(top, row, numbers[row]):
+            are_years = is_year[later][:, numbers[row]].all()
+            stands_alone = not any(is_series(other, 2 if are_years else 3) for other in later)
+            if is_year[row, numbers[row]].all():
+                is_unlike = len(later) > 1 and not is_year[row + 1 :, numbers[row]].any()
+                labels[row] = numbers[row] & (is_unlike or (is_series(row, 2) and stands_alone))
+            elif is_series(row, 3) and stands_alone and (len(later) + len(own) > 5 or own[0] == 0):
                 labels[row] = numbers[row]
-        if numbers[row].sum() > numbers.shape[1] / 2:
+        if len(own) > numbers.shape[1] / 2:
             break  # past here, such a row is chance
     return labels
+
+
+def _is_named_above(top: Rows, row: int, columns: Flags) -> bool:
+    """Whether a row right above gives each of these columns a name of its own."""
+    names = set(top.texts[row - 1, columns & (top.shapes[row - 1] == Shape.TEXT)])
+    return row > 0 and len(names) == columns.sum() and top.widths[row - 1] >= top.widths[row] - 1
 
 
 def _first_full_row(top: Rows, full: Flags) -> int:

@@ -34,6 +34,7 @@ WRITTEN = (
 DECIMAL_COMMA = Remark("read with a decimal comma")
 _SIGNS = {"point": r"\.", "comma": ","}
 _USUAL_MARKERS = frozenset(("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "?", "-", "."))
+_FOOTNOTE = r"([\d%]) ?(?:[*†‡]+|\[\w{1,2}\]| \([a-z]\)| [bepr])$"
 _INFINITY = r"[-+]?(?i:inf|infinity|∞)"
 
 
@@ -117,6 +118,9 @@ class Numbers:
             remarks.append(DECIMAL_COMMA)
         elif self.grouped:
             remarks.append(Remark("read as numbers with thousands marks"))
+        if (flagged := self.found & matches(self.column.texts, f".*{_FOOTNOTE}")).any():
+            shown = excerpt(self.column.commonest(flagged, 1)[0])
+            remarks.append(Remark(f"footnote marks are dropped, as in {shown}", topic="footnotes"))
         if (short := self.found & matches(self.column.texts, r".*\d ?[kKMB]")).any():
             place = int(np.argmax(short))
             shown = f"{excerpt(self.column.texts[place].as_py())} is read as {self.values(mark)[place]:,.10g}"
@@ -214,9 +218,10 @@ def _narrowed(texts: pa.Array) -> pa.Array:
 
 
 def _spelled_out(texts: pa.Array) -> pa.Array:
-    """An accountant's "$ -" as 0, and 125K with its zeros. M and B need more to go on: 12M may be months."""
-    if not pc.any(pc.match_substring_regex(texts, "[-kKMB]$")).as_py():
+    """Without footnote marks, "$ -" as 0, and 125K with its zeros. M and B need more to go on: 12M may be months."""
+    if not pc.any(pc.match_substring_regex(texts, f"[-kKMB]$|{_FOOTNOTE}")).as_py():
         return texts
+    texts = pc.replace_substring_regex(texts, _FOOTNOTE, r"\1")
     texts = pc.replace_substring_regex(texts, rf"^(\p{{Sc}}){_SPACE}*-$", r"\1 0")
     if matches(texts, r"\p{Sc}[\d.]+ ?[kKMB]|\d+\.\d+ ?[kKMB]|\d{2,}[kK]").any():
         for letters, power in (("kK", 3), ("M", 6), ("B", 9)):

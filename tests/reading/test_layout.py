@@ -39,6 +39,7 @@ BELOW = [
     "Total,,82,22.6\n",
     "\nTotal,,82,\n",
     ",,82,22.6\n",
+    ",,82,3.8\n",
     ",Total,82,22.6\n",
     "Grand Total,,82,22.6\nSource: our own till\n",
     "Total,,82,22.6\nAverage,,13.67,3.77\n",
@@ -139,6 +140,16 @@ def test_an_odd_record_is_still_a_record(read, record, is_first):
         ("red,big,yes\nblue,small,no\nred,small,yes\nblue,big,no\n", ["Column 1", "Column 2", "Column 3"], 4),
         ("name\nAnn Lee\nBo Chan\nCy Dow\n", ["name"], 3),
         ("height\n1.5\n1.7\n", ["height"], 2),
+        (
+            "fruit,east,west,all\nApples,10,20,30\nPears,5,,5\nPlums,7,1,8\nFigs,3,1,4\n",
+            ["fruit", "east", "west", "all"],
+            4,
+        ),
+        ("a,b,c\n1,2,3\n7,8,1\n4,5,1\n9,2,2\n", ["a", "b", "c"], 4),
+        ("sample,400,410,420,430\nA,0.1,0.2,0.15,0.3\nB,0.2,0.1,0.35,0.3\n", ["sample", "400", "410", "420", "430"], 2),
+        ("id,Own,,age\n,Car,Bike,\n1,Car,,30\n2,Car,Bike,41\n", ["id", "Own Car", "Own Bike", "age"], 2),
+        ("logger,7,v2\nhour,volts,heat\n1,12.5,3\n2,12.4,2.5\n", ["hour", "volts", "heat"], 2),
+        ("n,t,age\nAnn,X,3\nBo,Y,4\n\nCy,Z,lost\n" + "Di,X,5\nEd,Y,6\n" * 9, ["n", "t", "age"], 21),
         ("a,b\n1,2\n", ["a", "b"], 1),
         ("a,b\n,\nNA,NA\n1,2\n3,7\n", ["a", "b"], 3),
         ("x,y,n\n1,yes,4\n2,no,6\n", ["x", "y", "n"], 2),
@@ -188,6 +199,6 @@ def test_a_doubtful_separator_is_questioned(read):
     text = "net\tsize\n" + "362 461,27\tgrößer\n191 225,17\tit's\n544 538,55\t#N/A\n"
     table = read(text)
     assert table.decided["separator"] == "tab" or said(table.doubts, "tabs", "choose that separator")
-    assert rows_of(read(text, separator="tab"))[0] == [362461.27, "big"]
+    assert rows_of(read(text, separator="tab"))[0] == [362461.27, "größer"]
     assert said(read("a  b\n1  2\n3  4\n").doubts, "spaces", "choose that separator")
     assert read("a,b\nx;y,1\nz;w,2\n").doubts == ()
