@@ -4,6 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from engine.evaluate.trials import Trial, trees_of, weights_of
 from engine.learn import single, training
 from engine.learn.methods import Settings
 from engine.learn.training import Fit
-from engine.model.ensemble import Predictor
+from engine.model.ensemble import Predictor, tree_bytes
 from engine.model.tree import Tree
 
 _MOST_BYTES = 400_000_000
@@ -32,10 +33,17 @@ class Fold:
     test_weights: Floats
 
 
+_last_assigned: WeakKeyDictionary[Dataset, tuple[tuple[int, int], Indices]] = WeakKeyDictionary()
+"""Every view of a score asks for the folds again, and dealing a million rows takes a while."""
+
+
 def folds_of(data: Dataset, n_folds: int, settings: Settings) -> Iterator[Fold]:
     """They depend on the table and the seed alone, so that every method meets the same ones. None for a single row."""
     rows = np.arange(data.n_rows)
-    fold_of = assign_folds(data, rows, n_folds, settings.seed)
+    asked, fold_of = _last_assigned.get(data, (None, rows))
+    if asked != (n_folds, settings.seed):
+        fold_of = assign_folds(data, rows, n_folds, settings.seed)
+        _last_assigned[data] = (n_folds, settings.seed), fold_of
     if data.weights is not None and settings.weights_are_counts:
         yield from _folds_of_counts(data, data.weights, fold_of, n_folds, settings.seed)
     elif data.n_rows > 1:
@@ -79,7 +87,7 @@ class _Memory:
 
     def put(self, key: Hashable, fit: Fit) -> None:
         trees = trees_of(fit.sizes.largest if fit.sizes else fit.model)
-        size = sum(3000 + 120 * tree.n_nodes + 2 * tree.value.nbytes for tree in trees)
+        size = sum(map(tree_bytes, trees))
         with self._lock:
             self._fits[key] = fit, size
             while len(self._fits) > _MOST_FITS or sum(size for _, size in self._fits.values()) > _MOST_BYTES:

@@ -65,7 +65,9 @@ def permutation_importance(
     pooled, weights = np.concatenate(matrices), np.concatenate([trial.weights for trial in trials])
     donors = np.split(_shuffles(weights), np.cumsum([len(trial.rows) for trial in trials])[:-1])
     repeated = [trial.take(np.repeat(np.arange(len(trial.rows)), _SHUFFLES)) for trial in trials]
-    copies = [np.repeat(matrix, _SHUFFLES, axis=0) for matrix in matrices]
+    copies = [
+        matrix.take(np.arange(len(matrix)).repeat(_SHUFFLES), axis=0) for matrix in matrices
+    ]  # `take` frees the GIL
     quiet = progress.silent()
     intact = [_losses(trial, trial.answers(matrix, quiet)) for trial, matrix in zip(trials, matrices, strict=True)]
 

@@ -68,9 +68,10 @@ def decision_regions(model: Predictor, data: Dataset, across: int, up: int, prog
 
     grid_x, grid_y = (grid.ravel() for grid in np.meshgrid(x.probes, y.probes))
     outputs, decisions = np.zeros((len(grid_x), schema.n_outputs)), []
+    matrix = np.empty((len(grid_x), len(schema.columns)))
     for place, row in enumerate(companions):
         progress.update(place / len(companions), "Asking the model")
-        matrix = np.repeat(data.matrix(np.array([row])), len(grid_x), axis=0)
+        matrix[:] = data.matrix(np.array([row]))
         matrix[:, across], matrix[:, up] = grid_x, grid_y
         answers = Trial.of(model, data, companions).answers(matrix, progress.silent())
         outputs += answers.outputs / len(companions)

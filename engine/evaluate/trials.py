@@ -102,7 +102,8 @@ class Trial:
 
     def pieces(self) -> list[Trial]:
         """Runs of its rows, each small enough to leave memory free and Cancel quick."""
-        step = max(_CELLS_AT_ONCE // len(self.model.schema.columns), 256)
+        schema = self.model.schema
+        step = max(_CELLS_AT_ONCE // max(len(schema.columns), schema.n_outputs), 256)
         return [self.take(slice(start, start + step)) for start in range(0, len(self.rows), step)]
 
     def at_most(self, n_rows: int) -> Trial:

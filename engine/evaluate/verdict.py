@@ -102,9 +102,7 @@ def _caution(validation: Validation) -> str:
         return ""
     if validation.classifies and (auc := validation.clear_auc):
         sought = _class_name(validation, validation.class_of_interest)
-        return (
-            f"It is not right more often than that, but it does tell which rows are likelier {sought} (AUC {auc:.2f})."
-        )
+        return f"That is no sure lead, but it does tell which rows are likelier {sought} (AUC {auc:.2f})."
     if lead < 0:
         return "That is worse than guessing."
     is_ahead = (validation.score > validation.baseline_score) == validation.classifies

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.base.errors import CoppiceError
 from engine.evaluate.trials import with_costs
+from engine.evaluate.verdict import rehearse
 from engine.learn import single
 from engine.model.ensemble import Ensemble
 from engine.model.tree import Tree
@@ -47,9 +48,12 @@ def decides_by_votes(run: Run) -> bool:
 
 
 def with_rule(run: Run, rule: str, quorum: int | None = None) -> Run:
+    """Unlike the others it decides every tested row again, which takes a moment on a large table."""
     if not isinstance(run.model, Ensemble):
         raise CoppiceError("A single tree has no rule to change.")
     model, choice = run.model.with_rule(rule, quorum), {"rule": rule, "quorum": quorum}
     settings = replace(run.settings, rule=rule, quorum=quorum)
     validation = run.validation and run.validation.with_rule(rule, quorum)
+    if validation:
+        rehearse(validation)
     return replace(run, model=model, settings=settings, chosen={**run.chosen, **choice}, validation=validation)

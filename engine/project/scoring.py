@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.base.memory import require_memory
 from engine.base.progress import Progress
 from engine.base.wording import count, percent, quoted
 from engine.data.dataset import Dataset
@@ -26,6 +27,11 @@ _QUICK_CELLS = 200_000
 def score_run(run: Run, progress: Progress) -> Run:
     if run.data is None or run.train_rows is None:
         return run
+    n_tested = len(run.held_out) if run.held_out is not None else (run.separate or run.data).n_rows
+    # Every row's chances are kept, and held twice while they are joined.
+    require_memory(
+        16 * n_tested * run.data.schema.n_outputs, "Test on a small share of held-out rows, or merge classes."
+    )
     counts = run.settings.weights_are_counts
     validation = measure(examination(run, progress), run.data, run.train_rows, counts, progress)
     if run.threshold is not None:

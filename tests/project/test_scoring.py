@@ -1,10 +1,12 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.inspection import permutation_importance
 
+from engine.base import memory
 from engine.base.errors import Cancelled, CoppiceError
 from engine.base.progress import Progress
 from engine.evaluate.regions import decision_regions, leading_columns
@@ -105,6 +107,14 @@ def test_a_tiny_table_gets_a_headline(n_rows, validation):
 def test_pure_noise_gets_a_single_leaf_and_a_sentence_that_says_so():
     run = scored(signal_table(600).drop(columns=["strong", "kind"]))
     assert scoring.headline(run).startswith('No column explains "y" better than chance')
+
+
+def test_a_score_that_cannot_fit_in_memory_is_refused_before_any_fold_is_grown(monkeypatch):
+    run = grow_run(*planned(signal_table()), "cart", {}, ValidationPlan(), Progress())
+    monkeypatch.setattr(memory, "_ALWAYS_FITS", 0)
+    monkeypatch.setattr(memory.psutil, "virtual_memory", lambda: SimpleNamespace(available=100))
+    with pytest.raises(CoppiceError, match="held-out rows"):
+        scoring.score_run(run, Progress())
 
 
 def test_scoring_stops_when_it_is_cancelled():

@@ -34,7 +34,7 @@ class CompareView(View):
         self._failures: list[str] = []
         self.sentence = plain_label(role="strong", wrap=True, selectable=True)
         self.table = Grid("Models compared", sortable=True)
-        self.table.setMinimumWidth(430)
+        self.table.setMinimumWidth(38 * self.fontMetrics().averageCharWidth() + 220)
         self.table.row_chosen.connect(self._select)
         self.table.row_opened.connect(lambda: session.page_requested.emit("Tree"))
         self.note = plain_label(role="small", wrap=True)
