@@ -10,12 +10,14 @@ import numpy as np
 import pandas as pd
 
 from engine.base.errors import CoppiceError
+from engine.base.memory import require_memory
 from engine.base.parallel import map_threads
 from engine.base.progress import Progress
 from engine.base.ragged import starts_of
 from engine.base.views import Flags, Floats, Indices, Ints, Longs
 from engine.base.wording import quoted, suggestion
 from engine.data.encoding import date_part_columns, describe_column, encode_column, find_column, kind_of
+from engine.data.ranking_kernel import rank_in_order
 from engine.data.schema import Column, Kind, Schema
 
 MOST_CLASSES = 1000
@@ -139,6 +141,7 @@ def encode_table(
             columns += date_part_columns(name) if name in dated else []
     if not columns:
         raise CoppiceError(f"There is no column left to explain {quoted(target)} with.")
+    require_memory(12 * len(columns) * len(frame), "Use fewer rows or columns.")
     ranks = np.empty((len(columns), len(frame)), np.int32)
     sources = [frame[column.table_name] for column in columns]
 
@@ -147,11 +150,12 @@ def encode_table(
 
     stage = (progress or Progress()).part(0, 1, "Sorting the columns")
     values = map_threads(rank, range(len(columns)), threads if len(frame) > 20_000 else 1, stage)
+    value_starts = starts_of(np.array([len(distinct) for distinct in values]))
     return Dataset(
         Schema(tuple(columns), target_column),
         ranks,
-        np.concatenate(values),
-        starts_of(np.array([len(distinct) for distinct in values])),
+        _joined(values),
+        value_starts,
         np.array(encode_column(target_column, frame[target])),
         None if weights is None else weights[usable],
         np.flatnonzero(usable),
@@ -195,23 +199,36 @@ def _rank_column(column: Column, encoded: Floats, ranks: Ints) -> Floats:
     if column.has_levels:
         ranks[:] = np.nan_to_num(encoded, nan=len(column.levels))
         return np.append(np.arange(len(column.levels), dtype=float), np.nan)
-    known = np.flatnonzero(~np.isnan(encoded))
-    order = np.argsort(encoded) if len(known) == len(encoded) else known[np.argsort(encoded[known])]
-    ordered = encoded[order]
-    is_new = np.ones(len(ordered), bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
-    distinct = ordered[is_new] + 0.0  # turns -0.0 into 0.0
-    ranks[:] = len(distinct)
-    ranks[order] = np.cumsum(is_new, dtype=np.int32) - 1
-    return np.append(_made_finite(distinct), np.nan)
+    encoded, is_missing = np.ascontiguousarray(encoded), np.isnan(encoded)
+    if is_missing.any():  # numpy's quick sort is for arrays without NaN
+        known = np.flatnonzero(~is_missing)
+        order = known[np.argsort(encoded[known])]
+    else:
+        order = np.argsort(encoded)
+    distinct = np.empty(len(order) + 1)
+    n_values = rank_in_order(encoded, order, ranks, distinct)
+    ranks[is_missing], distinct[n_values] = n_values, np.nan
+    _make_finite(distinct[:n_values])
+    return distinct if n_values == len(order) else distinct[: n_values + 1].copy()
 
 
-def _made_finite(distinct: Floats) -> Floats:
+def _joined(parts: list[Floats]) -> Floats:
+    """Empties `parts` as it goes, so that the values are never held twice."""
+    joined = np.empty(sum(map(len, parts)))
+    end = len(joined)
+    while parts:
+        part = parts.pop()
+        joined[end - len(part) : end] = part
+        end -= len(part)
+    return joined
+
+
+def _make_finite(distinct: Floats) -> None:
     """An infinity stands just beyond the finite values, so that every threshold is a real number."""
     if len(distinct) == 0 or np.isfinite(distinct[[0, -1]]).all():
-        return distinct
+        return
     finite = distinct[np.isfinite(distinct)]
     low, high = (float(finite[0]), float(finite[-1])) if len(finite) else (0.0, 0.0)
     step = max(1.0, abs(low), abs(high))
     largest = np.finfo(float).max
-    return np.clip(distinct, max(low - step, -largest), min(high + step, largest))
+    np.clip(distinct, max(low - step, -largest), min(high + step, largest), out=distinct)

@@ -19,7 +19,7 @@ from engine.splits.search import Found, Scores, Search
 from engine.splits.search_kernel import ALIKE, GAINLESS, TOO_SMALL
 
 _SLACK = 1e-6  # rows that were shared out add up only nearly
-_LISTS_PER_SORT = 7  # carrying this many sorted lists down a level takes as long as sorting one column
+_LISTS_PER_SORT = 3  # carrying this many sorted lists down a level takes as long as sorting one column
 
 
 def columns_for(data: Dataset, settings: Settings, sample: Sample) -> Columns:

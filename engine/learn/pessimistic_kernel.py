@@ -10,8 +10,6 @@ from cython.cimports.libc.math import pow, sqrt
 if not cython.compiled:
     from engine.base.views import Index, Ints, ReadBytes
 
-COMPILED = cython.compiled
-
 
 def estimated_errors(weight: float, errors: float, confidence: float, z: float) -> float:
     """The top of the confidence interval for a leaf's errors. `z` is the normal quantile of `1 - confidence`."""

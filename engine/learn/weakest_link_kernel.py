@@ -7,8 +7,6 @@ import numpy as np
 if not cython.compiled:
     from engine.base.views import Floats, Index, Ints, ReadFloats, ReadInts
 
-COMPILED = cython.compiled
-
 
 class Heaps:
     """Skew heaps of nodes, the dearest on top. A heap goes by its top node, or by -1 if it is empty."""

@@ -7,8 +7,6 @@ from cython.cimports.libc.math import fabs, floor, log10, pow
 if not cython.compiled:
     from engine.base.views import Flag
 
-COMPILED = cython.compiled
-
 
 def short_decimal(low: float, high: float, near: float, reach: float) -> float:
     """The shortest decimal from `low` to just under `high` that is within `reach` of `near`."""

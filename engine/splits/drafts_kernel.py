@@ -12,7 +12,6 @@ if not cython.compiled:
     from engine.splits.decimals_kernel import threshold_between
     from engine.splits.segment_kernel import Segment
 
-COMPILED = cython.compiled
 _INFINITY = cython.declare(cython.double, np.inf)
 
 

@@ -11,7 +11,6 @@ if not cython.compiled:
     from engine.base.views import Flag, FloatGrid, Index
     from engine.splits.decimals_kernel import short_decimal, threshold_between
 
-COMPILED = cython.compiled
 _MOST_POINTS = cython.declare(cython.Py_ssize_t, 4096)
 _INFINITY = cython.declare(cython.double, np.inf)
 

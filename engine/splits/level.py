@@ -17,12 +17,14 @@ from engine.splits import level_kernel
 
 HEAVIEST = -3
 """In place of a branch for missing values, until the rows have been counted."""
+_MOST_WHOLE = 1e9  # its square fits in 64 bits
 
 
 class Level:
-    def __init__(self, data: Dataset, starts: Ints, items: Sample, is_plain: bool) -> None:
-        """`is_plain` says that every size and weight is 1."""
-        self.data, self.starts, self.items, self.is_plain = data, starts, items, is_plain
+    def __init__(self, data: Dataset, starts: Ints, items: Sample, is_whole: bool, is_plain: bool) -> None:
+        """`is_whole` says that each item's size and weight are the same whole number, and `is_plain` that it is 1."""
+        self.data, self.starts, self.items = data, starts, items
+        self.is_whole, self.is_plain = is_whole, is_plain
         self.n_nodes = len(starts) - 1
         self.labels = data.labels.take(items.rows)
         self.class_weights = np.zeros((self.n_nodes, data.schema.n_outputs))
@@ -38,8 +40,15 @@ class Level:
 
     @staticmethod
     def root(data: Dataset, sample: Sample) -> Level:
-        is_plain = bool((sample.sizes == 1).all() and (sample.weights == 1).all())
-        return Level(data, np.array([0, len(sample)], np.int32), sample, is_plain)
+        total = sample.weights.sum()
+        is_whole = bool(
+            total < _MOST_WHOLE
+            and (sample.weights == sample.sizes).all()
+            and (sample.sizes == np.floor(sample.sizes)).all()
+        )
+        return Level(
+            data, np.array([0, len(sample)], np.int32), sample, is_whole, bool(is_whole and total == len(sample))
+        )
 
     def sample_at(self, node: int) -> Sample:
         return self.items.take(np.arange(self.starts[node], self.starts[node + 1]))
@@ -110,13 +119,15 @@ class Descent:
         level_kernel.place(self, self._child_weights, sources, fractions)
         if above.is_plain and not spreads:
             sizes = weights = above.items.sizes[: self.n_items]
+        elif above.is_whole and not spreads:
+            sizes = weights = above.items.sizes.take(sources)
         else:
             sizes, weights = (
                 _taken(above.items.sizes, sources, fractions),
                 _taken(above.items.weights, sources, fractions),
             )
         items = Sample(above.items.rows.take(sources), sizes, weights)
-        return Level(above.data, self.starts, items, above.is_plain and not spreads)
+        return Level(above.data, self.starts, items, above.is_whole and not spreads, above.is_plain and not spreads)
 
 
 def _taken(amounts: Floats, sources: Ints, fractions: Floats) -> Floats:

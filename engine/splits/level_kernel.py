@@ -12,7 +12,6 @@ if not cython.compiled:
     from engine.base.views import FloatGrid, Floats, Index, Ints, Longs, ReadFloats, ReadIntGrid, ReadInts
     from engine.model.routing_kernel import Router
 
-COMPILED = cython.compiled
 _SPREAD = cython.declare(cython.int, SPREAD)
 
 

@@ -13,8 +13,6 @@ import numpy as np
 if not cython.compiled:
     from engine.base.views import Index, IntGrid, ReadInts
 
-COMPILED = cython.compiled
-
 
 class Mover:
     def __init__(self, descent: Any, lists: IntGrid, moved: IntGrid) -> None:

@@ -12,7 +12,6 @@ if not cython.compiled:
     from engine.splits.scorer_kernel import Scorer
     from engine.splits.subset_kernel import sort_by
 
-COMPILED = cython.compiled
 _MOST_VALUES = cython.declare(cython.Py_ssize_t, MOST_MERGED_VALUES)
 
 

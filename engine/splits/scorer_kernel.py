@@ -13,8 +13,6 @@ if not cython.compiled:
     from engine.splits.segment_kernel import Segment
     from engine.splits.tails_kernel import log_chi_square_tail, log_f_tail
 
-COMPILED = cython.compiled
-
 
 def whole_logs(most: int) -> np.ndarray:
     """x log x for the whole numbers up to `most`, which is most of what entropy asks for."""

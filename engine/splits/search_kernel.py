@@ -18,7 +18,6 @@ if not cython.compiled:
     from engine.splits.subset_kernel import Subsets
     from engine.splits.threshold_kernel import Cutter
 
-COMPILED = cython.compiled
 # Merits that stand for no split. A real one is above them all.
 ALIKE, TOO_SMALL, GAINLESS = -3e300, -2e300, -1e300
 _ALIKE = cython.declare(cython.double, ALIKE)
@@ -84,7 +83,9 @@ class Searcher:
                         merits[place, slot], drawn[place, slot] = self.merit, deck[turn]
                         if self.has_guards:
                             informations[place, slot] = self.information
-                    best = max(best, self.merit)
+                    if self.merit > best + 1e-11:
+                        best = self.merit
+                        self.segment.keep()
 
     def describe(self, columns: ReadInts, drafts: Drafts, found: Any) -> None:
         """Search each of the nodes again, on a column that was scored as a split, and this time write it down."""

@@ -19,14 +19,15 @@ cdef class Segment:
     cdef ReadInts starts, rows, labels, slots
     cdef ReadFloats weights, sizes, amounts, node_weight, node_size, node_scatter
     cdef ReadFloatGrid class_weights
-    cdef Flag is_plain, has_lists
+    cdef Flag is_plain, is_whole, has_lists
     cdef IntGrid lists
 
     cdef Index node, column, n_items, n_known, n_runs
-    cdef Ints entries, buckets
+    cdef Ints entries, buckets, kept, kept_column
     cdef LongGrid keys
 
     cdef void load(self, Index node, Index column) noexcept nogil
+    cdef void keep(self) noexcept nogil
     cdef Index rank_at(self, Index place) noexcept nogil
     cdef double value_at(self, Index place) noexcept nogil
     cdef void sort(self) noexcept nogil

@@ -12,7 +12,6 @@ if not cython.compiled:
     from engine.base.views import Flag, Index, IntGrid, ReadInts
     from engine.splits.interval_kernel import Intervals
 
-COMPILED = cython.compiled
 _MOST_BITS = cython.declare(cython.int, 11)
 _FEW = cython.declare(cython.int, 24)
 
@@ -54,9 +53,12 @@ class Segment:
         self.node_size = level.size
         self.node_scatter = level.scatter
         self.is_plain = level.is_plain
+        self.is_whole = level.is_whole
         self.slots = slots
         self.has_lists = lists is not None
         self.lists = lists if self.has_lists else np.empty((0, 0), np.int32)
+        self.kept = np.empty(0 if self.has_lists else len(level.items), np.int32)
+        self.kept_column = np.full(level.n_nodes, -1, np.int32)
 
     def fill_lists(self, columns: ReadInts, lists: IntGrid) -> None:
         """Sort the root by each of `columns`, into a row of `lists`."""
@@ -74,6 +76,9 @@ class Segment:
             slot: Index = self.slots[column]
             for place in range(n_items):
                 self.entries[place] = self.lists[slot, start + place]
+        elif self.kept_column[node] == column:
+            for place in range(n_items):
+                self.entries[place] = self.kept[start + place]
         else:
             self.sort()
         n_known = n_items
@@ -85,6 +90,14 @@ class Segment:
         for place in range(n_known):
             n_runs += self.entries[place] & 1
         self.n_known, self.n_runs = n_known, n_runs
+
+    def keep(self) -> None:
+        """Spare sorting this segment again, until another of its node is kept."""
+        if not self.has_lists and not self.is_dynamic:
+            start: Index = self.starts[self.node]
+            self.kept_column[self.node] = self.column
+            for place in range(self.n_items):
+                self.kept[start + place] = self.entries[place]
 
     def rank_at(self, place: Index) -> Index:
         return self.ranks[self.column, self.rows[self.entries[place] >> 1]]

@@ -8,7 +8,6 @@ if not cython.compiled:
     from engine.base.views import Floats, Index, Ints
     from engine.splits.scorer_kernel import Scorer
 
-COMPILED = cython.compiled
 _MOST_TO_TRY_ALL = cython.declare(cython.int, 12)
 _MOST_ORDERS = cython.declare(cython.int, 8)
 _MOST_CLIMBS = cython.declare(cython.int, 10)

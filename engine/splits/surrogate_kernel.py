@@ -9,8 +9,6 @@ if not cython.compiled:
     from engine.splits.drafts_kernel import Drafts
     from engine.splits.segment_kernel import Segment
 
-COMPILED = cython.compiled
-
 
 class Imitator:
     def __init__(self, segment: Segment, leanings: ReadFloats) -> None:

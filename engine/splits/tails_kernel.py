@@ -4,7 +4,6 @@
 import cython
 from cython.cimports.libc.math import exp, fabs, lgamma, log, log1p
 
-COMPILED = cython.compiled
 _PRECISION = cython.declare(cython.double, 1e-15)
 _MOST_TERMS = cython.declare(cython.int, 100_000)
 

@@ -1,6 +1,6 @@
 cimport cython
 
-from engine.base.views cimport Flag, Floats, Index
+from engine.base.views cimport Flag, Floats, Index, Longs
 from engine.splits.scorer_kernel cimport Scorer
 from engine.splits.segment_kernel cimport Segment
 
@@ -10,6 +10,7 @@ cdef class Cutter:
     cdef Segment segment
     cdef Scorer scorer
     cdef Floats left, total, scale
+    cdef Longs lefts, twice_totals
     cdef double tolerance, left_weight, total_weight, best
     cdef Flag by_ratio
     cdef Index first, last, cut, n_cuts
@@ -17,7 +18,9 @@ cdef class Cutter:
     cdef double search(self, double least, Index missing_side) noexcept nogil
     cdef void limit(self, double least_left, double least_right) noexcept nogil
     cdef double measure_cut(self, Index missing_side) noexcept nogil
-    cdef void scan_classes(self, Flag is_plain, Flag is_scaled) noexcept nogil
+    cdef void scan_classes(self) noexcept nogil
+    cdef void scan_weights(self, double left_squares, double right_squares) noexcept nogil
+    cdef void scan_counts(self, double left_start, double right_start) noexcept nogil
     cdef void scan_numbers(self) noexcept nogil
     cdef void scan_information(self) noexcept nogil
     cdef void scan_errors(self) noexcept nogil

@@ -7,11 +7,10 @@ import numpy as np
 from engine.splits.rules import Rules
 
 if not cython.compiled:
-    from engine.base.views import Flag, Index
+    from engine.base.views import Index
     from engine.splits.scorer_kernel import Scorer
     from engine.splits.segment_kernel import Segment
 
-COMPILED = cython.compiled
 # The right side's sums come from subtraction, so below this share of the weight they would be rounding noise.
 _LIGHTEST = cython.declare(cython.double, 1e-9)
 
@@ -27,6 +26,8 @@ class Cutter:
         self.left = np.empty(scorer.n_sums)
         self.total = np.empty(scorer.n_sums)
         self.scale = np.empty(scorer.n_sums)
+        self.lefts = np.empty(scorer.n_sums, np.int64)
+        self.twice_totals = np.empty(scorer.n_sums, np.int64)
 
     def search(self, least: float, missing_side: Index) -> float:
         """The merit of the best cut, or -1. The scorer's `absent` row joins side 0 or 1, or neither for -1."""
@@ -50,12 +51,8 @@ class Cutter:
             self.scan_information()
         elif self.scorer.by_error:
             self.scan_errors()
-        elif self.scorer.by_test:
-            self.scan_classes(False, True)
-        elif self.segment.is_plain:  # constant arguments let the compiler make a lean loop for each case
-            self.scan_classes(True, False)
         else:
-            self.scan_classes(False, False)
+            self.scan_classes()
         return self.measure_cut(missing_side) if self.cut else -1.0
 
     def limit(self, least_left: float, least_right: float) -> None:
@@ -85,35 +82,65 @@ class Cutter:
         self.scorer.add(pair, pair + 1, -1.0)
         return self.scorer.measure(pair, 2)
 
-    def scan_classes(self, is_plain: Flag, is_scaled: Flag) -> None:
+    def scan_classes(self) -> None:
         """Gini, from each side's sum of squared class weights. Scaled by the classes' totals it is chi-square."""
         left_squares = right_squares = squares = 0.0
         for label in range(self.scorer.n_sums):
             left, total = self.left[label], self.total[label]
-            scale = self.total_weight / total if is_scaled and total > _LIGHTEST * self.total_weight else 1.0
+            scale = self.total_weight / total if self.scorer.by_test and total > _LIGHTEST * self.total_weight else 1.0
             self.scale[label] = scale
             left_squares += scale * left * left
             right_squares += scale * (total - left) * (total - left)
             squares += scale * total * total
+        if self.segment.is_whole and not self.scorer.by_test:
+            self.scan_counts(left_squares, right_squares)
+        else:
+            self.scan_weights(left_squares, right_squares)
+        self.best -= squares / self.total_weight
+
+    def scan_weights(self, left_squares: float, right_squares: float) -> None:
+        left_weight, total_weight = self.left_weight, self.total_weight
+        bar: float = -1.0
+        for place in range(1, self.last + 1):
+            item = self.segment.entries[place - 1] >> 1
+            own, weight = self.segment.labels[item], self.segment.weights[item]
+            change = 2 * self.left[own] + weight
+            self.left[own] += weight
+            left_squares += weight * self.scale[own] * change
+            right_squares += weight * self.scale[own] * (change - 2 * self.total[own])
+            left_weight += weight
+            if self.segment.entries[place] & 1 and place >= self.first:
+                merit: float = left_squares / left_weight + right_squares / (total_weight - left_weight)
+                if merit > bar:
+                    self.cut, self.best, bar = place, merit, merit + self.tolerance * total_weight
+
+    def scan_counts(self, left_start: float, right_start: float) -> None:
+        """The same in whole numbers, which add up several times sooner. Most of growing is spent here."""
+        for label in range(self.scorer.n_sums):
+            self.lefts[label] = cython.cast(cython.longlong, self.left[label])
+            self.twice_totals[label] = cython.cast(cython.longlong, 2 * self.total[label])
+        left_squares, right_squares = (
+            cython.cast(cython.longlong, left_start),
+            cython.cast(cython.longlong, right_start),
+        )
         left_weight, total_weight, first = self.left_weight, self.total_weight, self.first
-        margin, bar = self.tolerance * total_weight, -1.0
-        cut: Index = 0
+        bar: float = -1.0
         for place in range(1, self.last + 1):
             item = self.segment.entries[place - 1] >> 1
             own = self.segment.labels[item]
-            weight = 1.0 if is_plain else self.segment.weights[item]
-            step = weight * self.scale[own] if is_scaled else weight
-            change = 2 * self.left[own] + weight
-            self.left[own] += weight
-            left_squares += step * change
-            right_squares += step * (change - 2 * self.total[own])
+            weight = 1.0 if self.segment.is_plain else self.segment.weights[item]
+            times = cython.cast(cython.longlong, weight)
+            change = 2 * self.lefts[own] + times
+            self.lefts[own] += times
+            left_squares += times * change
+            right_squares += times * (change - self.twice_totals[own])
             left_weight += weight
             right_weight = total_weight - left_weight
             # Multiplied out, since most cuts lose and dividing is slow.
             crossed = left_squares * right_weight + right_squares * left_weight
             if crossed > bar * (left_weight * right_weight) and self.segment.entries[place] & 1 and place >= first:
-                bar, cut = crossed / (left_weight * right_weight) + margin, place
-        self.cut, self.best = cut, bar - margin - squares / total_weight
+                self.cut, self.best = place, crossed / (left_weight * right_weight)
+                bar = self.best + self.tolerance * total_weight
 
     def scan_numbers(self) -> None:
         left_weight, total_weight, first = self.left_weight, self.total_weight, self.first
