@@ -39,7 +39,8 @@ def describe_column(name: str, series: pd.Series, kind: Kind | None = None) -> C
     if not column.has_levels:
         return column
     if isinstance(series.dtype, pd.CategoricalDtype):
-        present = [_plain(value) for value in series.cat.remove_unused_categories().cat.categories]
+        is_used = np.bincount(series.cat.codes.to_numpy(np.int64) + 1, minlength=len(series.cat.categories) + 1)[1:] > 0
+        present = [_plain(value) for value in series.cat.categories[is_used].tolist()]
     else:
         present = sorted(map(_plain, _factorize(series)[1]), key=lambda level: (isinstance(level, str), level))
     by_label = {label_of(level): level for level in present}

@@ -109,8 +109,8 @@ class Workbench:
 
     @cached_property
     def _grower(self) -> Grower:
-        columns, allowed = columns_for(self._data, self._settings, self._sample), np.arange(len(self._data.ranks))
-        return Grower(columns, self._settings, allowed.astype(np.int32), all_surrogates=True)
+        columns = columns_for(self._data, self._settings, self._sample, Progress())
+        return Grower(columns, self._settings, np.arange(len(self._data.ranks), dtype=np.int32), all_surrogates=True)
 
     def _candidates(self, level: Level, columns: np.ndarray, progress: Progress) -> list[Candidate]:
         search = Search(self._grower.columns, level, columns, self._settings.threads, progress)

@@ -66,7 +66,7 @@ def cross_validated(grower: Grower, sample: Sample, grow: Grow, progress: Progre
             return grow(sample, progress.part(0, 1 / (n_folds + 1)) if workers == 1 else progress.silent(), True)
         held = folds == fold
         tree = grow(sample.take(~held), progress.silent(), False)
-        return _tested(tree, data, sample.take(held), score_weights[held], by_brier)
+        return _tested(tree, data, sample.take(held), score_weights[held], by_brier, progress)
 
     tree, *tested = map_threads(work, range(-1, n_folds), workers, progress)
     assert isinstance(tree, Tree)
@@ -92,7 +92,7 @@ def _has_a_sure_split(grower: Grower, sample: Sample, progress: Progress) -> boo
     """On noise, some size often wins by luck. A test that allows for every split tried tells that from a signal."""
     data = grower.columns.data
     chosen = {"branching": "binary", "min_leaf": grower.settings.min_leaf}
-    columns, root = columns_for(data, resolve("chaid", chosen), sample), Level.root(data, sample)
+    columns, root = columns_for(data, resolve("chaid", chosen), sample, progress), Level.root(data, sample)
     surprise = Search(columns, root, grower.allowed, 1, progress).score(np.zeros(1, np.int32)).merits.max()
     return bool(surprise > np.log(len(grower.allowed) / _ALPHA))
 
@@ -104,18 +104,22 @@ def _prices(tree: Tree, by_brier: bool) -> Floats:
     return collapse_prices(tree.parent, tree.n_children, np.where(savings > 1e-13 * risks, savings, 0))
 
 
-def _tested(tree: Tree, data: Dataset, held: Sample, score_weights: Floats, by_brier: bool) -> _Fold:
+def _tested(
+    tree: Tree, data: Dataset, held: Sample, score_weights: Floats, by_brier: bool, progress: Progress
+) -> _Fold:
     truth, everyone, root = data.target[held.rows], np.arange(len(held), dtype=np.int32), np.zeros(len(held), np.int32)
     loss_at, miss_at = loss_on(tree, truth, by_brier, tree.costs), loss_on(tree, truth, False, None)
     root_loss = loss_at(root, everyone)
 
     def measure(nodes: Ints, places: Ints) -> FloatGrid:
+        progress.check()
         loss, weights = loss_at(nodes, places), held.weights[places]
         lead_squared = weights * (root_loss[places] - loss) ** 2
         return np.array(
             [weights * loss, weights * loss**2, lead_squared, score_weights[places] * miss_at(nodes, places)]
         )
 
+    progress.check()
     prices = _prices(tree, by_brier)
     dearest = np.argsort(-prices, kind="stable")[: tree.n_nodes - tree.n_leaves]
     changes = changes_by_split(tree, data, held.rows, measure)[:, dearest]

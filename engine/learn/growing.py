@@ -22,12 +22,12 @@ _SLACK = 1e-6  # rows that were shared out add up only nearly
 _LISTS_PER_SORT = 3  # carrying this many sorted lists down a level takes as long as sorting one column
 
 
-def columns_for(data: Dataset, settings: Settings, sample: Sample) -> Columns:
+def columns_for(data: Dataset, settings: Settings, sample: Sample, progress: Progress) -> Columns:
     chosen = {field.name: getattr(settings, field.name) for field in fields(Rules)}
     chosen["handicap"] = settings.handicap and SPECS["handicap"].applies(settings)
     if settings.min_leaf is None:
         chosen["min_leaf"] = min(max(round(float(sample.sizes.sum()) / 100), 1), 50)
-    return learn_columns(data, sample, Rules(**chosen))
+    return learn_columns(data, sample, Rules(**chosen), progress)
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from engine.base.wording import count, listing, percent, quoted
 from engine.data.dataset import Dataset
 from engine.data.sample import Sample, hold_out, in_content_order
 from engine.learn import cost_complexity, pessimistic
-from engine.learn.costs import Tilt, cost_matrix
+from engine.learn.costs import Tilt
 from engine.learn.growing import Grower, columns_for
 from engine.learn.methods import Settings
 from engine.learn.recounting import recounted
@@ -18,8 +18,6 @@ from engine.learn.reduced_error import splits_that_help
 from engine.model.sizes import Sizes
 from engine.model.tree import Tree
 from engine.splits.rules import MOST_MERGED_VALUES
-
-__all__ = ["TreeFit", "cost_matrix", "fit_tree", "fit_with", "in_stable_order", "sizes_of"]
 
 _FEWEST_TO_VALIDATE = 30
 
@@ -43,7 +41,7 @@ def fit_tree(
     """The tree splits only on `columns`; each node chooses among `columns_per_node` of those, drawn at random."""
     allowed = np.array(range(len(data.ranks)) if columns is None else columns, np.int32)
     sample = in_stable_order(data, settings, sample)
-    grower = Grower(columns_for(data, settings, sample), settings, allowed, columns_per_node)
+    grower = Grower(columns_for(data, settings, sample, progress), settings, allowed, columns_per_node)
     return fit_with(grower, Tilt.of(data, settings, sample), sample, progress)
 
 
@@ -70,7 +68,7 @@ def fit_with(grower: Grower, tilt: Tilt, sample: Sample, progress: Progress, dep
     def grow(rows: Sample, stage: Progress, is_kept: bool, threads: int | None = 1) -> Tree:
         own = replace(kept if is_kept else grower, settings=replace(settings, threads=threads))
         if rows is not sample and not depth:  # nothing may be learned from the rows that will test it
-            own = replace(own, columns=columns_for(data, settings, rows))
+            own = replace(own, columns=columns_for(data, settings, rows, stage))
         tree = own.grow(rows, stage, depth)
         return tilt.deciding(pessimistic.without_idle_splits(tree) if settings.c45_guards else tree)
 

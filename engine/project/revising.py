@@ -8,6 +8,7 @@ from engine.base.errors import CoppiceError
 from engine.evaluate.trials import with_costs
 from engine.evaluate.verdict import rehearse
 from engine.learn import single
+from engine.learn.costs import cost_matrix
 from engine.model.ensemble import Ensemble
 from engine.model.tree import Tree
 from engine.project.run import Run
@@ -34,7 +35,7 @@ def with_size(run: Run, step: int) -> Run:
 
 def with_threshold(run: Run, threshold: float | None) -> Run:
     """Two mistakes that cost `t` and `1 - t` put the boundary at `t`, so every picture and export follows suit."""
-    costs = single.cost_matrix(run.model.schema, run.settings)
+    costs = cost_matrix(run.model.schema, run.settings)
     if threshold is not None:
         if len(run.model.schema.classes) != 2 or not 0 < threshold < 1:
             raise CoppiceError("A threshold needs two classes, and lies between 0 and 1.")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.base.progress import Progress
 from engine.base.views import Bytes, FloatGrid, Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.sample import Sample
@@ -29,7 +30,7 @@ class Columns:
     total_size: float
 
 
-def learn_columns(data: Dataset, sample: Sample, rules: Rules) -> Columns:
+def learn_columns(data: Dataset, sample: Sample, rules: Rules, progress: Progress) -> Columns:
     is_static = rules.discretise != "none" and not rules.dynamic_intervals
     n_columns = len(data.schema.columns)
     edges = np.full((n_columns, rules.n_intervals if is_static else 1), np.inf)
@@ -37,6 +38,7 @@ def learn_columns(data: Dataset, sample: Sample, rules: Rules) -> Columns:
     is_present = np.zeros(len(data.values) if rules.c45_guards else 0, np.uint8)
     intervals = Intervals(rules, edges, len(sample)) if is_static else None
     for index, column in enumerate(data.schema.columns if is_static or rules.c45_guards else ()):
+        progress.check()
         sizes = np.bincount(data.ranks[index, sample.rows], sample.sizes, data.n_values[index] + 1)[:-1]
         present = np.flatnonzero(sizes)
         values, n_present[index] = data.distinct(index)[present], len(present)

@@ -3,7 +3,7 @@
 from engine.base.progress import Progress
 from engine.data.dataset import Dataset
 from engine.data.sample import Sample
-from engine.learn import single
+from engine.learn.costs import cost_matrix
 from engine.learn.ensemble_settings import MIXED, RULED
 from engine.learn.ensembles.adaboost import fit_adaboost
 from engine.learn.ensembles.boosting import fit_boosting
@@ -17,7 +17,7 @@ _WITH_COMBINER = {"adaboost": fit_adaboost, "boosting": fit_boosting, "stacking"
 
 
 def fit_ensemble(data: Dataset, settings: Settings, sample: Sample, progress: Progress) -> Ensemble:
-    method, costs = settings.method, single.cost_matrix(data.schema, settings)
+    method, costs = settings.method, cost_matrix(data.schema, settings)
     titles = tuple(TREE_TITLES[name] for name in member_methods(settings)) if method in MIXED else ()
     if method in RULED:
         members = fit_members(data, settings, sample, progress)
