@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from engine import __version__
-from engine.base.errors import CoppiceError
+from engine.base.errors import OUT_OF_MEMORY, CoppiceError
 from engine.reading import child
 
 COMMANDS = {
@@ -42,7 +42,7 @@ def main(words: Sequence[str], open_window: Callable[[Path | None], int], selfte
     except CoppiceError as error:
         return _refuse(str(error))
     except MemoryError:
-        return _refuse("There is not enough memory for this. Try fewer rows, columns or trees.")
+        return _refuse(OUT_OF_MEMORY)
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, overload
 
 from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
-from engine.base.errors import Cancelled, CoppiceError
+from engine.base.errors import OUT_OF_MEMORY, Cancelled, CoppiceError
 from engine.base.progress import Progress
 
 Result = TypeVar("Result")
@@ -17,7 +17,6 @@ Part = TypeVar("Part")
 
 _TICK_MS = 80
 _STACK_BYTES = 16 << 20  # macOS gives a thread half a megabyte, too little for numpy
-_OUT_OF_MEMORY = "There is not enough memory for this. Try fewer rows, columns or trees."
 
 
 @dataclass(eq=False)
@@ -205,7 +204,7 @@ class Jobs(QObject):
         if error is None:
             job.done(result)
         elif isinstance(error, CoppiceError | MemoryError):
-            message = _OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error)
+            message = OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error)
             if job.failed:
                 job.failed(message)
             else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -85,6 +86,8 @@ class Window(QMainWindow):
         self.workspace = Workspace(self)
         self.is_assembled = True
         self.status.notice.clear()
+        if not gc.get_freeze_count():
+            gc.freeze()  # or every full collection would walk all the libraries' objects, and stall the window
 
     def when_ready(self, request: Callable[[Projects], object]) -> None:
         if self.is_assembled:
