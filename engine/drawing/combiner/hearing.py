@@ -28,7 +28,7 @@ _MOST_PARTED = 120
 _MOST_CLASSES = 12
 _ALL_SHOWN = 7
 _FAINTEST = 0.02
-_TILE_POINTS = 70
+_TILE_POINTS = 76
 _LABEL_POINTS = 110
 
 
@@ -184,6 +184,6 @@ def _draw_tile(
     fill, gap = mix(theme.background, colour, 0.25), 2 / (room + 7)
     axes.add_patch(Rectangle((place + gap, 0.02), 1 - 2 * gap, 0.96, fc=fill, ec=edge, linewidth=1.5, clip_on=False))
     answer = "\n".join(wrap(ruling.answer, room, bold=True, most_lines=2))
-    for height, text, weight in [(0.85, title, "normal"), (0.5, answer, "bold"), (0.15, support, "normal")]:
+    for height, text, weight in [(0.82, title, "normal"), (0.5, answer, "bold"), (0.18, support, "normal")]:
         look = {"color": theme.text, "fontweight": weight, "fontsize": SMALLEST_TEXT, "in_layout": False}
         axes.text(place + 0.5, height, text, look, ha="center", va="center", linespacing=1.0)

@@ -19,7 +19,7 @@ from engine.model.ensemble_combiner import Combiner, side_by_side
 from engine.model.tree import Tree
 
 _FOLDS = 5
-_MOST_OPINIONS = 1 << 24  # past this many numbers, the stacker learns from a stratified part of the rows
+_MOST_OPINIONS = 1 << 23  # past this many numbers, the stacker learns from a stratified part of the rows
 _RIDGE = 10.0
 
 
