@@ -59,6 +59,11 @@ class Fitter:
     def _promise(self) -> Floats:
         return self._news + _PROMISE * (self.tree.summed_up(self._news) - self._news)
 
+    @cached_property
+    def _nearness(self) -> Floats:
+        """A reader starts at the top, and misses a folded branch there more than one far down."""
+        return 1 / (2.0 + self.tree.depth) ** 2
+
     def deck(self, width: float) -> Deck:
         if width not in self._decks:
             self._decks[width] = Deck(self.tree, replace(self._style, width=width))
@@ -109,7 +114,7 @@ class Fitter:
                         if not self.tree.is_leaf[child] and not (spares and self._is_detail(child, start.root)):
                             heapq.heappush(queue, (-self._opening_worth(child), child))
                     if n_more < len(hidden):
-                        heapq.heappush(queue, (-float(self._promise[hidden[n_more]]), node))
+                        heapq.heappush(queue, (-self._promise[hidden[n_more]] * self._nearness[node], node))
                     break
             else:
                 refusals += 1
@@ -122,17 +127,19 @@ class Fitter:
     def _opening_worth(self, node: int) -> float:
         """Per card that it adds."""
         children = self.tree.children(node)
-        return float(self._promise[children.start : children.stop].sum()) / min(len(children), ALL_BRANCHES_UP_TO)
+        worth = float(self._promise[children.start : children.stop].sum()) / min(len(children), ALL_BRANCHES_UP_TO)
+        return worth * self._nearness[node]
 
     def _merit(self, layout: Layout, room: Room) -> float:
         """Mostly the news that is shown; then large type, whole words, no stubs, symmetry and top-down order."""
         scale = room.scale_for(layout)
-        news = float(self._news[list(layout.part.shown - {layout.part.root})].sum()) + 1e-9
+        nodes = list(layout.part.shown - {layout.part.root})
+        news = float(self._news[nodes] @ self._nearness[nodes] ** 0.5) + 1e-12
         abridged = sum(card.abridged for card in layout.cards) / len(layout)
         lines = sum(len(card.heading) + len(card.figures[2:]) for card in layout.cards) / len(layout)
         liking = (1.0 if layout.stubs else 1.15) * (1.04 if layout.direction is Direction.DOWN else 1.0)
         liking *= 0.95 if layout.is_squeezed else 1.0
-        return news * liking * scale ** (0.3 if scale >= 1 else 9) * (1 - 0.25 * abridged) * (1 - 0.012 * min(lines, 9))
+        return news * liking * scale ** (0.3 if scale >= 1 else 9) * (1 - 0.25 * abridged) * (1 - 0.035 * min(lines, 9))
 
 
 def filling(layout: Layout, room: Room) -> tuple[Layout, float]:

@@ -96,8 +96,7 @@ class TreePage(Page):
             if self._sought is not None and self._sought in (self.session.node, *self.session.lit_path):
                 self.explorer.reveal(self._sought)
             self._mark()
-            if not self.panel.isHidden():
-                self.panel.refresh()
+            self._fill_in()
         self._shown_run, self._sought = run, None
 
     def turn(self) -> None:
@@ -193,6 +192,13 @@ class TreePage(Page):
     def _seek_path(self, nodes: tuple[int, ...]) -> None:
         self._seek_node(nodes[-1] if nodes else self.session.node)
 
+    def _fill_in(self) -> None:
+        """The panel and the slider's curve wait for the picture, which their jobs would slow."""
+        if not self.view.is_stale and self.explorer.tree is self.session.shown_tree:
+            self.size_bar.score_sizes()
+            if not self.panel.isHidden():
+                self.panel.refresh()
+
     def _mark(self) -> None:
         self.view.mark(self.session.node, self.session.lit_path, self.find_field.found)
 
@@ -203,6 +209,7 @@ class TreePage(Page):
         self.colour_menu.rate_of = explorer.rate_of
         if run is not None:
             self.session.save_view(memory.KEY, memory.state_of(explorer, run))
+        self._fill_in()
         self.commands_changed.emit()
 
     def _forget(self) -> None:

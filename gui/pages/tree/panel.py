@@ -57,6 +57,7 @@ class NodePanel(QScrollArea):
         self.candidates = Grid("The best split of each column")
         self.candidates.row_chosen.connect(self._show_candidate)
         self.candidates.row_opened.connect(self._split)
+        self.footnote = plain_label(role="small", wrap=True)
         self.split_button = self._button("Split…", "Split here on a column of your choice.", self._split)
         self.grow_button = self._button("Grow on", "Let the method grow this branch afresh.", steering.grow_on)
         self.cut_button = self._button("Cut back", "Make this node a leaf.", steering.cut_back)
@@ -84,6 +85,7 @@ class NodePanel(QScrollArea):
         self._show_counts(tree, node)
         self.candidates.fill((), 0)
         self.candidates.setVisible(can_steer)
+        self.footnote.hide()
         self.chart.setVisible(run.data is not None and (can_steer or not is_leaf))
         self.chart.show_chart(None)
         self.split_button.setEnabled(can_steer)
@@ -121,6 +123,8 @@ class NodePanel(QScrollArea):
         tree, node = self._rows.tree, self._rows.node
         self._candidates = candidates
         self.candidates.fill(*tables.candidates_listing(tree, candidates))
+        self.footnote.setText(tables.footnote(candidates))
+        self.footnote.setVisible(bool(self.footnote.text()))
         self.candidates.setMinimumHeight(self.candidates.height_for(min(len(candidates), 4)))
         if candidates and tree.is_leaf[node]:
             self.candidates.choose([0])
@@ -179,6 +183,7 @@ class NodePanel(QScrollArea):
         for widget in (self.rule, self.note, self.counts, self.reason, self.chart):
             layout.addWidget(widget)
         layout.addWidget(self.candidates, 1000)
+        layout.addWidget(self.footnote)
         layout.addStretch(1)
 
 

@@ -99,12 +99,6 @@ class SizeBar(QWidget):
             self._sizes, self._stops, self._scored = run.sizes, _stops_of(run.sizes, run.step), None
             self._session.jobs.cancel(_JOB)
             self._show_curve(None)
-        # The run's own score comes first: it grows the folds that the curve then reuses.
-        if self._scored != (wanted := (run.id, run.threshold)) and not run.needs_score:
-            self._scored = wanted
-            is_quick = run.data is None or run.data.n_rows <= _MOST_ROWS_UNANNOUNCED
-            work = partial(scoring.pruning_curve, run)
-            self._session.jobs.start("Scoring each size", work, self._show_curve, key=_JOB, quiet=is_quick)
         self.slider.blockSignals(True)
         self.slider.setRange(0, len(self._stops) - 1)
         self.slider.setValue(int(np.searchsorted(self._stops, run.step)))
@@ -112,6 +106,17 @@ class SizeBar(QWidget):
         self.slider.setEnabled(len(self._stops) > 1)
         self._show_label(run)
         self.show()
+
+    def score_sizes(self) -> None:
+        """The run's own score comes first: it grows the folds that the curve then reuses."""
+        run = self._session.run
+        if run is None or run.sizes is None or run.sizes is not self._sizes or run.needs_score:
+            return
+        if self._scored != (run.id, run.threshold):
+            self._scored = run.id, run.threshold
+            is_quick = run.data is None or run.data.n_rows <= _MOST_ROWS_UNANNOUNCED
+            work = partial(scoring.pruning_curve, run)
+            self._session.jobs.start("Scoring each size", work, self._show_curve, key=_JOB, quiet=is_quick)
 
     def _moved(self, place: int) -> None:
         if run := self._session.run:

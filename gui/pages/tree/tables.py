@@ -83,7 +83,8 @@ def candidates_listing(tree: Tree, candidates: Sequence[Candidate]) -> Listing:
         return f"{column.name} {describe_test(question_condition(split.questions[0], 0), column, 3)}"
 
     def score(row: int) -> str:
-        return "–" if candidates[row].split is None else gain_text(candidates[row].gain)
+        candidate = candidates[row]
+        return "–" if candidate.split is None else f"{'*' if candidate.handicap > 0 else ''}{gain_text(candidate.gain)}"
 
     def chance(row: int) -> str:
         return (
@@ -100,6 +101,11 @@ def candidates_listing(tree: Tree, candidates: Sequence[Candidate]) -> Listing:
         about = "How often chance alone would show so large a difference, adjusted. The least ranks first."
         fields.append(Field("p", chance, about, is_number=True))
     return fields, range(len(candidates))
+
+
+def footnote(candidates: Sequence[Candidate]) -> str:
+    is_needed = any(candidate.handicap > 0 for candidate in candidates)
+    return "* Ranked lower: with so many values, it gains by luck." if is_needed else ""
 
 
 def branches_listing(tree: Tree, node: int, colours: Mapping[str, str]) -> Listing:
