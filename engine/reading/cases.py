@@ -21,6 +21,8 @@ from engine.reading.receipt import Remark, examples
 def read(path: str, form: str) -> Iterator[tuple[str, pa.Array, list[Remark]]]:
     """Each column with its remarks. `form` names one of pyreadstat's readers."""
     reader, data = getattr(pyreadstat, f"read_{form}"), Path(path).read_bytes()
+    if form == "xport" and len(data) % 80:
+        raise CoppiceError("it is damaged or cut short")  # it states no number of rows, but its lines are all alike
     more: dict[str, Any] = {"user_missing": True} if form == "sav" else {}
     try:
         outline = reader(io.BytesIO(data), metadataonly=True)[1]

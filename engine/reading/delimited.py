@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -19,10 +20,11 @@ from engine.base.progress import Progress
 from engine.reading.cells import Cells, Grid, as_flags, columns_of
 from engine.reading.limits import check_shape
 from engine.reading.options import AUTO, SEPARATORS, ReadOptions
-from engine.reading.receipt import Receipt
+from engine.reading.receipt import Receipt, row_list
 
 _SAMPLE_BYTES = 500_000
-_SAMPLE_CHARACTERS = 8_000
+_SAMPLE_CHARACTERS = 5_000
+_QUOTED_CELL = re.compile(r'"(?<![^\r\n,;\t|]")[^"]*+(?:""[^"]*+)*+"(?![^\r\n,;\t|])')
 _BLOCK_BYTES = 4 << 20
 
 
@@ -49,7 +51,7 @@ def read_delimited(data: bytes, encoding: str, options: ReadOptions, receipt: Re
     if not start.strip("\0 \t\r\n"):
         raise CoppiceError("it is empty")
     lines = io.StringIO(start, newline="").readlines()
-    dialect = _dialect(lines, options, receipt)
+    dialect = _dialect(_sample_of(start), options, receipt)
     try:
         widths = Counter(len(record) for record in islice(dialect.records(lines), 1000) if record)
         width = max(widths, key=lambda size: size * widths[size], default=1)
@@ -64,18 +66,25 @@ def read_delimited(data: bytes, encoding: str, options: ReadOptions, receipt: Re
     except csv.Error as error:
         raise CoppiceError("a cell runs on for pages, as it does when a quotation mark is never closed") from error
     if columns and len(columns[0]) < n_lines:
-        _refuse_open_quotes(columns, dialect, width)
+        _check_quotes(columns, dialect, width, receipt)
     if options.separator == AUTO:
         _question_separator(lines, dialect, width, receipt)
     return Grid([Cells(column) for column in columns])
 
 
-def _dialect(lines: list[str], options: ReadOptions, receipt: Receipt) -> _Dialect:
+def _sample_of(start: str) -> str:
+    """The first rows, without comments, and each on one line: clevercsv favours the reading with the most lines."""
+    text = _QUOTED_CELL.sub(lambda cell: " ".join(cell[0].splitlines()), start[: 40 * _SAMPLE_CHARACTERS])
+    lines = [line for line in re.split("[\r\n]+", text.replace("\0", "")) if line.strip()]
     sample = ""
-    for number, line in enumerate([line for line in lines if line.strip() and line[0] != "#"] or lines):
-        if number == 150 or (len(sample) > _SAMPLE_CHARACTERS and number > 2):
+    for number, line in enumerate([line for line in lines if line[0] != "#"] or lines):
+        if number > 2 and len(sample) > _SAMPLE_CHARACTERS:
             break
-        sample += line[:_SAMPLE_CHARACTERS].rstrip("\r\n").replace("\0", "") + "\n"
+        sample += line[: 3 * _SAMPLE_CHARACTERS] + "\n"
+    return sample
+
+
+def _dialect(sample: str, options: ReadOptions, receipt: Receipt) -> _Dialect:
     allowed = list(",;\t|") if options.separator == AUTO else [SEPARATORS[options.separator]]
     found = clevercsv.Detector().detect(sample, delimiters=allowed)
     separator, quote, escape = (found.delimiter, found.quotechar, found.escapechar) if found else ("", '"', "")
@@ -86,7 +95,7 @@ def _dialect(lines: list[str], options: ReadOptions, receipt: Receipt) -> _Diale
         receipt.notes.append(f"Cells are separated by {name}s.")
     # A sample without quotes says nothing about the lines after it.
     quote = quote or ("" if '"' in sample else '"')
-    return _Dialect(separator or "\x1f", quote, escape or "")
+    return _Dialect(separator or "\x1f", quote, escape if escape == "\\" else "")
 
 
 def count_lines(data: bytes) -> int:
@@ -162,8 +171,9 @@ def _chunks(column: pa.ChunkedArray | None, length: int) -> list[pa.Array]:
     return [pa.nulls(length, pa.string())] if column is None else list(column.chunks)
 
 
-def _refuse_open_quotes(columns: list[pa.ChunkedArray], dialect: _Dialect, width: int) -> None:
-    """A cell may hold line breaks. One that holds whole rows of the table has swallowed them."""
+def _check_quotes(columns: list[pa.ChunkedArray], dialect: _Dialect, width: int, receipt: Receipt) -> None:
+    """A cell may hold line breaks. One that holds many whole rows of the table has swallowed them."""
+    suspects = set()
     for column in columns if width > 1 else []:
         rows = np.flatnonzero(as_flags(pc.match_substring(column, "\n")))
         rows = rows[as_flags(pc.greater_equal(pc.count_substring(column.take(rows), dialect.separator), width - 1))]
@@ -172,7 +182,14 @@ def _refuse_open_quotes(columns: list[pa.ChunkedArray], dialect: _Dialect, width
             # In prose a space follows a comma.
             whole = [line.count(dialect.separator) - line.count(", ") == width - 1 for line in later]
             if sum(whole) >= max(1 if width > 3 else 2, 0.8 * (len(later) - 1)):
-                raise CoppiceError(f"a quotation mark in row {row + 1:,} is not closed, so it swallows the rows below")
+                if sum(whole) >= 10:
+                    raise CoppiceError(
+                        f"a quotation mark in row {row + 1:,} is not closed, and swallows the rows below"
+                    )
+                suspects.add(int(row) + 1)
+    if suspects:
+        where = row_list(sorted(suspects))
+        receipt.doubts.append(f"A cell in {where} seems to hold whole rows. A quotation mark may not be closed there.")
 
 
 def _question_separator(lines: list[str], dialect: _Dialect, width: int, receipt: Receipt) -> None:

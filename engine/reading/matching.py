@@ -39,11 +39,13 @@ def read_as(
     if like:
         options = replace(options, missing=(*options.missing, *like.options.missing))
     names = list(columns)
-    header = pd.DataFrame(columns=names)
+    header = pd.DataFrame(np.empty((0, len(names))), columns=names)
     known: dict[str, Column] = {}
     for column in (schema.target, *schema.columns):
-        if (place := find_column(header, column.table_name)) is not None:
-            known[names[place]] = Column(column.source, Kind.DATE) if column.date_part else column
+        progress.check()
+        place = None if column.table_name in columns else find_column(header, column.table_name)
+        if (name := column.table_name if place is None else names[place]) in columns:
+            known[name] = Column(column.source, Kind.DATE) if column.date_part else column
     kinds = {name: column.kind for name, column in known.items() if not column.has_levels}
     others = {name: cells for name, cells in columns.items() if name in kinds or name not in known}
     read = read_columns(others, options, receipt, progress, kinds, like.decided if like else {}, keeps_misfits)

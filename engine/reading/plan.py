@@ -43,11 +43,11 @@ class Plan:
     def names(self, role: Role) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns if column.role is role)
 
-    @property
+    @cached_property
     def target(self) -> str | None:
         return next(iter(self.names(Role.TARGET)), None)
 
-    @property
+    @cached_property
     def weight(self) -> str | None:
         return next(iter(self.names(Role.WEIGHT)), None)
 

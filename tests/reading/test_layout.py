@@ -183,8 +183,8 @@ def test_rows_of_the_wrong_length_are_kept_and_named(read):
 
 
 def test_a_quote_that_is_never_closed_loses_no_rows_silently(read):
-    with pytest.raises(CoppiceError, match="row 242 is not closed"):
-        read(HEADER + BODY * 40 + 'West,"Tea,3,2.5\n' + BODY * 10 + 'West,"Tea, green",3,2.5\n' * 30)
+    with pytest.raises(CoppiceError, match="row 2,402 is not closed"):
+        read(HEADER + BODY * 400 + 'West,"Tea,3,2.5\n' + BODY * 10 + 'West,"Tea, green",3,2.5\n' * 30)
 
 
 @pytest.mark.parametrize(
@@ -202,3 +202,9 @@ def test_a_doubtful_separator_is_questioned(read):
     assert rows_of(read(text, separator="tab"))[0] == [362461.27, "größer"]
     assert said(read("a  b\n1  2\n3  4\n").doubts, "spaces", "choose that separator")
     assert read("a,b\nx;y,1\nz;w,2\n").doubts == ()
+
+
+def test_a_cell_of_several_lines_that_only_resembles_rows_is_kept(read):
+    table = read('name,address\nAnn,"1 High St,\nKew,\nLondon,\nUK"\nBo,"Oslo"\n')
+    assert rows_of(table) == [["Ann", "1 High St,\nKew,\nLondon,\nUK"], ["Bo", "Oslo"]]
+    assert said(table.doubts, "row 2", "quotation mark")

@@ -55,11 +55,11 @@ def encrypted_workbook():
     return (header + struct.pack("<i", 0)).ljust(512, b"\xff") + table + directory
 
 
-@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods", "parquet", "sav"])
+@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods", "parquet", "sav", "xpt"])
 def test_a_file_cut_short(write, suffix):
     whole = (FOLDER / "formats" / f"loans.{suffix}").read_bytes()
     with pytest.raises(CoppiceError, match=f"cut.{suffix}: it is damaged"):
-        read_table(write(whole[: len(whole) // 2], f"cut.{suffix}"))
+        read_table(write(whole[: len(whole) * 9 // 10 - 1], f"cut.{suffix}"))
 
 
 @pytest.mark.parametrize(

@@ -106,3 +106,12 @@ def test_samples_saved_in_other_ways_give_the_same_tree(write, tmp_path, name):
     assert "WHEN" in expected
     for path in others:
         assert rules_of(path, SAMPLES[name].target) == expected, path.name
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_long_cells_of_several_lines(read, seed):
+    chance = random.Random(seed)
+    lines = ["Good value, fast.", 'She said "no"; twice.', "#tag, yes", "", "It's fine?", "Would not buy it again"]
+    reviews = ["\n".join(["Start", *chance.choices(lines, k=chance.randint(1, 30)), "End"]) for _ in range(60)]
+    rows = [[review, chance.randint(1, 5)] for review in reviews]
+    assert rows_of(read(saved([["review", "stars"], *rows], ",;\t"[seed % 3]), keep_case=True)) == rows
