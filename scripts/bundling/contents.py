@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path, PurePath
 
 from PyInstaller.depend import bindepend  # type: ignore[import-untyped]
@@ -59,18 +60,18 @@ def without_debug_symbols(binaries: list[Entry], folder: Path) -> list[Entry]:
 
 def _linked(binaries: list[Entry]) -> list[Entry]:
     """Python, its extensions, Qt's plugins, and the libraries that those link."""
-    by_name = {PurePath(entry[0]).name.lower(): entry for entry in binaries if entry[2] == "BINARY"}
+    by_name = defaultdict(list)  # several packages may each carry a copy of one library
+    for entry in binaries:
+        by_name[PurePath(entry[0]).name.lower()].append(entry)
     waiting = [it for it in binaries if it[2] == "EXTENSION" or _is_plugin(it) or _PYTHON.search(it[0])]
     kept = set(waiting)
     while waiting:
         for name, source in bindepend.get_imports(waiting.pop()[1]):
             name = PurePath(name).name
-            entry = by_name.get(name.lower())
-            if entry is None and source and _LINUX_EXTRAS.match(name):
-                entry = name, str(Path(source).resolve()), "BINARY"
-            if entry and entry not in kept:
-                kept.add(entry)
-                waiting.append(entry)
+            extra = [(name, str(Path(source).resolve()), "BINARY")] if source and _LINUX_EXTRAS.match(name) else []
+            found = set(by_name[name.lower()] or extra) - kept
+            kept |= found
+            waiting += found
     return sorted(kept)
 
 
