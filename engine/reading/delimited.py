@@ -17,6 +17,7 @@ import pyarrow.csv as arrow_csv
 
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
+from engine.base.views import Bytes
 from engine.reading.cells import Cells, Grid, as_flags, columns_of
 from engine.reading.limits import check_shape
 from engine.reading.options import AUTO, SEPARATORS, ReadOptions
@@ -45,9 +46,9 @@ class _Dialect:
         )
 
 
-def read_delimited(data: bytes, encoding: str, options: ReadOptions, receipt: Receipt, progress: Progress) -> Grid:
+def read_delimited(data: Bytes, encoding: str, options: ReadOptions, receipt: Receipt, progress: Progress) -> Grid:
     progress.update(0.3)
-    start = data[:_SAMPLE_BYTES].decode(encoding, "ignore").lstrip("\ufeff")
+    start = data[:_SAMPLE_BYTES].tobytes().decode(encoding, "ignore").lstrip("\ufeff")
     if not start.strip("\0 \t\r\n"):
         raise CoppiceError("it is empty")
     lines = io.StringIO(start, newline="").readlines()
@@ -59,7 +60,7 @@ def read_delimited(data: bytes, encoding: str, options: ReadOptions, receipt: Re
         check_shape(n_lines, width)
         progress.update(0.4)
         if dialect.separator == " ":
-            text = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
+            text = io.TextIOWrapper(io.BytesIO(data.data), encoding, newline="")
             columns = columns_of(dialect.records(text), progress.part(0.4, 1), n_lines)
         else:
             columns = _parse(data, encoding, dialect, width, progress)
@@ -98,19 +99,23 @@ def _dialect(sample: str, options: ReadOptions, receipt: Receipt) -> _Dialect:
     return _Dialect(separator or "\x1f", quote, escape if escape == "\\" else "")
 
 
-def count_lines(data: bytes) -> int:
-    view = np.frombuffer(data, np.uint8)
-    end = ord("\n" if b"\n" in data[:_SAMPLE_BYTES] else "\r")
-    blocks = range(0, len(view), _BLOCK_BYTES)
-    n_ends = sum(int(np.count_nonzero(view[at : at + _BLOCK_BYTES] == end)) for at in blocks)
-    return n_ends + (view[-1] not in (end, 0))
+def count_lines(data: Bytes) -> int:
+    end = "\n" if _count(data[:_SAMPLE_BYTES], "\n") else "\r"
+    return _count(data, end) + (data[-1] not in (ord(end), 0))
 
 
-def _parse(data: bytes, encoding: str, dialect: _Dialect, width: int, progress: Progress) -> list[pa.ChunkedArray]:
+def _count(data: Bytes, sign: str) -> int:
+    blocks = range(0, len(data), _SAMPLE_BYTES)
+    return sum(int(np.count_nonzero(data[at : at + _SAMPLE_BYTES] == ord(sign))) for at in blocks)
+
+
+def _parse(data: Bytes, encoding: str, dialect: _Dialect, width: int, progress: Progress) -> list[pa.ChunkedArray]:
     """pyarrow reads the rows of the usual width. The others are parsed here, and put back in their places."""
     names = [str(place) for place in range(width)]
     odd: dict[int, str] = {}
-    has_quotes = any(sign and sign.encode() in data for sign in (dialect.quote, dialect.escape))
+    # Where no cell can reach from one block into the next, pyarrow cuts the blocks much faster.
+    rest = data[_BLOCK_BYTES // 8 :]
+    may_span = len(data) < _BLOCK_BYTES or any(_count(rest, sign) for sign in dialect.quote + dialect.escape)
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
         odd[row.number - 1] = row.text
@@ -118,14 +123,14 @@ def _parse(data: bytes, encoding: str, dialect: _Dialect, width: int, progress: 
 
     def read(even: bool) -> pa.Table:
         return arrow_csv.read_csv(
-            pa.BufferReader(data),
+            pa.BufferReader(pa.py_buffer(data)),
             # pyarrow knows the numbers of the rows only on one thread.
             arrow_csv.ReadOptions(column_names=names, encoding=encoding, use_threads=even, block_size=_BLOCK_BYTES),
             arrow_csv.ParseOptions(
                 delimiter=dialect.separator,
                 quote_char=dialect.quote or False,
                 escape_char=dialect.escape or False,
-                newlines_in_values=has_quotes,
+                newlines_in_values=may_span,
                 ignore_empty_lines=False,
                 invalid_row_handler=None if even else set_aside,
             ),

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from engine.base.errors import CoppiceError
@@ -56,7 +57,8 @@ def read_pasted(text: str, options: ReadOptions | None = None, progress: Progres
     options, progress, receipt = options or ReadOptions(), progress or Progress(), Receipt()
     used = replace(options, separator="tab") if options.separator == AUTO and "\t" in text else options
     with _naming("the pasted cells", receipt):
-        grid = read_delimited(text.encode(errors="replace"), "utf-8", used, receipt, progress.part(0, 0.6))
+        data = np.frombuffer(text.encode(errors="replace"), np.uint8)
+        grid = read_delimited(data, "utf-8", used, receipt, progress.part(0, 0.6))
         typed = _typed(find_table(grid, options, (), receipt), options, receipt, progress)
         return replace(_table(typed, _PASTED, None, options, receipt), pasted=text)
 
@@ -137,7 +139,7 @@ def _columns_in(
     if options.sheet is not None:
         raise CoppiceError(f"it is {TITLES[form]}, which has no sheets")
     if form == "text":
-        found = read_text_file(path.read_bytes(), options, receipt, progress)
+        found = read_text_file(np.fromfile(path, np.uint8), options, receipt, progress)
         return found if isinstance(found, dict) else find_table(found, options, expected, receipt)
     return read_parquet(path, receipt, progress) if form == "parquet" else read_cases(path, form, receipt, progress)
 

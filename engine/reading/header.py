@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -180,16 +181,17 @@ def _numbers_as_names(top: Rows, numbers: Flags) -> Flags:
     values[numbers] = pd.to_numeric(top.texts[numbers], errors="coerce")
     is_year = (values >= 1900) & (values <= 2100) & (values % 1 == 0)
 
+    @cache
     def is_series(row: int, least: int) -> bool:
         steps = np.diff(values[row, numbers[row]])
-        even = len(steps) >= least - 1 and np.allclose(steps, steps[0])
+        even = len(steps) >= least - 1 and np.ptp(steps) <= 1e-6 * abs(steps[0])
         return bool((even or len(steps) > 7) and ((steps > 0).all() or (steps < 0).all()))
 
     for row in range(min(len(top) - 1, 30)):
         own = values[row, numbers[row]]
         later = [other for other in range(row + 1, min(row + 6, len(top))) if numbers[other].any()]
         if len(own) and later and not _is_named_above(top, row, numbers[row]):
-            are_years = is_year[later][:, numbers[row]].all()
+            are_years = bool(is_year[later][:, numbers[row]].all())
             stands_alone = not any(is_series(other, 2 if are_years else 3) for other in later)
             if is_year[row, numbers[row]].all():
                 is_unlike = len(later) > 1 and not is_year[row + 1 :, numbers[row]].any()

@@ -44,13 +44,13 @@ class Rows:
             (Shape.MARKER, markers.AMONG_VALUES),
             (Shape.NUMBER, WRITTEN),
             (Shape.TIME, r"\d+:\d\d(?::\d\d(?:\.\d+)?)?(?i: ?[ap]m)?"),
+            (Shape.DATE, r"\d{4}-[01]\d-[0-3]\d(?:[ T][\d:.]+)?"),
             (Shape.TRUTH, f"(?i:{TRUE}|{FALSE})"),
             (Shape.EMPTY, ""),
         ):
             shapes[matches(texts, pattern)] = shape
-        maybe = np.flatnonzero(
-            matches(texts, r".*\d.*[-/. \pL].*\d.*|\pL+[-. ]+\d{4}") & ~matches(texts, r"-?\d+\.\d+")
-        )
+        may_be_date = matches(texts, r".*\d.*[-/. \pL].*\d.*|\pL+[-. ]+(?:19|20)\d\d") & (shapes != Shape.DATE)
+        maybe = np.flatnonzero(may_be_date & ~matches(texts, r"-?\d+\.\d+"))
         if len(maybe):
             shapes[maybe[parse_dates(Distinct.of(texts.take(maybe).to_pylist())).found]] = Shape.DATE
         return Rows(places, texts.to_numpy(zero_copy_only=False)[codes], shapes[codes])

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
+from engine.base.views import Bytes
 from engine.reading.arff import read_arff
 from engine.reading.cells import Grid
 from engine.reading.declared import Columns
@@ -24,7 +25,7 @@ _SCANNED_BYTES, _PIECE_BYTES, _MOST_PIECES = 1 << 18, 32, 30_000
 _ARFF = re.compile(r"\ufeff?(?:\s|%[^\r\n]*[\r\n])*+@relation\b", re.IGNORECASE)
 
 
-def read_text_file(data: bytes, options: ReadOptions, receipt: Receipt, progress: Progress) -> Grid | Columns:
+def read_text_file(data: Bytes, options: ReadOptions, receipt: Receipt, progress: Progress) -> Grid | Columns:
     found: str | None = options.encoding
     if found == AUTO:
         sample = _sample_of(data)
@@ -36,18 +37,18 @@ def read_text_file(data: bytes, options: ReadOptions, receipt: Receipt, progress
     title = ENCODINGS.get(encoding, encoding)
     receipt.notes.append(f"The text is read as {title}.")
     try:
-        if _ARFF.match(data[:100_000].decode(encoding, "ignore")):
-            return read_arff(io.TextIOWrapper(io.BytesIO(data), encoding), count_lines(data), receipt, progress)
+        if _ARFF.match(data[:100_000].tobytes().decode(encoding, "ignore")):
+            return read_arff(io.TextIOWrapper(io.BytesIO(data.data), encoding), count_lines(data), receipt, progress)
         return read_delimited(data, encoding, options, receipt, progress)
     except UnicodeError as error:
         raise CoppiceError(f"it is not {title} text throughout; choose another encoding") from error
 
 
-def _sample_of(data: bytes) -> bytes:
+def _sample_of(data: Bytes) -> bytes:
     """The start, and the stretches beyond ASCII. chardet weighs only its first 16 kB, and holds the GIL throughout."""
     pieces = {0, 1}
     for start in range(0, len(data), _SCANNED_BYTES):
-        if len(pieces) < _MOST_PIECES and not (block := data[start : start + _SCANNED_BYTES]).isascii():
-            found = np.unique((start + np.flatnonzero(np.frombuffer(block, np.uint8) > 127)) // _PIECE_BYTES)
+        if len(pieces) < _MOST_PIECES and (block := data[start : start + _SCANNED_BYTES]).max() > 127:
+            found = np.unique((start + np.flatnonzero(block > 127)) // _PIECE_BYTES)
             pieces.update(found.tolist(), (found + 1).tolist())  # a letter may end in the next piece
-    return b"".join(data[piece * _PIECE_BYTES : (piece + 1) * _PIECE_BYTES] for piece in sorted(pieces))
+    return b"".join(data[piece * _PIECE_BYTES : (piece + 1) * _PIECE_BYTES].tobytes() for piece in sorted(pieces))

@@ -10,7 +10,7 @@ import pytest
 
 import engine
 from resources import SAMPLES
-from tests.reading.helpers import rows_of, workbook
+from tests.reading.helpers import rows_of, values, workbook
 
 WORDS = ["red", "dark blue", "a, b", "c; d", 'the "best"', "it's", "two\nlines", "größer", "NA ok", "x|y", "50% off"]
 DAYS = ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y", "%d/%m/%y", "%d-%b-%Y", "%B %d, %Y"]
@@ -115,3 +115,11 @@ def test_long_cells_of_several_lines(read, seed):
     reviews = ["\n".join(["Start", *chance.choices(lines, k=chance.randint(1, 30)), "End"]) for _ in range(60)]
     rows = [[review, chance.randint(1, 5)] for review in reviews]
     assert rows_of(read(saved([["review", "stars"], *rows], ",;\t"[seed % 3]), keep_case=True)) == rows
+
+
+@pytest.mark.parametrize("place", [0, 209_999])
+def test_a_file_of_several_blocks_with_keys_and_one_quoted_cell(read, place):
+    rows = [[f"key {number:012}", number] for number in range(210_000)]
+    rows[place][0], rows[7][0] = "two,\nlines", None
+    frame = read(saved([["Keys"], ["key", "n"], *rows])).frame
+    assert (values(frame["key"]), values(frame["n"])) == tuple(map(list, zip(*rows, strict=True)))
