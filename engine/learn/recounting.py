@@ -29,24 +29,23 @@ def recounted(tree: Tree, splits: Flags, stand_in: Ints, grower: Grower, sample:
         progress.check()
         chosen: dict[int, Split] = {}
         children: list[int] = []
-        stop = np.where(level.is_pure(), Stop.PURE, Stop.PRUNED).astype(np.int32)
-        is_as_grown = np.abs(level.counts - tree.counts[nodes]).max(axis=1) < 1e-9
-        for place, node in enumerate(nodes):
-            if node != _NEW_LEAF and splits[node]:
-                chosen[place], branches = _widened(tree.split(node), level, place, grower.settings.branching)
-                children += [_NEW_LEAF if it == _NEW_LEAF else stand_in[tree.first_child[node] + it] for it in branches]
-                stop[place] = Stop.SPLIT
-            elif node != _NEW_LEAF and tree.stop[node] not in (Stop.SPLIT, Stop.PURE):
-                stop[place] = (
-                    tree.stop[node] if is_as_grown[place] or tree.stop[node] == Stop.MAX_DEPTH else stop[place]
-                )
+        old = np.array(nodes)
+        is_old = old != _NEW_LEAF
+        is_as_grown = is_old & (np.abs(level.counts - tree.counts[old]).max(axis=1) < 1e-9)
+        still_splits = is_old & splits[old]
+        for place in np.flatnonzero(still_splits).tolist():
+            chosen[place], branches = _widened(tree.split(old[place]), level, place, grower.settings.branching)
+            first = tree.first_child[old[place]]
+            children += [_NEW_LEAF if branch == _NEW_LEAF else stand_in[first + branch] for branch in branches]
+        stop = np.select(
+            [still_splits, level.is_pure(), is_as_grown & tree.is_leaf[old]],
+            [Stop.SPLIT, Stop.PURE, tree.stop[old]],
+            Stop.PRUNED,
+        ).astype(np.int32)
+        gain, log_p = np.where(still_splits, [tree.gain[old], tree.log_p[old]], np.nan)
         answers = Answers(level, Splits.of(chosen, level.n_nodes))
-        gain, log_p = np.full((2, level.n_nodes), np.nan)
-        for place in chosen:
-            node = nodes[place]
-            if tree.criterion == "chi_square" or is_as_grown[place]:
-                gain[place], log_p[place] = tree.gain[node], tree.log_p[node]
-            else:
+        if tree.criterion != "chi_square":
+            for place in np.flatnonzero(still_splits & ~is_as_grown).tolist():
                 gain[place], _ = search.measure(place, chosen[place])
         descent = assembly.add(answers, gain, log_p, stop)
         if not chosen:
@@ -61,7 +60,7 @@ def _widened(split: Split, level: Level, node: int, branching: str) -> tuple[Spl
     missing = HEAVIEST if split.missing == STAY else split.missing
     if branching != "multiway" or not question.exact:
         return Split(split.questions, missing), old
-    values = np.unique(level.data.column(question.column, level.sample_at(node).rows))
+    values = np.unique(level.data.column(question.column, level.rows_at(node)))
     codes, branch_of = values[~np.isnan(values)].tolist(), dict(zip(question.keys, question.branches, strict=True))
     old = [branch_of.get(code, _NEW_LEAF) for code in codes]
     if missing >= 0:

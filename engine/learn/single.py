@@ -56,7 +56,7 @@ def in_stable_order(data: Dataset, settings: Settings, sample: Sample) -> Sample
 def fit_with(grower: Grower, tilt: Tilt, sample: Sample, progress: Progress, depth: int = 0) -> TreeFit:
     """`depth` is that of the node which holds `sample`."""
     data, settings, sample = grower.columns.data, grower.settings, tilt.sample(sample)
-    kept = replace(grower, all_surrogates=settings.pruning != "none" or data.has_missing)
+    kept = replace(grower, all_surrogates=settings.pruning != "none")
     pruning, remarks = settings.pruning, []
     needs_rows = pruning == "reduced_error" or (pruning == "cost_complexity" and settings.cp is None)
     if needs_rows and len(sample) < _FEWEST_TO_VALIDATE and not depth:

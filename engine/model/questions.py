@@ -42,6 +42,13 @@ class Question:
         pairs = sorted((float(code), branch) for branch, group in enumerate(groups) for code in group)
         return Question(column, True, tuple(code for code, _ in pairs), tuple(branch for _, branch in pairs))
 
+    def answer(self, values: Floats) -> Ints:
+        """Each value's branch, or -1."""
+        keys = np.array(self.keys)
+        places = np.minimum(np.searchsorted(keys, values), len(keys) - 1)
+        is_listed = keys[places] == values if self.exact else ~np.isnan(values)
+        return np.where(is_listed, np.take(self.branches, places), -1).astype(np.int32)
+
 
 @dataclass(frozen=True)
 class Split:

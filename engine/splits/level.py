@@ -50,8 +50,8 @@ class Level:
             data, np.array([0, len(sample)], np.int32), sample, is_whole, bool(is_whole and total == len(sample))
         )
 
-    def sample_at(self, node: int) -> Sample:
-        return self.items.take(np.arange(self.starts[node], self.starts[node + 1]))
+    def rows_at(self, node: int) -> Ints:
+        return self.items.rows[self.starts[node] : self.starts[node + 1]]
 
     def is_pure(self) -> np.ndarray:
         if self.data.schema.classifies:

@@ -124,9 +124,9 @@ class Search:
 
     def measure(self, node: int, split: Split) -> tuple[float, float]:
         """The gain and the unadjusted log p-value of a split that was not searched for."""
-        alone = Level.root(self._level.data, self._level.sample_at(node))
-        branches = Answers(alone, Splits.of({0: Split(split.questions[:1], split.missing)}, 1)).branches
-        is_a_value = self._columns.rules.missing == "value" or split.missing not in split.questions[0].branches
+        level, question = self._level, split.questions[0]
+        branches = question.answer(level.data.column(question.column, level.rows_at(node)))
+        is_a_value = self._columns.rules.missing == "value" or split.missing not in question.branches
         if is_a_value and split.missing >= 0:
             branches[branches < 0] = split.missing
         return self._searchers[0].measure_given(node, branches, split.n_branches)

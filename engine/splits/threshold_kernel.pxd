@@ -9,7 +9,7 @@ from engine.splits.segment_kernel cimport Segment
 cdef class Cutter:
     cdef Segment segment
     cdef Scorer scorer
-    cdef Floats left, total, scale
+    cdef Floats left, total, scale, terms
     cdef Longs lefts, twice_totals
     cdef double tolerance, left_weight, total_weight, best
     cdef Flag by_ratio
@@ -23,4 +23,5 @@ cdef class Cutter:
     cdef void scan_counts(self, double left_start, double right_start) noexcept nogil
     cdef void scan_numbers(self) noexcept nogil
     cdef void scan_information(self) noexcept nogil
+    cdef double renew_term(self, Index label) noexcept nogil
     cdef void scan_errors(self) noexcept nogil

@@ -7,7 +7,7 @@ import numpy as np
 from engine.splits.rules import Rules
 
 if not cython.compiled:
-    from engine.base.views import Index
+    from engine.base.views import Flag, Index
     from engine.splits.scorer_kernel import Scorer
     from engine.splits.segment_kernel import Segment
 
@@ -26,6 +26,7 @@ class Cutter:
         self.left = np.empty(scorer.n_sums)
         self.total = np.empty(scorer.n_sums)
         self.scale = np.empty(scorer.n_sums)
+        self.terms = np.empty(scorer.n_sums)
         self.lefts = np.empty(scorer.n_sums, np.int64)
         self.twice_totals = np.empty(scorer.n_sums, np.int64)
 
@@ -162,27 +163,35 @@ class Cutter:
         left_weight, total_weight = self.left_weight, self.total_weight
         whole = total_weight + self.scorer.left_out
         whole_spread = self.scorer.x_log_x(whole) - self.scorer.x_log_x(self.scorer.left_out)
-        order = self.scorer.x_log_x(total_weight)
+        order: float = self.scorer.x_log_x(total_weight)
         for label in range(self.scorer.n_sums):
-            left, total = self.left[label], self.total[label]
-            self.scale[label] = self.scorer.x_log_x(left) + self.scorer.x_log_x(total - left)
-            order += self.scale[label] - self.scorer.x_log_x(total)
+            self.terms[label] = self.scorer.x_log_x(self.total[label])
+            order += self.renew_term(label)
+        has_long_runs: Flag = self.segment.n_runs * self.scorer.n_sums < self.segment.n_known
         margin, bar = self.tolerance * (1.0 if self.by_ratio else whole), -whole - 1.0
         for place in range(1, self.last + 1):
             item = self.segment.entries[place - 1] >> 1
             own = self.segment.labels[item]
             weight = 1.0 if self.segment.is_plain else self.segment.weights[item]
-            left = self.left[own] = self.left[own] + weight
-            term = self.scorer.x_log_x(left) + self.scorer.x_log_x(self.total[own] - left)
-            order += term - self.scale[own]
-            self.scale[own] = term
+            self.left[own] += weight
             left_weight += weight
+            if not has_long_runs:
+                order += self.renew_term(own)
             if self.segment.entries[place] & 1 and place >= self.first:
+                for label in range(self.scorer.n_sums if has_long_runs else 0):
+                    order += self.renew_term(label)
                 self.n_cuts += 1
                 sides = self.scorer.x_log_x(left_weight) + self.scorer.x_log_x(total_weight - left_weight)
                 merit = (order - sides) / max(whole_spread - sides, 1e-12 * whole) if self.by_ratio else order - sides
                 if merit > bar:
                     bar, self.cut = merit + margin, place
+
+    def renew_term(self, label: Index) -> float:
+        """By how much the class's x log x, summed over both sides, has changed since it was last worked out."""
+        term = self.scorer.x_log_x(self.left[label]) + self.scorer.x_log_x(self.total[label] - self.left[label])
+        change: float = term - self.terms[label]
+        self.terms[label] = term
+        return change
 
     def scan_errors(self) -> None:
         left_weight, total_weight, tie_breaker = self.left_weight, self.total_weight, self.scorer.tie_breaker()

@@ -96,13 +96,10 @@ def test_ties_under_error_go_by_gini():
 
 def test_surrogates_are_the_best_imitations_in_order():
     frame = mixed_table(4, 80, 2).drop(columns="day")
-    tree, w = grown(frame, weight="w", **{**UNPRUNED, "max_depth": 1}), frame.w.to_numpy()
+    tree, w = grown(frame, weight="w", cp=0, max_depth=1), frame.w.to_numpy()
 
     def branches_of(question):
-        values = matrix_of(tree, frame)[:, question.column]
-        places = np.minimum(np.searchsorted(question.keys, values), len(question.keys) - 1)
-        listed = np.take(question.keys, places) == values if question.exact else ~np.isnan(values)
-        return np.where(listed, np.take(question.branches, places), -1)
+        return question.answer(matrix_of(tree, frame)[:, question.column])
 
     primary, *surrogates = tree.split(0).questions
     way, best = branches_of(primary), []
