@@ -91,7 +91,7 @@ def permutation_importance(
             harm[measure, index], margin[measure, index] = metrics.mean_with_margin(added, weights, n_rows)
     if not schema.classifies:
         harm, margin = _as_rmse(float(np.average(before[0], weights=weights)), harm, margin)
-    matters = (margin > 0).any(axis=0) | harm.any(axis=0)  # a surrogate that no row needs changes nothing
+    matters = (margin + np.abs(harm)).sum(axis=0) > 0  # a surrogate that no row needs changes nothing
     names = tuple(compress(names, matters))
     harms, margins = (dict(zip(measures, values[:, matters], strict=True)) for values in (harm, margin))
     return Importance(names, harms, margins, len(groups) - len(names), len(weights), examination.method != "none")

@@ -46,11 +46,6 @@ def rescored_if_quick(changed: Run) -> Run:
     return score_run(run, Progress()) if _is_quick_to_score(run) else run
 
 
-def trials(run: Run, progress: Progress) -> list[Trial]:
-    """The models behind the run's score, each with the rows that it was tested on. This may have to grow them."""
-    return list(examination(run, progress).trials)
-
-
 def examination(run: Run, progress: Progress) -> Examination:
     """The fairest test that the run allows, as near as can be to the one that was asked for."""
     data, model, plan = run.required_data, run.model, run.validation_plan

@@ -112,7 +112,7 @@ def test_scoring_in_blocks_agrees_with_the_model(name, tmp_path, monkeypatch):
     frame = cases.rows_for(name)
     scored = predictions.score_table(cases.tree_of(name), Table(frame), Progress())
     scored_file.save_scored(scored, tmp_path / "out.csv", Progress())
-    result = pd.read_csv(tmp_path / "out.csv", float_precision="round_trip").replace("'=1+1", "=1+1")
+    result = pd.read_csv(tmp_path / "out.csv").replace("'=1+1", "=1+1")
     cases.assert_agrees(cases.model_for(name), frame, *answers(result.rename(columns={"prediction 2": "prediction"})))
 
 

@@ -38,7 +38,7 @@ def draw_confusion(figure: Figure, theme: Theme, validation: Validation) -> None
     for (row, column), amount in np.ndenumerate(grid.amounts):
         text = _fitting(amount, cell_width + 2)
         if is_roomy and amount:
-            text += f"\n{percent(shares[row][column])}"
+            text += f"\n{percent(shares.item(row, column))}"
         if amount or is_roomy:
             size = 13 if n_columns <= 3 else SMALLEST_TEXT
             ink = ink_on(fills[row][column]) if amount else theme.muted

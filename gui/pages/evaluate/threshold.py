@@ -84,6 +84,8 @@ class ThresholdView(ScoreView):
         self._validation, self._rankings, self._own_model = None, [], None
 
     def show_run(self, run: Run) -> None:
+        if run.model is not self._own_model:
+            self._settling.stop()  # that move was meant for another model
         if decides_by_votes(run):
             self.say(_BY_VOTES)
         elif run.model is not self._own_model:

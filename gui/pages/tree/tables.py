@@ -105,7 +105,7 @@ def candidates_listing(tree: Tree, candidates: Sequence[Candidate]) -> Listing:
 
 def footnote(candidates: Sequence[Candidate]) -> str:
     is_needed = any(candidate.handicap > 0 for candidate in candidates)
-    return "* Ranked lower: with so many values, it gains by luck." if is_needed else ""
+    return "* Ranked lower: many values gain by luck." if is_needed else ""
 
 
 def branches_listing(tree: Tree, node: int, colours: Mapping[str, str]) -> Listing:

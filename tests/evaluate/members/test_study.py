@@ -15,7 +15,8 @@ HOLDOUT = {"validation": "holdout"}
 
 
 def studied(run):
-    return studying.study_members(run.model, run.validation, scoring.trials(run, Progress()), Progress())
+    trials = scoring.examination(run, Progress()).trials
+    return studying.study_members(run.model, run.validation, trials, Progress())
 
 
 @pytest.fixture(scope="module")

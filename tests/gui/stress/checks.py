@@ -56,13 +56,14 @@ def check_shortcuts_are_unambiguous(window):
 
 
 def check_nothing_piles_up(before, after):
-    """From two `census`es. A hidden view may keep the last thing that it showed, so there is some room."""
-    for kind, room in {"Table": 4, "Dataset": 6, "Run": 12, "widgets": 80}.items():
+    """From two `census`es. Forms keep the fields of the last model, so the widgets have some room."""
+    for kind, room in {"Table": 0, "Dataset": 0, "Run": 0, "widgets": 80}.items():
         assert after[kind] <= before[kind] + room, f"{kind}: {before[kind]} were alive, and now {after[kind]} are"
 
 
 def census():
     """What is alive, of the things that hold memory."""
     gc.collect()
-    alive = Counter(type(it).__name__ for it in gc.get_objects() if type(it) in (Table, Dataset, Run))
-    return alive + Counter(widgets=len(QApplication.allWidgets()))
+    objects = gc.get_objects()
+    alive = Counter(type(it).__name__ for it in objects if type(it) in (Table, Dataset, Run))
+    return alive + Counter(widgets=len(QApplication.allWidgets()), objects=len(objects))

@@ -32,8 +32,9 @@ def tour(driver, path, recipe):
         driver.choose_file(file)
         driver.window.menus[command].trigger()
 
-    yield "Open", partial(open_file, path)
-    yield "Choose the target", partial(session.set_target, "y")
+    if session.table is None or session.table.name != path.name:
+        yield "Open", partial(open_file, path)
+        yield "Choose the target", partial(session.set_target, "y")
     yield "Choose the method", partial(session.set_recipe, recipe)
     if driver.form.objection:
         return
