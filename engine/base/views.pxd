@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
 
 ctypedef Py_ssize_t Index
 ctypedef bint Flag
@@ -13,6 +13,7 @@ ctypedef int32_t[:, ::1] IntGrid
 ctypedef int64_t[:, ::1] LongGrid
 
 ctypedef const double[::1] ReadFloats
+ctypedef const int16_t[::1] ReadShorts
 ctypedef const int32_t[::1] ReadInts
 ctypedef const int64_t[::1] ReadLongs
 ctypedef const uint8_t[::1] ReadBytes

@@ -20,6 +20,7 @@ IntGrid: TypeAlias = Ints
 LongGrid: TypeAlias = Longs
 
 ReadFloats: TypeAlias = Floats
+ReadShorts: TypeAlias = NDArray[np.int16]
 ReadInts: TypeAlias = Ints
 ReadLongs: TypeAlias = Longs
 ReadBytes: TypeAlias = Bytes

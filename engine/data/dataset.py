@@ -14,7 +14,7 @@ from engine.base.memory import require_memory
 from engine.base.parallel import map_threads
 from engine.base.progress import Progress
 from engine.base.ragged import starts_of
-from engine.base.views import Flags, Floats, Indices, Ints, Longs
+from engine.base.views import Flags, Floats, Indices, Ints, Longs, ReadShorts
 from engine.base.wording import quoted, suggestion
 from engine.data.encoding import date_part_columns, describe_column, encode_column, find_column, kind_of
 from engine.data.ranking_kernel import rank_in_order
@@ -54,6 +54,11 @@ class Dataset:
     def labels(self) -> Ints:
         """Each row's class index; all 0 for a numeric target."""
         return self.target.astype(np.int32) if self.schema.classifies else np.zeros(self.n_rows, np.int32)
+
+    @cached_property
+    def short_labels(self) -> ReadShorts:
+        """The same in half the room: a split search looks them up at random, so more of them stay in the cache."""
+        return self.labels.astype(np.int16)
 
     @cached_property
     def lacks_values(self) -> Flags:

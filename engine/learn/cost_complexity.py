@@ -24,6 +24,7 @@ Grow = Callable[[Sample, Progress, bool], Tree]
 
 _CLEAR_LEAD = 1.5  # standard errors of the difference from the bare root
 _ALPHA = 0.01
+_MANY_ROWS = 50_000  # from here on three folds find as good a size as ten, in a third of the time
 _LOSS, _LOSS_SQUARED, _LEAD_SQUARED, _SCORE = range(4)
 
 
@@ -56,7 +57,8 @@ def at_fixed_cp(tree: Tree, cp: float) -> Sizes:
 
 def cross_validated(grower: Grower, sample: Sample, grow: Grow, progress: Progress) -> Sizes:
     data, settings = grower.columns.data, grower.settings
-    by_brier, n_folds = settings.prune_on == "brier", min(settings.prune_folds, len(sample))
+    by_brier = settings.prune_on == "brier"
+    n_folds = min(settings.prune_folds or (10 if len(sample) < _MANY_ROWS else 3), len(sample))
     folds = assign_folds(data, sample.rows, n_folds, settings.seed)
     score_weights = np.ones(len(sample)) if data.weights is None else data.weights[sample.rows]
     workers = min(thread_count(settings.threads), n_folds + 1)
@@ -73,6 +75,8 @@ def cross_validated(grower: Grower, sample: Sample, grow: Grow, progress: Progre
     sizes, ceilings = sequence(tree, by_brier)
     # Each size is tried at the geometric middle of the prices at which it is the best.
     prices = np.append(np.inf, np.sqrt(ceilings[1:]) * np.sqrt(np.append(ceilings[2:], 0))[: len(ceilings) - 1])
+    # Noise saves as much loss per leaf in a fold as in the whole, which is more per unit of the fold's weight.
+    prices *= n_folds / (n_folds - 1)
     sums = np.sum([fold.at(prices) for fold in tested if isinstance(fold, _Fold)], axis=0)
     means = sums / sample.weights.sum()
     loss, n_rows = np.maximum(means[_LOSS], 0), sample.weights.sum() ** 2 / (sample.weights**2 / sample.sizes).sum()
@@ -98,7 +102,7 @@ def _has_a_sure_split(grower: Grower, sample: Sample, progress: Progress) -> boo
 
 
 def _prices(tree: Tree, by_brier: bool) -> Floats:
-    """Per unit of weight, so that trees grown on fewer rows compare. -1 at a leaf."""
+    """Per unit of weight. -1 at a leaf."""
     risks = training_risks(tree, by_brier) / tree.weight[0]
     savings = savings_by_split(tree, risks)
     return collapse_prices(tree.parent, tree.n_children, np.where(savings > 1e-13 * risks, savings, 0))

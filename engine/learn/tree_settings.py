@@ -185,13 +185,14 @@ class TreeSettings:
         high=5,
         applies=lambda s: s.pruning == "cost_complexity" and s.cp is None,
     )
-    prune_folds: int = setting(
-        10,
+    prune_folds: int | None = setting(
+        None,
         "integer",
         "Pruning folds",
-        "The folds of the cross-validation that chooses the tree's size.",
+        "The folds of the cross-validation that chooses the tree's size. Automatic is 10, or 3 from 50,000 rows.",
         low=2,
         high=100,
+        none_means="Automatic",
         applies=lambda s: s.pruning == "cost_complexity" and s.cp is None,
     )
     confidence: float = setting(

@@ -26,7 +26,7 @@ class Level:
         self.data, self.starts, self.items = data, starts, items
         self.is_whole, self.is_plain = is_whole, is_plain
         self.n_nodes = len(starts) - 1
-        self.labels = data.labels.take(items.rows)
+        self.labels = data.short_labels.take(items.rows)
         self.class_weights = np.zeros((self.n_nodes, data.schema.n_outputs))
         self.counts = np.zeros_like(self.class_weights)
         level_kernel.sum_classes(starts, self.labels, items.weights, items.sizes, self.class_weights, self.counts)

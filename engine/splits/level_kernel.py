@@ -9,14 +9,19 @@ import numpy as np
 from engine.model.questions import SPREAD
 
 if not cython.compiled:
-    from engine.base.views import FloatGrid, Floats, Index, Ints, Longs, ReadFloats, ReadIntGrid, ReadInts
+    from engine.base.views import FloatGrid, Floats, Index, Ints, Longs, ReadFloats, ReadIntGrid, ReadInts, ReadShorts
     from engine.model.routing_kernel import Router
 
 _SPREAD = cython.declare(cython.int, SPREAD)
 
 
 def sum_classes(
-    starts: ReadInts, labels: ReadInts, weights: ReadFloats, sizes: ReadFloats, by_weight: FloatGrid, by_size: FloatGrid
+    starts: ReadInts,
+    labels: ReadShorts,
+    weights: ReadFloats,
+    sizes: ReadFloats,
+    by_weight: FloatGrid,
+    by_size: FloatGrid,
 ) -> None:
     with cython.nogil:
         for node in range(starts.shape[0] - 1):

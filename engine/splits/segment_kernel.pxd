@@ -2,6 +2,7 @@ cimport cython
 
 from engine.base.views cimport (
     Flag, FloatGrid, Floats, Index, IntGrid, Ints, LongGrid, ReadBytes, ReadFloatGrid, ReadFloats, ReadIntGrid, ReadInts,
+    ReadShorts,
 )
 from engine.splits.interval_kernel cimport Intervals
 
@@ -16,7 +17,8 @@ cdef class Segment:
     cdef Intervals intervals
     cdef Flag has_intervals, is_dynamic
 
-    cdef ReadInts starts, rows, labels, slots
+    cdef ReadInts starts, rows, slots
+    cdef ReadShorts labels
     cdef ReadFloats weights, sizes, amounts, node_weight, node_size, node_scatter
     cdef ReadFloatGrid class_weights
     cdef Flag is_plain, is_whole, has_lists
@@ -31,6 +33,7 @@ cdef class Segment:
     cdef Index rank_at(self, Index place) noexcept nogil
     cdef double value_at(self, Index place) noexcept nogil
     cdef void sort(self) noexcept nogil
+    cdef void sort_by_counting(self) noexcept nogil
     cdef Index sort_keys(self) noexcept nogil
     cdef void find_intervals(self) noexcept nogil
     cdef void join_runs(self, Index side) noexcept nogil

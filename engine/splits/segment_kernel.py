@@ -108,6 +108,10 @@ class Segment:
     def sort(self) -> None:
         column, n_items = self.column, self.n_items
         start: Index = self.starts[self.node]
+        joins: Flag = not self.has_levels[column] and (self.has_intervals or self.closeness[column] > 0)
+        if not joins and self.n_values[column] < min(2 * n_items, 1 << _MOST_BITS):
+            self.sort_by_counting()
+            return
         for place in range(n_items):
             rank = cython.cast(cython.longlong, self.ranks[column, self.rows[start + place]])
             self.keys[0, place] = (rank << 32) + cython.cast(cython.longlong, start + place)
@@ -117,10 +121,32 @@ class Segment:
             key = self.keys[side, place]
             self.entries[place] = 2 * (key & 0x7FFFFFFF) + (key >> 32 != previous)
             previous = key >> 32
-        if not self.has_levels[column] and (self.has_intervals or self.closeness[column] > 0):
+        if joins:
             if self.is_dynamic:
                 self.find_intervals()
             self.join_runs(side)
+
+    def sort_by_counting(self) -> None:
+        """For a column of few values, whose runs are the buckets."""
+        column, n_items = self.column, self.n_items
+        start: Index = self.starts[self.node]
+        n_ranks: Index = self.n_values[column] + 1
+        for rank in range(n_ranks):
+            self.buckets[rank] = 0
+        for place in range(n_items):
+            self.keys[0, place] = self.ranks[column, self.rows[start + place]]
+        for place in range(n_items):
+            self.buckets[self.keys[0, place]] += 1
+        end: Index = 0
+        for rank in range(n_ranks):
+            end += self.buckets[rank]
+            self.buckets[rank] = end
+        for place in range(n_items - 1, -1, -1):
+            self.buckets[self.keys[0, place]] -= 1
+            self.entries[self.buckets[self.keys[0, place]]] = 2 * (start + place)
+        for rank in range(n_ranks):
+            if self.buckets[rank] < n_items:
+                self.entries[self.buckets[rank]] |= 1
 
     def sort_keys(self) -> Index:
         """By insertion or by radix. Returns the row of `keys` that holds the result."""

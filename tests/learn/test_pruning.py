@@ -45,7 +45,7 @@ def test_cross_validated_errors_equal_those_of_pruning_each_fold_by_hand():
     for fold in range(3):
         tree = training.fit(data, resolve("cart", {"pruning": "none", "min_leaf": 6}, False), rows[folds != fold]).model
         for step, price in enumerate(prices):
-            pruned = best_at_price(tree, tree.weight * tree.variance / tree.weight[0], price)
+            pruned = best_at_price(tree, tree.weight * tree.variance / 150, price)
             squares[step] += ((predictions(pruned, frame) - frame.y)[folds == fold] ** 2).sum()
     assert sizes.score == pytest.approx(np.sqrt(squares / 150))
     assert sizes.chosen == squares.argmin()
@@ -104,3 +104,11 @@ def test_reduced_error_keeps_the_smallest_tree_with_fewest_held_out_errors():
     assert tree.column.tolist() == best_at_price(whole, errors, 0).column.tolist()
     assert 2 < tree.n_leaves < whole.n_leaves
     assert tree.rows[0] == 400
+
+
+@pytest.mark.parametrize(("n_rows", "n_folds", "other"), [(199, 10, 3), (200, 3, 10)])
+def test_a_large_table_is_pruned_with_fewer_folds(monkeypatch, n_rows, n_folds, other):
+    monkeypatch.setattr("engine.learn.cost_complexity._MANY_ROWS", 200)
+    frame = mixed_table(0, n_rows, 0)
+    automatic, same, different = (fitted(frame, prune_folds=it).sizes.loss.tolist() for it in (None, n_folds, other))
+    assert automatic == same != different
