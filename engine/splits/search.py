@@ -78,7 +78,7 @@ class Search:
         n_threads = max(min(thread_count(threads), len(allowed), n_items * len(allowed) // _CELLS_FOR_A_THREAD), 1)
         require_memory(8 * n_threads * most_runs * data.schema.n_outputs, "Ignore the columns with the most values.")
         logs = whole_logs(n_items if rules.criterion in ("entropy", "gain_ratio") else 0)
-        self._searchers = [Searcher(columns, n_items, most_runs, logs) for _ in range(n_threads)]
+        self._searchers = [Searcher(columns, n_items, most_runs, logs, progress) for _ in range(n_threads)]
         self._lists: IntGrid | None = None
         self.enter(root)
 

@@ -18,10 +18,12 @@ cdef class Searcher:
     cdef Merger merger
     cdef Ints groups, run_starts, renamed, branches
     cdef Flag is_binary, is_multiway, missing_is_value, missing_is_spread, has_guards, has_handicap
-    cdef double min_leaf, merit, gain, information, log_p
+    cdef object progress
+    cdef double toil, min_leaf, merit, gain, information, log_p
     cdef Index cut, missing_side, n_runs, n_branches, missing
 
     cdef void search(self, Index node, Index column) noexcept nogil
+    cdef int heed_cancel(self) except -1 nogil
     cdef bint has_order(self) noexcept nogil
     cdef bint offer(self, double merit, double log_groupings) noexcept nogil
     cdef void try_cuts(self) noexcept nogil

@@ -26,6 +26,7 @@ _GAINLESS = cython.declare(cython.double, GAINLESS)
 _NAN = cython.declare(cython.double, np.nan)
 _SLACK = cython.declare(cython.double, 1e-6)  # rows that were shared out add up only nearly
 _FAIR_VALUES = cython.declare(cython.int, 8)  # so many have about as much luck as a number with all its cuts
+_MOST_TOIL = cython.declare(cython.double, 2e7)  # in items scanned: under a tenth of a second
 _BY_GROUPS = cython.declare(cython.int, -1)
 _BY_PRESENCE = cython.declare(cython.int, -2)
 
@@ -33,8 +34,10 @@ _BY_PRESENCE = cython.declare(cython.int, -2)
 class Searcher:
     """Belongs to one thread. `cut` is the place of the best cut, or says that the split is of another sort."""
 
-    def __init__(self, columns: Columns, most_items: int, most_runs: int, logs: np.ndarray) -> None:
+    def __init__(self, columns: Columns, most_items: int, most_runs: int, logs: np.ndarray, progress: Any) -> None:
         rules = columns.rules
+        self.progress = progress
+        self.toil = 0
         self.segment = Segment(columns, most_items)
         self.scorer = Scorer(self.segment, columns, most_runs, logs)
         self.groups = np.empty(most_runs, np.int32)
@@ -59,6 +62,7 @@ class Searcher:
             for place in range(nodes.shape[0]):
                 for slot in range(first, end):
                     self.search(nodes[place], columns[slot])
+                    self.heed_cancel()
                     merits[place, slot] = self.merit
                     if self.has_guards:
                         informations[place, slot] = self.information
@@ -78,6 +82,7 @@ class Searcher:
                     other = turn + state % (deck.shape[0] - turn)
                     deck[turn], deck[other] = deck[other], deck[turn]
                     self.search(nodes[place], deck[turn])
+                    self.heed_cancel()
                     if turn < merits.shape[1] or self.merit > best:
                         slot = min(turn, merits.shape[1] - 1)
                         merits[place, slot], drawn[place, slot] = self.merit, deck[turn]
@@ -99,6 +104,7 @@ class Searcher:
             for place in range(nodes.shape[0]):
                 self.search(nodes[place], columns[place])
                 self.write(drafts)
+                self.heed_cancel()
                 gains[place], log_ps[place] = self.gain, self.log_p
                 n_branches[place] = self.n_branches
                 if self.missing >= 0:
@@ -139,6 +145,17 @@ class Searcher:
                     return
         if 0 < n_known < n_items and not self.missing_is_spread:
             self.try_presence()
+
+    def heed_cancel(self) -> cython.int:
+        """Grouping many values in many nodes can take seconds on a single column."""
+        self.toil += self.segment.n_items
+        if self.segment.has_levels[self.segment.column] or self.segment.has_intervals:
+            self.toil += 20.0 * self.segment.n_runs * min(self.segment.n_runs, 100) * self.scorer.n_sums
+        if self.toil > _MOST_TOIL:
+            self.toil = 0
+            with cython.gil:
+                self.progress.check()
+        return 0
 
     def has_order(self) -> cython.bint:
         column = self.segment.column
