@@ -10,6 +10,7 @@ from typing import Any, TypeVar, overload
 from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
 from engine.base.errors import OUT_OF_MEMORY, Cancelled, CoppiceError
+from engine.base.memory import give_back_memory
 from engine.base.progress import Progress
 
 Result = TypeVar("Result")
@@ -51,6 +52,7 @@ class _Worker(QThread):
             self.result = self.work(self.job.progress, *extra)
         except BaseException as error:
             self.error = error
+        give_back_memory()
 
 
 class Jobs(QObject):

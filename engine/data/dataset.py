@@ -16,7 +16,7 @@ from engine.base.progress import Progress
 from engine.base.ragged import starts_of
 from engine.base.views import Flags, Floats, Indices, Ints, Longs, ReadShorts
 from engine.base.wording import quoted, suggestion
-from engine.data.encoding import date_part_columns, describe_column, encode_column, find_column, kind_of
+from engine.data.encoding import Header, date_part_columns, describe_column, encode_column, kind_of
 from engine.data.ranking_kernel import rank_in_order
 from engine.data.schema import Column, Kind, Schema
 
@@ -116,12 +116,13 @@ def encode_table(
     frame = frame.set_axis([str(name) for name in frame.columns], axis="columns")
     if frame.columns.has_duplicates:
         raise CoppiceError(f"Two columns are named {quoted(frame.columns[frame.columns.duplicated()][0])}.")
-    target = _name_in(frame, str(target))
-    weight = None if weight is None else _name_in(frame, weight)
+    header = Header(frame.columns)
+    target = _name_in(frame, header, str(target))
+    weight = None if weight is None else _name_in(frame, header, weight)
     if weight == target:
         raise CoppiceError(f"{quoted(target)} can't be both the target and the weight.")
-    left_out = {target, weight, *(_name_in(frame, name) for name in ignore)}
-    dated = {_name_in(frame, name) for name in date_parts}
+    left_out = {target, weight, *(_name_in(frame, header, name) for name in ignore)}
+    dated = {_name_in(frame, header, name) for name in date_parts}
 
     target_kind = _target_kind(target, frame[target], task)
     has_target = np.isfinite(encode_column(describe_column(target, frame[target], target_kind), frame[target]))
@@ -176,8 +177,8 @@ def classifies(series: pd.Series, task: str = "auto") -> bool:
     return kind_of(series) is not Kind.NUMBER or (series.iloc[:1000].nunique() <= 2 and series.nunique() <= 2)
 
 
-def _name_in(frame: pd.DataFrame, name: str) -> str:
-    place = find_column(frame, name)
+def _name_in(frame: pd.DataFrame, header: Header, name: str) -> str:
+    place = header.find(name)
     if place is None:
         raise CoppiceError(f"The table has no column {quoted(name)}.{suggestion(name, frame.columns)}")
     return frame.columns[place]

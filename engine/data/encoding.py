@@ -1,6 +1,6 @@
 """A DataFrame's columns as float64, the one form that learning and prediction read."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -70,20 +70,33 @@ def encode_column(column: Column, series: pd.Series) -> Floats:
     return series.to_numpy(np.float64, na_value=np.nan)
 
 
+class Header:
+    """Finds columns by name, each in constant time."""
+
+    def __init__(self, names: Iterable[object]) -> None:
+        self._exact: dict[str, int] = {}
+        self._alike: dict[str, int | None] = {}
+        for place, name in enumerate(map(str, names)):
+            self._exact.setdefault(name, place)
+            key = name.strip().casefold()
+            self._alike[key] = None if key in self._alike else place
+
+    def find(self, name: str) -> int | None:
+        """The place of the column so named, or else of the only one that differs in letter case or outer spaces."""
+        return self._exact.get(name, self._alike.get(name.strip().casefold()))
+
+
 def find_column(frame: pd.DataFrame, name: str) -> int | None:
-    """The position of the column so named, or else of the only one that differs in letter case or outer spaces."""
-    names = [str(label) for label in frame.columns]
-    if name in names:
-        return names.index(name)
-    alike = [place for place, other in enumerate(names) if other.strip().casefold() == name.strip().casefold()]
-    return alike[0] if len(alike) == 1 else None
+    """For one name. For many, keep a `Header`."""
+    return Header(frame.columns).find(name)
 
 
 def encode_rows(
     columns: Sequence[Column], frame: pd.DataFrame, needed: Collection[int], helpful: Collection[int] = ()
 ) -> Floats:
     """Rows by columns. The frame must hold the `needed` ones; `helpful` ones are read if there; the rest stay NaN."""
-    places = {index: find_column(frame, columns[index].table_name) for index in sorted({*needed, *helpful})}
+    header = Header(frame.columns)
+    places = {index: header.find(columns[index].table_name) for index in sorted({*needed, *helpful})}
     absent = dict.fromkeys(quoted(columns[index].table_name) for index in needed if places[index] is None)
     if absent:
         raise CoppiceError(f"The model needs {listing(list(absent), most=8)}, which the table does not have.")

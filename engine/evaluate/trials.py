@@ -12,7 +12,7 @@ from engine.base.progress import Progress
 from engine.base.views import Bytes, Floats, Indices, Longs
 from engine.base.wording import quoted
 from engine.data.dataset import Dataset
-from engine.data.encoding import encode_column, encode_rows, find_column
+from engine.data.encoding import Header, encode_column, encode_rows
 from engine.data.schema import UNSEEN, Column, Kind, Schema
 from engine.model.combine import Answers
 from engine.model.ensemble import Predictor
@@ -52,13 +52,14 @@ class SeparateTable:
 def encode_separate(frame: pd.DataFrame, name: str, schema: Schema, weight: str | None) -> SeparateTable:
     """Every predictor is required, since a score with some of them blank would pass for the model's own."""
     names = [schema.target.name, *(column.table_name for column in schema.columns)]
+    header = Header(frame.columns)
     for wanted in names:
-        if find_column(frame, wanted) is None:
+        if header.find(wanted) is None:
             raise CoppiceError(f"The test file {quoted(name)} has no column {quoted(wanted)}.")
     target = encode_rows([schema.target], frame, [0])[:, 0]
     usable = np.isfinite(target)
     weights = None
-    if weight is not None and (place := find_column(frame, weight)) is not None:
+    if weight is not None and (place := header.find(weight)) is not None:
         weights = encode_column(Column(weight, Kind.NUMBER), frame.iloc[:, place])
         usable &= np.isfinite(weights) & (weights > 0)
     if not usable.any():

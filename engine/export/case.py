@@ -11,7 +11,7 @@ import pandas as pd
 from engine.base.progress import Progress
 from engine.base.views import Floats
 from engine.base.wording import count, listing, percent, rounded_number
-from engine.data.encoding import encode_rows, find_column
+from engine.data.encoding import Header, encode_rows
 from engine.data.schema import Column, Kind, label_of
 from engine.export.names import source_of
 from engine.export.predictions import score_table
@@ -58,9 +58,9 @@ def asked_columns(model: Predictor) -> tuple[list[Column], list[Column]]:
 
 def row_as_typed(frame: pd.DataFrame, row: int, columns: list[Column]) -> dict[str, str]:
     """A row of a table as a user would type it."""
-    texts = {}
+    texts, header = {}, Header(frame.columns)
     for column in columns:
-        place = find_column(frame, column.name)
+        place = header.find(column.name)
         value = None if place is None else frame.iloc[row : row + 1, place].tolist()[0]
         text = "" if value is None or pd.isna(value) else label_of(value)
         texts[column.name] = text.removesuffix(" 00:00:00") if column.kind is Kind.DATE else text

@@ -12,7 +12,7 @@ import pandas as pd
 from engine.base.progress import Progress
 from engine.base.views import Floats, Ints
 from engine.base.wording import count, listing, percent, quoted, rounded_number
-from engine.data.encoding import encode_rows, find_column
+from engine.data.encoding import Header, encode_rows
 from engine.data.schema import UNSEEN, label_of
 from engine.export.names import Names, probability_titles
 from engine.export.rules import RuleWriter
@@ -99,9 +99,10 @@ def score_table(model: Predictor, table: Table, progress: Progress) -> Scored:
             ends.append(model.ends(matrix))
         else:
             answers.append(model.answers(matrix, stage))
+        header = Header(block.columns)
         for index in sorted(model.needed_columns):
             if columns[index].has_levels and (is_new := matrix[:, index] == UNSEEN).any():
-                values = block.iloc[is_new, find_column(block, columns[index].name) or 0]
+                values = block.iloc[is_new, header.find(columns[index].name) or 0]
                 unseen.setdefault(columns[index].name, Counter()).update(map(label_of, values.tolist()))
     pooled = Answers(*map(np.concatenate, zip(*answers, strict=True)))
     last_nodes = np.concatenate(ends) if ends else None
@@ -128,7 +129,8 @@ def _about_undecided(model: Predictor, answers: Answers, ends: Ints | None) -> l
 
 def _about_absent(model: Predictor, frame: pd.DataFrame) -> list[str]:
     """A column that only surrogates read matters where a value is missing."""
-    places = {at: find_column(frame, model.schema.columns[at].table_name) for at in sorted(model.used_columns)}
+    header = Header(frame.columns)
+    places = {at: header.find(model.schema.columns[at].table_name) for at in sorted(model.used_columns)}
     absent = dict.fromkeys(model.schema.columns[at].table_name for at, place in places.items() if place is None)
     if not absent or not any(frame.iloc[:, places[at] or 0].hasnans for at in model.needed_columns):
         return []

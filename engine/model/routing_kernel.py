@@ -8,7 +8,6 @@ from engine.model.questions import STAY, Questions
 if not cython.compiled:
     from engine.base.views import Bytes, Ints, ReadFloatGrid, ReadInts
 
-COMPILED = cython.compiled
 _STAY = cython.declare(cython.int, STAY)
 _LEAF = cython.declare(cython.int, -2)
 _BATCH = cython.declare(cython.Py_ssize_t, 256)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from engine.base.errors import CoppiceError
 from engine.base.views import Ints
-from engine.data.encoding import describe_column, encode_column, find_column, kind_of
+from engine.data.encoding import Header, describe_column, encode_column, kind_of
 from engine.data.schema import Kind
 from engine.learn.methods import Settings
 from engine.reading.plan import Plan
@@ -24,10 +24,11 @@ def table_and_plan(frame: pd.DataFrame, target: str, settings: Settings) -> tupl
         with suppress(CoppiceError):  # a column of lists, which training was told to ignore
             columns[str(name)] = _plain(str(name), series)
     plain = pd.DataFrame(columns, copy=False)
-    roles = {find_column(plain, name): Role.IGNORED for name in settings.ignore}
-    roles |= {find_column(plain, settings.weight): Role.WEIGHT} if settings.weight is not None else {}
-    roles |= {find_column(plain, target): Role.TARGET}
-    dated = {find_column(plain, name) for name in settings.date_parts}
+    header = Header(plain.columns)
+    roles = {header.find(name): Role.IGNORED for name in settings.ignore}
+    roles |= {header.find(settings.weight): Role.WEIGHT} if settings.weight is not None else {}
+    roles |= {header.find(target): Role.TARGET}
+    dated = {header.find(name) for name in settings.date_parts}
     plans = tuple(
         ColumnPlan(name, kind_of(series), roles.get(place, Role.PREDICTOR), date_parts=place in dated)
         for place, (name, series) in enumerate(columns.items())

@@ -8,7 +8,7 @@ from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
 from engine.base.wording import quoted
 from engine.data import dataset
-from engine.data.encoding import describe_column, find_column
+from engine.data.encoding import Header, describe_column
 from engine.data.schema import Kind
 from engine.project.document import Document
 from engine.project.recipe import FROM_THE_PLAN, Recipe
@@ -40,9 +40,10 @@ def classes_of(table: Table, plan: Plan) -> tuple[str, ...]:
 
 def with_roles_of(table: Table, plan: Plan, chosen: Mapping[str, Any]) -> tuple[Plan, dict[str, Any]]:
     """Moves the settings that name columns into the plan, where the window shows them. Returns the others too."""
+    header = Header(table.frame.columns)
 
     def spelled(names: Iterable[str]) -> list[str]:
-        places = {name: find_column(table.frame, name) for name in names}
+        places = {name: header.find(name) for name in names}
         return [(plan.column(name) if at is None else plan.columns[at]).name for name, at in places.items()]
 
     ignored, weights = spelled(chosen.get("ignore", ())), spelled(filter(None, [chosen.get("weight")]))

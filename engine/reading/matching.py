@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from engine.base.progress import Progress
-from engine.data.encoding import find_column
+from engine.data.encoding import Header
 from engine.data.schema import Column, Kind, Schema
 from engine.reading import markers
 from engine.reading.categories import NO, YES, spelling_keys, spread_texts
@@ -39,13 +39,12 @@ def read_as(
     if like:
         options = replace(options, missing=(*options.missing, *like.options.missing))
     names = list(columns)
-    header = pd.DataFrame(np.empty((0, len(names))), columns=names)
+    header = Header(names)
     known: dict[str, Column] = {}
     for column in (schema.target, *schema.columns):
         progress.check()
-        place = None if column.table_name in columns else find_column(header, column.table_name)
-        if (name := column.table_name if place is None else names[place]) in columns:
-            known[name] = Column(column.source, Kind.DATE) if column.date_part else column
+        if (place := header.find(column.table_name)) is not None:
+            known[names[place]] = Column(column.source, Kind.DATE) if column.date_part else column
     kinds = {name: column.kind for name, column in known.items() if not column.has_levels}
     others = {name: cells for name, cells in columns.items() if name in kinds or name not in known}
     read = read_columns(others, options, receipt, progress, kinds, like.decided if like else {}, keeps_misfits)

@@ -11,7 +11,7 @@ from xlsxwriter.worksheet import Worksheet
 from engine.base.progress import Progress
 from engine.base.views import Floats
 from engine.base.wording import count, quoted
-from engine.data.encoding import encode_column, encode_rows, find_column
+from engine.data.encoding import Header, encode_column, encode_rows
 from engine.data.schema import UNSEEN, Column, Kind
 from engine.export.english import introduction
 from engine.export.excel.book import MOST_ROWS, Book, make_room, new_book, width_for
@@ -33,7 +33,8 @@ def save_workbook(tree: Tree, path: str | os.PathLike[str], frame: pd.DataFrame 
     """Without a `frame` it has empty rows to fill in. Returns a sentence if rows had to be left out."""
     routes = Routes(tree)
     frame = _with_inputs(routes, frame)
-    places = {index: find_column(frame, column.table_name) or 0 for index, column in routes.columns.items()}
+    header = Header(frame.columns)
+    places = {index: header.find(column.table_name) or 0 for index, column in routes.columns.items()}
     formulas = Formulas(routes, {index: f"{xl_col_to_name(at)}{ROW}" for index, at in places.items()}, frame.shape[1])
     text_per_row = sum(len(added.formula) for added in formulas.columns)
     room = min(MOST_ROWS, MOST_FORMULAS // len(formulas.columns), MOST_FORMULA_TEXT // text_per_row)
@@ -61,8 +62,9 @@ def save_workbook(tree: Tree, path: str | os.PathLike[str], frame: pd.DataFrame 
 def _with_inputs(routes: Routes, frame: pd.DataFrame | None) -> pd.DataFrame:
     """With an empty column for each one that the tree reads and the frame lacks."""
     frame = pd.DataFrame(index=range(_EMPTY_ROWS)) if frame is None or frame.empty else frame.copy(deep=False)
+    header = Header(frame.columns)
     for column in routes.columns.values():
-        if find_column(frame, column.table_name) is None:
+        if header.find(column.table_name) is None:
             frame[column.table_name] = np.nan
     return frame
 
