@@ -1,4 +1,9 @@
-"""How long a bundle takes to show its window: `xvfb-run -a python benchmarks/start_time.py dist/Coppice/Coppice`."""
+"""How long a bundle takes to show its window.
+
+xvfb-run -a -s -noreset python benchmarks/start_time.py dist/Coppice/Coppice
+
+Without -noreset, Xvfb restarts whenever a search for the window ends, and turns the program away meanwhile.
+"""
 
 import os
 import statistics
