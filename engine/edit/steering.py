@@ -20,7 +20,7 @@ from engine.learn.methods import Settings
 from engine.learn.single import fit_with, in_stable_order
 from engine.learn.tree_settings import CRITERIA
 from engine.model.questions import SPREAD, STAY, Question, Split
-from engine.model.surgery import collapsed, grafted
+from engine.model.surgery import collapsed, grafted, reached
 from engine.model.tree import Stop, Tree
 from engine.splits.level import HEAVIEST, Answers, Level, Splits
 from engine.splits.search import Search
@@ -91,9 +91,16 @@ class Workbench:
         return self._split_by(tree, node, Question.groups(column, [group for group in groups if len(group)]))
 
     def grow_on(self, tree: Tree, node: int, progress: Progress | None = None) -> Tree:
-        """Grow and prune below the node, as the settings say. Whatever was there is dropped."""
-        rows, depth = self.rows_at(tree, node), int(tree.depth[node])
-        return grafted(tree, node, fit_with(self._grower, self._tilt, rows, progress or Progress(), depth).tree)
+        """Grow and prune each leaf from the node down, as the settings say. `tree` itself if none of them splits."""
+        progress, below = progress or Progress(), reached(tree, ~tree.is_leaf, node)
+        # The settings that stopped the other leaves would stop them again.
+        leaves = below[np.isin(tree.stop[below], (Stop.BY_HAND, Stop.PRUNED)) | tree.is_leaf[node]]
+        grown = tree
+        for done, leaf in enumerate(leaves[::-1].tolist()):  # last first: a graft renumbers only the nodes after it
+            stage = progress.part(done / len(leaves), (done + 1) / len(leaves))
+            scion = fit_with(self._grower, self._tilt, self.rows_at(tree, leaf), stage, int(tree.depth[leaf])).tree
+            grown = grafted(grown, leaf, scion)
+        return grown if grown.n_nodes > tree.n_nodes else tree
 
     def bare_root(self) -> Tree:
         root = Level.root(self._data, self._tilt.sample(self._sample))

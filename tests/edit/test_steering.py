@@ -49,6 +49,17 @@ def test_cutting_back_and_growing_on_restores_the_tree():
     assert_same_tree(workbench(frame, **chosen).grow_on(cut, 1), tree)
 
 
+def test_growing_on_keeps_a_split_made_by_hand():
+    frame, chosen = mixed_table(2), {"pruning": "none", "max_depth": 4, "ignore": ["w"]}
+    bench = workbench(frame, **chosen)
+    second_best = bench.candidates(bench.bare_root(), 0)[1].split
+    by_hand = bench.split(bench.bare_root(), 0, second_best)
+    grown_on = bench.grow_on(by_hand, 0)
+    assert grown_on.column[0] == second_best.column and grown_on.depth.max() == 4
+    assert_same_tree(grown_on, bench.grow_on(bench.grow_on(by_hand, 1), 2))
+    assert bench.grow_on(grown_on, 0) is grown_on
+
+
 def test_a_note_follows_its_node():
     frame = mixed_table(2)
     tree = grown(frame, pruning="none", max_depth=3)

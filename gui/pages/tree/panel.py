@@ -59,7 +59,7 @@ class NodePanel(QScrollArea):
         self.candidates.row_opened.connect(self._split)
         self.footnote = plain_label(role="small", wrap=True)
         self.split_button = self._button("Split…", "Split here on a column of your choice.", self._split)
-        self.grow_button = self._button("Grow on", "Let the method grow this branch afresh.", steering.grow_on)
+        self.grow_button = self._button("Grow on", "Let the method grow this branch's leaves.", steering.grow_on)
         self.cut_button = self._button("Cut back", "Make this node a leaf.", steering.cut_back)
         self.note_button = self._button("Note…", "Write a note on this card.", steering.write_note)
         self._arrange()

@@ -104,13 +104,13 @@ class Steering(QObject):
 
         def work(progress: Progress) -> Run | None:
             new = edit(run, tree, node, progress)
-            return None if new.is_leaf[node] and tree.is_leaf[node] else revising.with_tree(run, new)
+            return None if new is tree or (new.is_leaf[node] and tree.is_leaf[node]) else revising.with_tree(run, new)
 
         def done(edited: Run | None) -> None:
             if session.run is None or session.run.model is not tree:
                 session.report(f"{quoted(title)} was left undone, as the tree changed meanwhile.")
             elif edited is None:
-                session.report("With this model's settings the node stays a leaf. Use Split… to split it anyway.")
+                session.report("With this model's settings nothing more grows here. Use Split… to split anyway.")
             else:
                 session.update_run(edited, title)
 
