@@ -139,7 +139,9 @@ def _page_commands(workspace: Workspace) -> list[Command]:
 def _closing_commands(window: Window, workspace: Workspace) -> list[list[Command]]:
     def appearance(choice: str, title: str) -> Command:
         choose = partial(window.appearance.choose, choice)
-        return Command(choice, title, "View/&Appearance", choose, checked=lambda: window.appearance.choice == choice)
+        return Command(
+            choice, f"&{title}", "View/&Appearance", choose, checked=lambda: window.appearance.choice == choice
+        )
 
     role = QAction.MenuRole
     return [

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, TypeVar
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QWidget
 
 from engine.base.kernels import uncompiled_kernels
@@ -53,6 +54,8 @@ class Workspace(QWidget):
         session.page_requested.connect(self.show_page)
         session.moved_on.connect(window.banner.hide)
         session.changed.connect(self._show_document)
+        # Queued, since the tabs take the focus as they change.
+        session.replaced.connect(self.side.form.field("target").setFocus, Qt.ConnectionType.QueuedConnection)
         self.projects.changed.connect(self._show_document)
         self.tabs.currentChanged.connect(self._note_page)
         for signal in (session.node_selected, session.member_changed, self.side.form.checked, window.jobs.settled):
@@ -78,7 +81,6 @@ class Workspace(QWidget):
         window, table, is_empty = self._window, self.session.table, self.session.document.is_empty
         if not is_empty and window.stack.currentWidget() is not self:
             window.stack.setCurrentWidget(self)
-            self.side.form.field("target").setFocus()
         elif is_empty:
             window.stack.setCurrentWidget(window.start)
         window.setWindowTitle(

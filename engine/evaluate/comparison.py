@@ -66,7 +66,8 @@ def cost_of_readability(entries: Sequence[Entry]) -> str:
     if gap <= 1e-12 * abs(tree.merit):
         return f"{facts} Choosing the tree costs nothing."
     if classifies:
-        cost = f"{count(100 * gap, 'point')} of accuracy"
+        as_shown = round(100 * ensemble.merit, 1) - round(100 * tree.merit, 1)  # so that the sentence adds up
+        cost = f"{count(as_shown or 100 * gap, 'point')} of accuracy"
     else:
         cost = f"{percent(gap / -ensemble.merit)} more error" if ensemble.merit else "a perfect score"
     is_clear = ensemble.validation.lead_over(tree.validation.decisions) > 0

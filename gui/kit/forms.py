@@ -71,6 +71,13 @@ class SpecForm(QWidget):
         """What a field lists: columns, a choice's options (a mapping gives their titles), or the classes of costs."""
         self.editors[name].offer(names)
 
+    def set_key(self, name: str, letter: str) -> None:
+        """Alt with this letter of its title goes to the field."""
+        field, label = self._rows[name]
+        assert isinstance(label, QLabel)
+        label.setText(label.text().replace(letter, f"&{letter}", 1))
+        label.setBuddy(field)
+
     def commit(self) -> None:
         """Take what is being typed, as leaving its field would."""
         for editor in self.editors.values():

@@ -19,6 +19,8 @@ def ask(parent: QWidget, question: str, detail: str, buttons: Button, default: B
     box = message_box(parent, QMessageBox.Icon.Question, f"{question}\n\n{detail}".strip())
     box.setStandardButtons(buttons)
     box.setDefaultButton(default)
+    if buttons & Button.Discard and "&" not in (discard := box.button(Button.Discard)).text():
+        discard.setText(f"&{discard.text()}")
     if verb:
         box.button(default).setText(verb)
     answer = Button(box.exec())

@@ -34,6 +34,7 @@ _ENSEMBLE = Spec(
 )
 _MAIN = ("base", "criterion", "min_gain", "alpha_split", "max_depth")
 _MAIN_ENSEMBLE = ("n_trees", "rule", "quorum")
+_KEYS = {"target": "x", "base": "M", "criterion": "C", "max_depth": "D", "ensemble": "n"}
 
 
 def _groups() -> dict[str, list[Spec]]:
@@ -52,6 +53,8 @@ class RecipeForm(QWidget):
         width = self.fontMetrics().horizontalAdvance("Depth limit") + 24
         main = [_TARGET, *(SPECS[name] for name in _MAIN), _ENSEMBLE, *(SPECS[name] for name in _MAIN_ENSEMBLE)]
         self.main = SpecForm(main, width)
+        for name, letter in _KEYS.items():
+            self.main.set_key(name, letter)
         self.testing = SpecForm(specs_of(ValidationPlan), width)
         self.testing.edited.connect(self._edit_testing)
         self._groups = {plain_label(title, "section"): SpecForm(specs, width) for title, specs in _groups().items()}

@@ -126,6 +126,17 @@ def test_growing_leaves_the_data_tab_and_no_other_that_shows_the_model(driver):
     assert [run.title for run in driver.session.document.runs] == ["ID3", "ID3 2", "ID3 3"]
 
 
+def test_the_keyboard_starts_at_explain_and_has_keys_for_the_settings(driver):
+    driver.open("loans")
+    driver.grow()
+    driver.page("Rules").setFocus()
+    driver.open("penguins")
+    assert QApplication.focusWidget() is driver.form.field("target")
+    for key, name in [(Qt.Key.Key_M, "base"), (Qt.Key.Key_N, "ensemble"), (Qt.Key.Key_X, "target")]:
+        QTest.keyClick(driver.window, key, Qt.KeyboardModifier.AltModifier)
+        assert QApplication.focusWidget() is driver.form.field(name) or sys.platform == "darwin"
+
+
 def test_the_tab_key_goes_down_the_side_panel_and_on_to_the_tabs(driver):
     driver.open("loans")
     driver.grow("id3", min_gain=0.1)

@@ -39,6 +39,16 @@ class AdviceList(QListWidget):
         self.blockSignals(False)
         self.setFixedHeight(min(len(listed), _MOST_IN_SIGHT) * (max(self.sizeHintForRow(0), 0) + 2) + 4)
 
+    def unordered_scales(self) -> list[Suggestion]:
+        plan = self._session.plan
+        return [it for it in self.listed if it.topic is Topic.SCALE and plan and not plan.follows(it)]
+
+    def order_scales(self) -> None:
+        if plan := self._session.plan:
+            for advice in self.unordered_scales():
+                plan = plan.following(advice, True)
+            self._session.set_plan(plan, "Treat the scales as ordered")
+
     def _ticked(self, item: QListWidgetItem) -> None:
         advice, wanted = self.listed[self.row(item)], item.checkState() == Qt.CheckState.Checked
         self.setCurrentItem(item)

@@ -19,7 +19,7 @@ from engine.reading.plan import Plan, kept_rows, planned_frame
 from engine.reading.roles import Role
 from engine.reading.table import Table
 from gui.actions import Command
-from gui.kit import Placeholder, ask_open_path, having, plain_label
+from gui.kit import Placeholder, ask_open_path, having, set_role
 from gui.kit.memory import remember_file
 from gui.pages.data.advice import AdviceList
 from gui.pages.data.header import PlanHeader
@@ -46,7 +46,7 @@ class DataPage(Page):
         self.header = PlanHeader()
         self.view = having(FrameView("The table", self.header), frameShape=QFrame.Shape.NoFrame)
         self.advice, self.inspector = AdviceList(session), Inspector(session)
-        self._advice_box = QWidget()
+        self.advice_line, self._advice_box = Line(""), QWidget()
         self._lay_out()
         self.receipt.link.clicked.connect(self.show_import)
         self.receipt.sheet.textActivated.connect(self._choose_sheet)
@@ -56,6 +56,7 @@ class DataPage(Page):
         self.inspector.sort_asked.connect(self._sort_selected)
         self.view.selectionModel().selectionChanged.connect(self._follow_selection)
         self.view.informed.connect(session.informed)
+        self.advice_line.link.clicked.connect(self.advice.order_scales)
         self.advice.currentRowChanged.connect(self._show_advised)
         for widget in (self.view, self.header):
             widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -103,6 +104,8 @@ class DataPage(Page):
         self.header.viewport().update()
         self.view.viewport().update()
         self.advice.refresh()
+        n_scales = len(self.advice.unordered_scales())
+        having(self.advice_line.link, text=f"Order all {n_scales} scales", visible=n_scales > 1)
         self._advice_box.setVisible(bool(self.advice.listed))
         self.inspector.show_columns(self.inspector.names)
         kinds = [(column.kind, column.order) for column in plan.columns]
@@ -136,7 +139,10 @@ class DataPage(Page):
         advice = QVBoxLayout(self._advice_box)
         advice.setContentsMargins(10, 6, 4, 4)
         advice.setSpacing(2)
-        advice.addWidget(plain_label("Suggestions: a tick takes one, and clearing it undoes it", "section"))
+        self.advice_line.say("Suggestions: a tick takes one, and clearing it undoes it")
+        self.advice_line.row.setContentsMargins(0, 0, 6, 0)
+        set_role(self.advice_line.label, "section")
+        advice.addWidget(self.advice_line)
         advice.addWidget(self.advice)
         across = having(QSplitter(), childrenCollapsible=False)
         across.addWidget(_stacked(self.shown, self.filters, self.view, self._advice_box))

@@ -39,7 +39,7 @@ class FileView(Page):
         """The model that the results on show, or on their way, are from."""
         self.choose = _button("Choose a file…", "Predict for every row of a spreadsheet or a CSV file.")
         self.own = _button("Use my table", "Predict for the rows of the table that is open.")
-        self.reading = _button("Reading…", "Choose the sheet, the header row, or how numbers and dates are written.")
+        self.reading = _button("Import details…", "Choose the sheet, the header row, or how values are written.")
         self.save = _button("Save the results…", "Your columns as they were, and the predictions, as Excel or CSV.")
         self.reading.setCheckable(True)
         set_role(self.save, "primary")

@@ -20,10 +20,12 @@ Listing = tuple[list[Field], Sequence[int]]
 """What `Grid.fill` takes."""
 
 
-def gain_text(gain: float) -> str:
-    if 1e-12 < gain < 0.00005:
-        return "<0.0001"
-    return "–" if math.isnan(gain) else f"{gain:z.4f}" if gain < 10 else f"{gain:,.1f}"
+def gain_text(gain: float, largest: float = 0) -> str:
+    """Gains in one list share the decimals of the `largest`, so that they line up."""
+    decimals = 4 if max(gain, largest) < 10 else 1
+    if 1e-12 < gain < 0.5 * 10**-decimals:
+        return f"<{10**-decimals:.{decimals}f}"
+    return "–" if math.isnan(gain) else f"{gain:z,.{decimals}f}"
 
 
 def score_sentence(tree: Tree, node: int) -> str:
@@ -72,6 +74,8 @@ def _means_listing(tree: Tree, node: int, unseen: UnseenCounts | None) -> Listin
 
 def candidates_listing(tree: Tree, candidates: Sequence[Candidate]) -> Listing:
     columns = tree.schema.columns
+    largest = max((candidate.gain for candidate in candidates if candidate.split), default=0)
+    has_p = any(not math.isnan(candidate.log_p) for candidate in candidates)
 
     @cache
     def name(row: int) -> str:
@@ -84,7 +88,8 @@ def candidates_listing(tree: Tree, candidates: Sequence[Candidate]) -> Listing:
 
     def score(row: int) -> str:
         candidate = candidates[row]
-        return "–" if candidate.split is None else f"{'*' if candidate.handicap > 0 else ''}{gain_text(candidate.gain)}"
+        mark = "*" if candidate.handicap > 0 else ""
+        return "–" if candidate.split is None else f"{mark}{gain_text(candidate.gain, largest)}"
 
     def chance(row: int) -> str:
         return (
@@ -93,11 +98,12 @@ def candidates_listing(tree: Tree, candidates: Sequence[Candidate]) -> Listing:
             else p_value(candidates[row].log_p)
         )
 
+    title = "Best splits" if has_p else f"Best splits: {gain_title(tree)}"  # three columns leave no room for more
     fields = [
-        Field(f"Best splits: {gain_title(tree)}", name, "For each column, the best way to split this node."),
+        Field(title, name, "For each column, the best way to split this node."),
         Field("Score", score, f"{gain_title(tree)}: how well it sorts the rows. A dash: it can't part them.", True),
     ]
-    if any(not math.isnan(candidate.log_p) for candidate in candidates):
+    if has_p:
         about = "How often chance alone would show so large a difference, adjusted. The least ranks first."
         fields.append(Field("p", chance, about, is_number=True))
     return fields, range(len(candidates))

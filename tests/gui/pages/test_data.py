@@ -97,6 +97,18 @@ def test_one_click_undoes_or_takes_a_suggestion_and_levels_can_be_moved(driver, 
     assert page.inspector.chart.figure.axes[0].get_yticklabels()[0].get_text() == "medium"
 
 
+def test_all_scales_are_ordered_in_one_step(driver, tmp_path, session):
+    (tmp_path / "survey.csv").write_text("pay,fun,left\n" + "low,high,y\nmedium,low,n\nhigh,medium,y\nlow,low,n\n" * 3)
+    driver.open(tmp_path / "survey.csv")
+    link = driver.page("Data").advice_line.link
+    driver.click(link)
+    assert [column.order for column in session.plan.columns[:2]] == [("low", "medium", "high")] * 2
+    assert link.isHidden()
+    driver.command("undo")
+    assert [column.kind for column in session.plan.columns[:2]] == [Kind.CATEGORY] * 2
+    assert link.isVisible() and link.text() == "Order all 2 scales"
+
+
 def test_filters_choose_the_rows_that_a_tree_learns_from(driver, page):
     click_header(driver, page, 3)
     driver.click(page.inspector.filter)
