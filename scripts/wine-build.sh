@@ -29,6 +29,11 @@ done
 
 export WINEPREFIX=$work/prefix WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml="
 [ -d "$WINEPREFIX" ] || { wineboot -i && wine winecfg -v win10; }
+# The workbook reader takes random bytes from a library that Windows 10 has and Wine 8 lacks. This stays out of the bundle.
+x86_64-w64-mingw32-gcc -shared -x c - -ladvapi32 -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll" <<'C'
+unsigned char SystemFunction036(void *bytes, unsigned long length);
+__declspec(dllexport) int ProcessPrng(void *bytes, unsigned long long length) { return SystemFunction036(bytes, length); }
+C
 export WINEDLLOVERRIDES="$WINEDLLOVERRIDES;ucrtbase=n,b" # numpy needs more than Wine's own C library has
 windows() { wine "$@" </dev/null 2>&1 | cat; }           # Windows Python can't start on a Unix terminal
 WINEPATH="$(winepath -w "$work/python");$(winepath -w "$work/python/Library/bin")" \
