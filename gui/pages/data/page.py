@@ -105,7 +105,7 @@ class DataPage(Page):
         self.view.viewport().update()
         self.advice.refresh()
         n_scales = len(self.advice.unordered_scales())
-        having(self.advice_line.link, text=f"Order all {n_scales} scales", visible=n_scales > 1)
+        having(self.advice_line.link, text=f"Order &all {n_scales} scales", visible=n_scales > 1)
         self._advice_box.setVisible(bool(self.advice.listed))
         self.inspector.show_columns(self.inspector.names)
         kinds = [(column.kind, column.order) for column in plan.columns]

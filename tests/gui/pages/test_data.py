@@ -106,7 +106,7 @@ def test_all_scales_are_ordered_in_one_step(driver, tmp_path, session):
     assert link.isHidden()
     driver.command("undo")
     assert [column.kind for column in session.plan.columns[:2]] == [Kind.CATEGORY] * 2
-    assert link.isVisible() and link.text() == "Order all 2 scales"
+    assert link.isVisible() and link.text() == "Order &all 2 scales"
 
 
 def test_filters_choose_the_rows_that_a_tree_learns_from(driver, page):
