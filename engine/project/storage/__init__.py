@@ -42,7 +42,7 @@ def save_project(
     if Path(path).suffix.lower() != SUFFIX:
         raise CoppiceError(f"A project's name must end in {SUFFIX}, and {Path(path).name} does not.")
     if not with_data:
-        document = replace(document, table=None, plan=None, runs=tuple(map(runs.without_data, document.runs)))
+        document = replace(document, table=None, plan=None, runs=runs.without_data(document.runs))
     writer = Writer()
     manifest = _write_document(writer, document)
     with replacing(path) as draft:

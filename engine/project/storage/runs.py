@@ -21,15 +21,22 @@ from engine.project.storage.trees import SchemaWriter
 from engine.reading.table import Table
 
 
-def without_data(run: Run) -> Run:
+def without_data(runs: Sequence[Run]) -> tuple[Run, ...]:
     """With nothing that leads back to a row or a folder."""
-    plan = run.validation_plan
-    return replace(
-        detached(run),
-        plan=None,
-        validation_plan=replace(plan, test_file=plan.test_file and Path(plan.test_file).name),
-        validation=run.validation and scores.unlinked(run.validation),
-    )
+    # Models that met the same test share one shuffle, since they are compared row by row. Unseeded: nobody can undo it.
+    tests = {run.validation.fingerprint: len(run.validation.rows) for run in runs if run.validation}
+    orders = {test: np.random.default_rng().permutation(n_rows) for test, n_rows in tests.items()}
+
+    def stripped(run: Run) -> Run:
+        plan = run.validation_plan
+        return replace(
+            detached(run),
+            plan=None,
+            validation_plan=replace(plan, test_file=plan.test_file and Path(plan.test_file).name),
+            validation=run.validation and scores.unlinked(run.validation, orders[run.validation.fingerprint]),
+        )
+
+    return tuple(map(stripped, runs))
 
 
 def write_run(writer: Writer, schemas: SchemaWriter, run: Run) -> Json:

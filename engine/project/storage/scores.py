@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from engine.base.views import Floats
+from engine.base.views import Floats, Indices
 from engine.data.schema import Schema
 from engine.evaluate.trials import SeparateTable
 from engine.evaluate.validation import METHODS, Validation
@@ -14,12 +15,12 @@ from engine.project.storage.archive import Json, Record, Writer, require
 from engine.project.storage.trees import read_costs
 
 
-def unlinked(validation: Validation) -> Validation:
-    """The same scores, in an order that no longer says which row of the table had which outcome."""
-    order = np.lexsort([validation.weights, *validation.outputs.T, validation.truth])
+def unlinked(validation: Validation, order: Indices) -> Validation:
+    """The same scores in `order`, with row numbers that no longer say which row of the table had which outcome."""
     per_row = {name: getattr(validation, name)[order] for name in ("truth", "weights", "outputs", "decisions")}
     tally = validation.tally and validation.tally.take(order)
-    return replace(validation, rows=np.arange(len(order)), tally=tally, **per_row)
+    rows = pd.factorize(validation.rows[order])[0].astype(np.int64)  # a row of counts is scored in several folds
+    return replace(validation, rows=rows, tally=tally, **per_row)
 
 
 def write_validation(writer: Writer, validation: Validation) -> Json:

@@ -12,6 +12,7 @@ from engine.edit import steering
 from engine.evaluate.validation import ValidationPlan
 from engine.learn.methods import METHOD_TITLES, resolve
 from engine.project import revising
+from engine.project.comparing import comparable
 from engine.project.document import Document
 from engine.project.run import Run
 from engine.project.scoring import headline, score_run
@@ -137,6 +138,20 @@ def test_without_data_the_model_and_its_score_stay_and_the_rows_go(saved_and_loa
     assert not any(cell in content for content in entries.values())
     saved_and_loaded(project_of(run))
     assert any(cell in content for content in unpack(tmp_path / "saved.coppice")[1].values())
+
+
+@pytest.mark.parametrize("weighing", [{}, {"weight": "count"}, {"weight": "count", "weights_are_counts": True}])
+def test_without_data_the_same_models_are_still_compared_row_by_row(saved_and_loaded, weighing):
+    alike = {"testing": ValidationPlan(folds=2), "cp": 0.01, **weighing}
+    runs = grown(**alike), grown("forest", n_trees=3, **alike), grown(seed=1, **alike)
+    loaded = saved_and_loaded(project_of(*runs), with_data=False).runs
+    assert [entry.id for entry in comparable(loaded, loaded[0])] == [runs[0].id, runs[1].id]
+    assert loaded[0].validation.n_rows == runs[0].validation.n_rows == 160
+
+    def outcomes(tree, forest, _):
+        return list(zip(tree.validation.truth, tree.validation.decisions, forest.validation.decisions, strict=True))
+
+    assert outcomes(*loaded) != outcomes(*runs) and sorted(outcomes(*loaded)) == sorted(outcomes(*runs))
 
 
 def test_the_file_is_only_json_and_plain_arrays(saved_and_loaded, tmp_path):
