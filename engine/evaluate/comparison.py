@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.base.wording import count, percent, rounded_number
+from engine.base.wording import count, percent
 from engine.evaluate.validation import Validation
+from engine.evaluate.verdict import fine_score_text
 
 MOST_READABLE_LEAVES = 50
 
@@ -24,14 +25,11 @@ class Entry:
 
     @property
     def score_text(self) -> str:
-        return self._text(self.validation.score)
+        return fine_score_text(self.validation, self.validation.score)
 
     @property
     def interval_text(self) -> str:
-        return " to ".join(map(self._text, self.validation.interval))
-
-    def _text(self, score: float) -> str:
-        return percent(score, 1) if self.validation.classifies else rounded_number(score, 4)
+        return " to ".join(fine_score_text(self.validation, bound) for bound in self.validation.interval)
 
 
 def ranked(entries: Sequence[Entry]) -> list[Entry]:

@@ -58,12 +58,14 @@ def encode_separate(frame: pd.DataFrame, name: str, schema: Schema, weight: str 
             raise CoppiceError(f"The test file {quoted(name)} has no column {quoted(wanted)}.")
     target = encode_rows([schema.target], frame, [0])[:, 0]
     usable = np.isfinite(target)
+    if not usable.any():
+        raise CoppiceError(f"No row of the test file {quoted(name)} has a value for {quoted(schema.target.name)}.")
     weights = None
     if weight is not None and (place := header.find(weight)) is not None:
         weights = encode_column(Column(weight, Kind.NUMBER), frame.iloc[:, place])
         usable &= np.isfinite(weights) & (weights > 0)
-    if not usable.any():
-        raise CoppiceError(f"No row of the test file {quoted(name)} has a value for {quoted(schema.target.name)}.")
+        if not usable.any():
+            raise CoppiceError(f"No row of the test file {quoted(name)} has a weight above 0 in {quoted(weight)}.")
     if schema.classifies:
         if (target[usable] == UNSEEN).all():
             raise CoppiceError(

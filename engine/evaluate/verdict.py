@@ -24,6 +24,11 @@ def score_text(validation: Validation) -> str:
     return text if validation.is_unseen else f"{text} (training)"
 
 
+def fine_score_text(validation: Validation, score: float) -> str:
+    """For scores of this kind that stand side by side: "94.2%" or "6.412"."""
+    return percent(score, 1) if validation.classifies else rounded_number(score, 4)
+
+
 def verdict(validation: Validation) -> str:
     """The score with its interval beside the baseline's, and a caution where that comparison calls for one."""
     sentences = _about_classes(validation) if validation.classifies else [_about_numbers(validation)]
@@ -40,7 +45,7 @@ def rehearse(validation: Validation) -> None:
 def how_measured(validation: Validation) -> str:
     weighted = ", by their weights" if validation.is_weighted else ""
     sentence = f"Measured on {count(validation.n_rows, 'row')}{weighted}: {validation.source}."
-    if validation.classifies and (strangers := validation.confusion[-1].sum()):
+    if validation.classifies and (strangers := len(validation.rows_in([len(validation.classes)]))):
         sentence += f" Counted as wrong: {count(strangers, 'row')} of a class that training never saw."
     return sentence
 

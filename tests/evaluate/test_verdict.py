@@ -17,6 +17,11 @@ def test_the_verdict_gives_the_score_its_interval_and_the_guess_to_beat():
     assert how_measured(finding(8)) == "Measured on 100 rows: 5-fold cross-validation."
 
 
+def test_rows_of_a_new_class_are_counted_whatever_they_weigh():
+    it = validation_of([0, 1, 2], [0, 1, 1], weights=[1, 1, 500], classes="ab")
+    assert how_measured(it).endswith("Counted as wrong: 1 row of a class that training never saw.")
+
+
 def test_a_training_score_says_so_and_claims_no_interval():
     it = finding(8, method="none")
     assert score_text(it) == "94% (training)"

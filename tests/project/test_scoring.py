@@ -84,6 +84,13 @@ def test_a_test_file_that_does_not_fit_is_refused(tmp_path, spoil, message):
         scored(signal_table(), testing={"validation": "test_file", "test_file": str(tmp_path / "test.csv")})
 
 
+def test_a_test_file_that_weighs_nothing_is_refused_for_its_weights(tmp_path):
+    signal_table(50).assign(w=0).to_csv(tmp_path / "test.csv", index=False)
+    testing = {"validation": "test_file", "test_file": str(tmp_path / "test.csv")}
+    with pytest.raises(CoppiceError, match='a weight above 0 in "w"'):
+        scored(signal_table().assign(w=2), testing=testing, weight="w")
+
+
 def test_a_table_of_counts_is_scored_as_its_cases_would_be():
     frame = pd.DataFrame({"x": list("aabb"), "y": ["no", "yes", "no", "yes"], "n": [900, 100, 200, 800]})
     table, plan = planned(frame)

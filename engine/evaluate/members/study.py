@@ -10,14 +10,14 @@ import numpy as np
 
 from engine.base.progress import Progress
 from engine.base.views import Floats, Indices, Longs
-from engine.base.wording import count, percent, rounded_number
+from engine.base.wording import count, percent
 from engine.evaluate.members import sums
 from engine.evaluate.members.standings import Standing, quorum_standings, standing_of
 from engine.evaluate.members.sums import OWN_COMBINER, Pairs, Scores
 from engine.evaluate.metrics import ratio
 from engine.evaluate.trials import Trial
 from engine.evaluate.validation import Validation
-from engine.evaluate.verdict import ROWS_TESTED
+from engine.evaluate.verdict import ROWS_TESTED, fine_score_text
 from engine.model.combine import Answers, Tally, least_quorum
 from engine.model.ensemble import Ensemble
 from engine.model.tree import TIE
@@ -87,7 +87,7 @@ class Study:
         return float(np.average((tally["max"] > 1 - TIE).sum(axis=1) > 1, weights=self.tested.weights))
 
     def score_text(self, score: float) -> str:
-        return percent(score, 1) if self.tested.classifies else rounded_number(score, 4)
+        return fine_score_text(self.tested, score)
 
     def summary(self, model: Ensemble) -> str:
         """Whether combining helped, in two sentences."""
