@@ -26,4 +26,3 @@ ReadLongs: TypeAlias = Longs
 ReadBytes: TypeAlias = Bytes
 ReadFloatGrid: TypeAlias = Floats
 ReadIntGrid: TypeAlias = Ints
-ReadLongGrid: TypeAlias = Longs

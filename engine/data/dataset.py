@@ -38,8 +38,6 @@ class Dataset:
     weights: Floats | None
     table_rows: Longs
     """Each row's position in the frame that it came from."""
-    n_without_target: int = 0
-    n_without_weight: int = 0
 
     @property
     def n_rows(self) -> int:
@@ -165,8 +163,6 @@ def encode_table(
         np.array(encode_column(target_column, frame[target])),
         None if weights is None else weights[usable],
         np.flatnonzero(usable),
-        int((~has_target).sum()),
-        int((has_target & ~usable).sum()),
     )
 
 

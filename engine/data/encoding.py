@@ -40,9 +40,9 @@ def describe_column(name: str, series: pd.Series, kind: Kind | None = None) -> C
         return column
     if isinstance(series.dtype, pd.CategoricalDtype):
         is_used = np.bincount(series.cat.codes.to_numpy(np.int64) + 1, minlength=len(series.cat.categories) + 1)[1:] > 0
-        present = [_plain(value) for value in series.cat.categories[is_used].tolist()]
+        present = [plain_level(value) for value in series.cat.categories[is_used].tolist()]
     else:
-        present = sorted(map(_plain, _factorize(series)[1]), key=lambda level: (isinstance(level, str), level))
+        present = sorted(map(plain_level, _factorize(series)[1]), key=lambda level: (isinstance(level, str), level))
     by_label = {label_of(level): level for level in present}
     by_label.pop("", None)
     return replace(column, levels=tuple(by_label.values()))
@@ -59,7 +59,7 @@ def encode_column(column: Column, series: pd.Series) -> Floats:
     if column.has_levels:
         codes, values = _factorize(series)
         code_of = {"": np.nan, **{label: float(code) for code, label in enumerate(column.labels)}}
-        return np.array([*(code_of.get(label_of(_plain(value)), UNSEEN) for value in values), np.nan])[codes]
+        return np.array([*(code_of.get(label_of(plain_level(value)), UNSEEN) for value in values), np.nan])[codes]
     if column.kind is Kind.DATE:
         micros = _as_dates(column, series).to_numpy("datetime64[us]") - np.datetime64(EPOCH, "us")
         return micros / np.timedelta64(1, "s")
@@ -115,7 +115,8 @@ def _factorize(series: pd.Series) -> tuple[Any, list[Any]]:
     return codes, values.tolist()
 
 
-def _plain(value: Any) -> Level:
+def plain_level(value: Any) -> Level:
+    """A cell as a Python number, flag or text, which JSON can hold."""
     value = value.item() if isinstance(value, np.number | np.bool_) else value
     return value if isinstance(value, str | int | float) else str(value)
 

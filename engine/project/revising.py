@@ -9,6 +9,7 @@ from engine.evaluate.trials import with_costs
 from engine.evaluate.verdict import rehearse
 from engine.learn import single
 from engine.learn.costs import cost_matrix
+from engine.model.combine import VOTING_RULES
 from engine.model.ensemble import Ensemble
 from engine.model.tree import Tree
 from engine.project.run import Run
@@ -45,7 +46,7 @@ def with_threshold(run: Run, threshold: float | None) -> Run:
 
 def decides_by_votes(run: Run) -> bool:
     """If so, the model's outputs are shares of the votes, and its threshold acts on each member's vote."""
-    return isinstance(run.model, Ensemble) and bool(run.model.rules) and run.model.rule in ("majority", "plurality")
+    return isinstance(run.model, Ensemble) and bool(run.model.rules) and run.model.rule in VOTING_RULES
 
 
 def with_rule(run: Run, rule: str, quorum: int | None = None) -> Run:

@@ -63,9 +63,9 @@ def test_close_or_extreme_values_are_parted(method, values):
     assert (predictions(grown(frame, method=method), frame) == frame.y).all()
 
 
-def test_rows_without_a_target_are_left_out_and_counted():
+def test_rows_without_a_target_are_left_out():
     data, settings = prepared(pd.DataFrame({"x": range(5), "y": ["p", None, "q", "", "q"]}))
-    assert (data.n_without_target, training.fit(data, settings).model.rows[0]) == (2, 3)
+    assert (data.table_rows.tolist(), training.fit(data, settings).model.rows[0]) == ([0, 2, 4], 3)
 
 
 @every_method

@@ -44,13 +44,13 @@ def fit_members(data: Dataset, settings: Settings, sample: Sample, progress: Pro
         rows = bags.bag(member) if bags else sample
         tree = single.fit_tree(data, own, rows, quiet, columns=columns, columns_per_node=per_node).tree
         if member == 0:
-            require_room(tree, n_members - 1)
+            _require_room(tree, n_members - 1)
         return tree
 
     return tuple(map_threads(fit, range(n_members), settings.threads, progress.part(0, 1, "Growing the trees")))
 
 
-def require_room(tree: Tree, n_more: int) -> None:
+def _require_room(tree: Tree, n_more: int) -> None:
     """How large a tree gets is only known once one is grown, so the first speaks for the rest."""
     require_memory(n_more * tree_bytes(tree), "Use fewer trees, a depth limit, or more rows per leaf.")
 

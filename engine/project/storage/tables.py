@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from engine.base.specs import specs_of
+from engine.data.encoding import plain_level
 from engine.data.schema import Kind, Level
 from engine.project.frames import categories
 from engine.project.storage.archive import Json, Record, Writer, require
@@ -42,7 +43,7 @@ def write_values(writer: Writer, series: pd.Series) -> Json:
     return {
         "type": type_name if type_name in _CODED_TYPES else "object",
         "codes": writer.array(codes, "int32"),
-        **(_write_texts(writer, levels) if levels.dtype == "str" else {"levels": list(map(_plain, levels.tolist()))}),
+        **(_write_texts(writer, levels) if levels.dtype == "str" else {"levels": [*map(plain_level, levels.tolist())]}),
         **more,
     }
 
@@ -80,11 +81,6 @@ def _read_texts(record: Record) -> Any:
     texts = pa.LargeStringArray.from_buffers(len(starts) - 1, pa.py_buffer(starts), pa.py_buffer(content))
     texts.validate(full=True)
     return pd.array(texts, "str")
-
-
-def _plain(level: Any) -> Level:
-    level = level.item() if isinstance(level, np.number | np.bool_) else level
-    return level if isinstance(level, Level) else str(level)
 
 
 def write_table(writer: Writer, table: Table) -> Json:
