@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.ft2font import FT2Font, LoadFlags
 from matplotlib.path import Path
-from matplotlib.textpath import TextPath
+from matplotlib.textpath import TextPath, text_to_path
 
 from engine.drawing.style import SMALLEST_TEXT, font_families, one_line
 
@@ -64,9 +64,9 @@ def widest_word(text: str, size: float = SMALLEST_TEXT, bold: bool = False) -> f
 def outline(text: str, bold: bool) -> Path:
     """The text at size 1, starting at the origin, with y upwards."""
     if not _UNSHAPED.fullmatch(text):
-        # TextPath reads a pair of dollar signs as mathematics.
-        shaped = TextPath((0, 0), text.replace("$", r"\$"), prop=font(_EM, bold), usetex=False)
-        return Path(np.asarray(shaped.vertices) / _EM, shaped.codes)
+        # Not TextPath: what it makes of a dollar sign depends on matplotlib's global settings.
+        points, steps = text_to_path.get_text_path(font(_EM, bold), text, ismath=False)
+        return Path(np.asarray(points) / text_to_path.FONT_SCALE, steps)
     vertices, codes, x = [np.empty((0, 2))], [np.empty(0, np.uint8)], 0.0
     for letter in text:
         advance, own_vertices, own_codes = _glyph(letter, bold)

@@ -45,6 +45,15 @@ def test_names_are_drawn_as_typed():
     assert "$a_$b" in words_of(partial(importance.draw_importance, importance=scoring.importance(run, Progress())))
 
 
+@pytest.mark.parametrize(
+    ("truth", "sentence"),
+    [([0, 1], 'ROC curve for "$10_$20"'), ([1, 2], '0% of these rows are "$10_$20", so there is nothing to sort.')],
+)
+def test_dollar_signs_in_text_that_wraps_are_not_mathematics(truth, sentence):
+    curves = class_curves(validation_of(truth, truth, classes=AWKWARD), Progress())
+    assert sentence in words_of(partial(ranking.draw_roc, curves=curves, of_class=0, colours=class_colours(AWKWARD)))
+
+
 @pytest.mark.parametrize("draw", [ranking.draw_roc, ranking.draw_gains, ranking.draw_lift])
 def test_a_class_that_no_tested_row_has_gets_a_sentence_for_a_curve(draw):
     curves = class_curves(validation_of([0, 1], [0, 1], classes="abc"), Progress())

@@ -5,6 +5,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from engine.base.wording import rounded_number
@@ -19,16 +20,23 @@ _TITLE_SIZE = 10.5
 def titled_axes(figure: Figure, theme: Theme, title: str, note: str = "", grid: str = "") -> Axes:
     """The note goes with the chart wherever it is pasted, so it says which rows the figures come from."""
     figure.get_layout_engine().set(w_pad=0.08, h_pad=0.06)  # type: ignore[union-attr, call-arg]
-    left: dict[str, Any] = {"x": 0.012, "ha": "left", "wrap": True}
-    figure.suptitle(title, color=theme.text, fontsize=_TITLE_SIZE, fontweight="bold", **left)
+    left: dict[str, Any] = {"x": 0.012, "ha": "left"}
+    _let_wrap(figure.suptitle(title, color=theme.text, fontsize=_TITLE_SIZE, fontweight="bold", **left))
     if note:
-        figure.supxlabel(note, color=theme.muted, fontsize=SMALLEST_TEXT, **left)
+        _let_wrap(figure.supxlabel(note, color=theme.muted, fontsize=SMALLEST_TEXT, **left))
     return style_axes(figure.add_subplot(), theme, grid)
 
 
 def say_instead(axes: Axes, theme: Theme, message: str) -> None:
     axes.set_axis_off()
-    axes.text(0.5, 0.5, message, color=theme.muted, ha="center", va="center", wrap=True, transform=axes.transAxes)
+    _let_wrap(axes.text(0.5, 0.5, message, color=theme.muted, ha="center", va="center", transform=axes.transAxes))
+
+
+def _let_wrap(text: Text) -> None:
+    """To wrap, matplotlib measures a pair of dollar signs as mathematics, even where `parse_math` is off."""
+    measure = text._get_rendered_text_width  # type: ignore[attr-defined]
+    text._get_rendered_text_width = lambda line: measure(line.replace("$", r"\$"))  # type: ignore[attr-defined]
+    text.set_wrap(True)
 
 
 def tested_on(validation: Validation) -> str:
