@@ -56,13 +56,15 @@ def asked_columns(model: Predictor) -> tuple[list[Column], list[Column]]:
     return list(needed), [column for column in used if column not in needed]
 
 
-def row_as_typed(frame: pd.DataFrame, row: int, columns: list[Column]) -> dict[str, str]:
-    """A row of a table as a user would type it."""
-    texts, header = {}, Header(frame.columns)
+def row_as_typed(table: Table, row: int, columns: list[Column]) -> dict[str, str]:
+    """A row as a user would type it: with the table's decimal mark, since a case is read with that."""
+    texts, frame, header = {}, table.frame, Header(table.frame.columns)
     for column in columns:
         place = header.find(column.name)
         value = None if place is None else frame.iloc[row : row + 1, place].tolist()[0]
         text = "" if value is None or pd.isna(value) else label_of(value)
+        if isinstance(value, float) and column.kind is Kind.NUMBER and table.decided.get("decimal") == "comma":
+            text = text.replace(".", ",")
         texts[column.name] = text.removesuffix(" 00:00:00") if column.kind is Kind.DATE else text
     return texts
 

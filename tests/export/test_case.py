@@ -4,6 +4,8 @@ import pytest
 
 import engine
 from engine.export.case import asked_columns, predict_case, row_as_typed
+from engine.reading.files import read_pasted
+from engine.reading.table import Table
 from tests.export import cases
 from tests.tables import sample
 
@@ -53,7 +55,15 @@ def test_a_surrogate_is_named_and_a_word_for_a_number_is_pointed_out():
 def test_a_row_copied_from_the_table_gets_the_models_prediction(name):
     tree, frame = cases.tree_of(name), cases.training_table().iloc[:12]
     needed, stand_ins = asked_columns(tree)
-    typed = [row_as_typed(frame, row, needed + stand_ins) for row in range(len(frame))]
+    typed = [row_as_typed(Table(frame), row, needed + stand_ins) for row in range(len(frame))]
     assert [predict_case(tree, tree, it, None).prediction for it in typed] == cases.trained(name).predict(
         frame
     ).tolist()
+
+
+def test_a_row_copied_from_a_table_with_decimal_commas_keeps_its_value():
+    table = read_pasted("x\ty\n" + "1,234\tlow\n1,5\tlow\n7,25\thigh\n8,5\thigh\n" * 5)
+    tree = engine.train(table.frame, "y")._predictor
+    typed = row_as_typed(table, 0, asked_columns(tree)[0])
+    assert typed == {"x": "1,234"}
+    assert predict_case(tree, tree, typed, table).prediction == "low"

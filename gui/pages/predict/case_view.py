@@ -143,7 +143,7 @@ class CaseView(Page):
 
     def _copy_row(self) -> None:
         if self.session.table and self.row.value():
-            self.form.show_texts(row_as_typed(self.session.table.frame, self.row.value() - 1, self.form.columns))
+            self.form.show_texts(row_as_typed(self.session.table, self.row.value() - 1, self.form.columns))
             self._is_untouched = True
             self._predict()
 
