@@ -25,6 +25,8 @@ class _Attribute:
     name: str
     is_number: bool
     levels: tuple[str, ...]
+    omitted: str
+    """The token that a sparse row means by leaving this attribute out."""
 
 
 def read_arff(lines: Iterator[str], n_lines: int, receipt: Receipt, progress: Progress) -> Columns:
@@ -45,9 +47,9 @@ def read_arff(lines: Iterator[str], n_lines: int, receipt: Receipt, progress: Pr
 def _attribute(name: str, kind: str) -> _Attribute:
     if kind.lower().startswith("relational"):
         raise CoppiceError(f"{excerpt(name)} is a relational attribute, which no flat table can hold")
-    levels = [_unquoted(token) for token in _tokens(kind) if token not in "{}"] if kind.startswith("{") else []
+    listed = [token for token in _tokens(kind) if token not in "{}"] if kind.startswith("{") else []
     is_number = kind.lower().startswith(("numeric", "real", "integer"))
-    return _Attribute(_unquoted(name), is_number, tuple(dict.fromkeys(levels)))
+    return _Attribute(_unquoted(name), is_number, tuple(dict.fromkeys(map(_unquoted, listed))), next(iter(listed), "0"))
 
 
 def _tokens(text: str) -> list[str]:
@@ -64,7 +66,7 @@ def _row(number: int, line: str, attributes: list[_Attribute]) -> list[str | Non
     tokens = _tokens(line) if _NEEDS_TOKENS.search(line) else line.rstrip(",").split(",")
     if tokens[:1] == ["{"] and "}" in tokens:
         pairs = tokens[1 : tokens.index("}")]
-        tokens = [repr(attribute.levels[0]) if attribute.levels else "0" for attribute in attributes]
+        tokens = [attribute.omitted for attribute in attributes]
         for place, value in zip(pairs[::2], [*pairs[1::2], None], strict=False):
             if value is None or not place.isdecimal() or int(place) >= len(tokens):
                 raise CoppiceError(f"line {number:,} does not pair attribute numbers with values")

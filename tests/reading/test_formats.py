@@ -131,6 +131,11 @@ cloudy,?,0,"?",?
         read_table(write(text + "cloudy,3\n", "t.arff"))
 
 
+def test_a_sparse_arff_row_omits_the_first_level_however_it_is_spelled(write):
+    text = "@relation r\n@attribute a {'10\xa0kg',z}\n@attribute b real\n@data\n{1 2}\n{0 z}\n"
+    assert rows_of(read_table(write(text, "t.arff"))) == [["10\xa0kg", 2], ["z", 0]]
+
+
 def test_spss_labels_and_declared_missing_values(tmp_path):
     frame = pd.DataFrame({"mood": [3, 1, 2, 9.0], "age": [20, 31, 999, 45.0], "trust": [1, 4, 5, 3.0]})
     pyreadstat.write_sav(
