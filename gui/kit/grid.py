@@ -21,14 +21,13 @@ from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from engine.base.wording import count
-from gui.kit.text import plain_tooltip
+from gui.kit.text import plain_cell, plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _NO_PARENT = QModelIndex()
 _ROLES = frozenset(map(int, (Role.DisplayRole, Role.TextAlignmentRole, Role.ToolTipRole, Role.DecorationRole)))
 _ROWS_MEASURED = 25
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 @dataclass(frozen=True)
@@ -245,15 +244,11 @@ class Grid(QTableView):
 
 def pasteable(fields: Sequence[Field], rows: Sequence[int]) -> str:
     """Cells between tabs, under their titles. A spreadsheet takes none of the user's words for a formula."""
-
-    def inert(text: str) -> str:
-        return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
-
     stream = io.StringIO()
     writer = csv.writer(stream, "excel-tab", lineterminator="\n")
-    writer.writerow(inert(field.title) for field in fields)
+    writer.writerow(plain_cell(field.title) for field in fields)
     for row in rows:
-        writer.writerow(it.text(row) if it.is_number else inert((it.in_full or it.text)(row)) for it in fields)
+        writer.writerow(it.text(row) if it.is_number else plain_cell((it.in_full or it.text)(row)) for it in fields)
     return stream.getvalue()
 
 

@@ -8,10 +8,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 
 def set_role(widget: QWidget, role: str) -> None:
-    """Pick a look from the style sheet.
-
-    Labels: "title", "heading", "section", "muted", "warning", "problem". Buttons: "primary", "link". Frames: "card".
-    """
+    """Pick one of the looks that `resources/style.qss` defines, such as "heading", "muted" or "primary"."""
     widget.setProperty("role", role)
     widget.style().unpolish(widget)
     widget.style().polish(widget)
@@ -29,6 +26,11 @@ def plain_label(text: str = "", role: str = "", *, wrap: bool = False, selectabl
 def plain_tooltip(text: str) -> str:
     """What to pass to `setToolTip`, so that `text` shows as typed, and wraps."""
     return f'<p style="white-space:pre-wrap">{html.escape(text)}</p>' if text else ""
+
+
+def plain_cell(text: str) -> str:
+    """What to put on the clipboard, so that a spreadsheet does not take `text` for a formula."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
 
 
 class ElidedLabel(QLabel):

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from engine.base.views import Indices
 from engine.reading.report import cell_text
-from gui.kit import having, plain_tooltip, tones
+from gui.kit import having, plain_cell, plain_tooltip, tones
 
 Index = QModelIndex | QPersistentModelIndex
 _MOST_COPIED_CELLS = 50_000
@@ -171,5 +171,5 @@ class FrameView(QTableView):
 
 def _for_pasting(value: object) -> str:
     if isinstance(value, str):
-        return f"'{value}" if value.startswith(("=", "+", "-", "@")) else value
+        return plain_cell(value)
     return f"{value:.15g}" if isinstance(value, float) and value == value else cell_text(value).replace(",", "")
