@@ -24,11 +24,6 @@ def probability_titles(schema: Schema) -> list[str]:
     return [f"probability {label}" for label in schema.classes]
 
 
-def table_names(schema: Schema) -> list[str]:
-    """The columns of the training table that the model knows of."""
-    return list(dict.fromkeys([*(column.table_name for column in schema.columns), schema.target.name]))
-
-
 def source_of(column: Column) -> Column:
     """The column as the table holds it: for a month or a weekday, the date."""
     return Column(column.source, Kind.DATE) if column.date_part else column

@@ -26,7 +26,7 @@ class Rule:
     share: float
     """Of all the training rows."""
     rate: float
-    """The probability of the predicted class, or of the class asked for. For a numeric target, the mean."""
+    """The probability of the predicted class. For a numeric target, the mean."""
     lift: float
     """`rate` over the same figure for all rows; NaN where that has no meaning."""
 
@@ -70,12 +70,12 @@ def prediction_text(tree: Tree, node: int) -> str:
     return rounded_number(float(tree.prediction[node]), 4)
 
 
-def leaf_rules(tree: Tree, rate_of: int | None = None, most_values: int | None = None) -> list[Rule]:
-    """One rule per leaf, left to right. `rate_of` is a class index; without it, each leaf rates its own prediction."""
+def leaf_rules(tree: Tree, most_values: int | None = None) -> list[Rule]:
+    """One rule per leaf, left to right."""
     writer = RuleWriter(tree, most_values)
     rules = []
     for number, node in enumerate(tree.leaves.tolist(), 1):
-        output = 0 if not tree.schema.classifies else int(tree.prediction[node]) if rate_of is None else rate_of
+        output = int(tree.prediction[node]) if tree.schema.classifies else 0
         rate, overall = float(tree.value[node, output]), float(tree.value[0, output])
         lift = rate / overall if overall > 0 and rate >= 0 else math.nan
         rows = float(tree.rows[node])

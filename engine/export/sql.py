@@ -8,9 +8,10 @@ from collections.abc import Iterable, Sequence
 from engine.base.errors import CoppiceError
 from engine.base.wording import count, quoted
 from engine.export import sql_values as sql
-from engine.export.names import Names, probability_titles, table_names
+from engine.export.names import Names, probability_titles
 from engine.export.routes import Choice, Gate, Routes, Values
 from engine.model.tree import TIE, Tree
+from engine.reading.matching import names_in
 
 _MOST_NESTING = 10  # SQLite's parser runs out of stack soon after this
 _NAME_BYTES = 56  # PostgreSQL cuts a name at 63, and this leaves room for a number
@@ -47,7 +48,7 @@ class _Query:
         )
 
     def _check_names(self) -> None:
-        folded = Counter(name.encode().lower() for name in table_names(self.schema))
+        folded = Counter(name.encode().lower() for name in names_in(self.schema))
         for column in self.routes.columns.values():
             if folded[column.table_name.encode().lower()] > 1:
                 raise CoppiceError(
@@ -149,7 +150,7 @@ class _Query:
         ]
 
     def _result(self) -> str:
-        names = Names([*table_names(self.schema), "prediction", _ROW])
+        names = Names([*names_in(self.schema), "prediction", _ROW])
         figures = [sql.double(f"outcomes.{name}") for name in self.outputs]
         prediction, place = "outcomes.prediction", "ends.place"
         joins = [f"JOIN ends ON ends.{_ROW} = numbered.{_ROW}", "LEFT JOIN outcomes ON outcomes.place = ends.place"]

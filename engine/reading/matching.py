@@ -23,6 +23,7 @@ from engine.reading.table import Table
 
 
 def names_in(schema: Schema) -> list[str]:
+    """The columns of the training table that the model knows of."""
     return list(dict.fromkeys(column.table_name for column in (*schema.columns, schema.target)))
 
 

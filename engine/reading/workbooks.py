@@ -34,7 +34,7 @@ def read_sheet(path: Path, sheet: str | None, receipt: Receipt, progress: Progre
         notes.append(f"Sheet {excerpt(outline.chosen)} is read, and not {examples(others, 6)}.")
     used = {place for _, pieces in batches for place in pieces}
     # One empty column stands for any number of them side by side.
-    places = sorted(used | {place + 1 for place in used if place + 1 < max(used)})
+    places = sorted(used | {place + 1 for place in used})[:-1]
     blanks = {height: (pa.repeat("", height), np.zeros(height, bool)) for height in {size for size, _ in batches}}
     columns = []
     for place in places:

@@ -46,20 +46,16 @@ class SpecForm(QWidget):
     def shown_names(self) -> list[str]:
         return [name for name, editor in self.editors.items() if not editor.widget.isHidden()]
 
-    def values(self) -> dict[str, Any]:
-        """The last valid value of every field."""
-        return {name: editor.value for name, editor in self.editors.items()}
-
     def show_values(self, values: Mapping[str, Any]) -> None:
         for name, value in values.items():
             if name in self.editors:
                 self.editors[name].show_value(value)
 
-    def show_settings(self, settings: object, also: Collection[str] = ()) -> None:
-        """Show the attributes of `settings`. Those that do not apply are hidden, unless named in `also`."""
+    def show_settings(self, settings: object) -> None:
+        """Show the attributes of `settings`. Those that do not apply are hidden."""
         for name, spec in self.specs.items():
             self.editors[name].show_value(getattr(settings, name))
-            self.set_shown(name, name in also or spec.applies(settings))
+            self.set_shown(name, spec.applies(settings))
 
     def set_shown(self, name: str, shown: bool) -> None:
         for widget in self._rows[name]:

@@ -18,5 +18,5 @@ def share_field(title: str, shares: ArrayLike, help: str = "") -> Field:
     return number_field(title, np.asarray(shares, float), partial(percent, decimals=1), help)
 
 
-def figure_field(title: str, numbers: ArrayLike, help: str = "", digits: int = 4) -> Field:
-    return number_field(title, np.asarray(numbers, float), partial(rounded_number, digits=digits), help)
+def figure_field(title: str, numbers: ArrayLike, help: str = "") -> Field:
+    return number_field(title, np.asarray(numbers, float), partial(rounded_number, digits=4), help)

@@ -5,6 +5,7 @@ import numpy as np
 from engine.base.views import Floats
 from engine.base.wording import percent, rounded_number
 from engine.drawing.tree.colouring import Colouring
+from engine.evaluate.metrics import ratio
 from engine.export.rules import RuleWriter, prediction_text
 from engine.model.tree import Tree
 from engine.project.nodes import UnseenCounts
@@ -50,10 +51,10 @@ def _rates(tree: Tree, rate_of: int | None, unseen: UnseenCounts | None) -> list
     nodes = np.arange(tree.n_nodes)
 
     def rates_of(counts: Floats) -> Floats:
-        return _ratio(counts[nodes, rated], counts.sum(axis=1))
+        return ratio(counts[nodes, rated], counts.sum(axis=1))
 
     rates = rates_of(tree.counts)
-    lifts = _ratio(rates, tree.counts[0, rated] / tree.rows[0])
+    lifts = ratio(rates, tree.counts[0, rated] / tree.rows[0])
     fields = [
         number_field("Rate", rates, percent, "The share of these rows that are of the class chosen above."),
         number_field("Lift", lifts, "{:.2f}".format, "How many times as common the class is here as among all rows."),
@@ -70,12 +71,8 @@ def _means(tree: Tree, unseen: UnseenCounts | None) -> list[Field]:
     fields = [number_field("Spread", spreads, rounded_number, "The standard deviation among these rows.")]
     if means.min() >= 0:
         about = "This mean over the mean of all rows."
-        fields.append(number_field("Lift", _ratio(means, means[0]), "{:.2f}".format, about))
+        fields.append(number_field("Lift", ratio(means, means[0]), "{:.2f}".format, about))
     if unseen:
         about = "The mean of the unseen rows."
         fields.append(number_field("Their mean", unseen.means, lambda mean: rounded_number(mean, 4), about))
     return fields
-
-
-def _ratio(above: Floats, below: Floats) -> Floats:
-    return above / np.where(below > 0, below, np.nan)
