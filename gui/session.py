@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -16,8 +15,6 @@ from engine.project.document import Document
 from engine.project.history import History
 from engine.project.recipe import ABOUT_THE_TARGET, Recipe
 from engine.project.run import Run
-from engine.reading.files import read_table
-from engine.reading.options import ReadOptions
 from engine.reading.plan import Plan, aim_at, suggest_plan
 from engine.reading.table import Table
 from gui.jobs import Jobs
@@ -170,13 +167,6 @@ class Session(QObject):
 
         self._change(swap)
         self.recipe_changed.emit()
-
-    def open_path(self, path: Path, options: ReadOptions | None = None) -> None:
-        """Open a table as a new project; or, given `options`, read it into this one with the choices kept."""
-        if options is not None and self.table is not None:
-            self.read_again(lambda progress: read_table(path, options=options, progress=progress))
-        else:
-            self.open_table(path.name, lambda progress: read_table(path, options=options, progress=progress))
 
     def open_table(
         self,

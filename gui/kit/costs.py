@@ -1,6 +1,7 @@
 """The editor of the cost matrix."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ from gui.kit.text import plain_label, plain_tooltip
 Index = QModelIndex | QPersistentModelIndex
 _NO_PARENT = QModelIndex()
 _COLUMN_WIDTH = 170
+_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
 class _CostsModel(QAbstractTableModel):
@@ -47,6 +49,10 @@ class _CostsModel(QAbstractTableModel):
         return Qt.AlignmentFlag.AlignCenter if role == Qt.ItemDataRole.TextAlignmentRole else None
 
     def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+        if _THOUSANDS_OR_DECIMALS.fullmatch(value.strip()):
+            whole, decimal = value.strip().replace(",", ""), value.strip().replace(",", ".")
+            self.objected.emit(f"That comma can be read in two ways. Type {whole} or {decimal}.")
+            return False
         try:
             cost = float(value.replace(",", "."))
         except ValueError:

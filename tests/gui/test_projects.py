@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from engine.project.storage import load_project
+from engine.reading.files import read_table
 from engine.reading.options import ReadOptions
 from engine.reading.roles import Role
 from gui.kit.messages import Button
@@ -87,7 +88,7 @@ def test_a_copy_without_the_data_opens_in_every_tab(driver, source):
 
 def test_reload_reads_new_rows_with_the_same_choices(driver, source):
     session = driver.session
-    session.open_path(source, ReadOptions(missing=("Dream",)))
+    session.read_again(lambda _: read_table(source, options=ReadOptions(missing=("Dream",))))
     driver.settle()
     session.set_plan(session.plan.with_role(["sex"], Role.IGNORED), "Ignore sex")
     driver.command("remove-model")

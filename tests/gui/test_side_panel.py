@@ -79,14 +79,14 @@ def test_growing_by_shortcut_takes_what_is_being_typed(driver, side):
 def test_costs_typed_into_the_matrix_reach_the_model(driver, side):
     def type_a_cost():
         dialog = QApplication.activeModalWidget()
-        accepted.extend(dialog.model.setData(dialog.model.index(1, 0), text) for text in ("-1", "lots", "2,5"))
+        accepted.extend(dialog.model.setData(dialog.model.index(1, 0), text) for text in ("-1", "lots", "1,000", "2,5"))
         dialog.accept()
 
     accepted = []
     QTimer.singleShot(0, type_a_cost)
     driver.click(side.form.field("costs"))
     driver.click(side.grow_button)
-    assert accepted == [False, False, True]
+    assert accepted == [False, False, False, True]
     assert driver.session.run.model.costs.tolist() == [[0, 1, 1], [2.5, 0, 1], [1, 1, 0]]
     driver.fill("target", "island")
     assert "costs" not in driver.session.recipe.chosen

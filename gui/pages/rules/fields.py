@@ -53,14 +53,12 @@ def _rates(tree: Tree, rate_of: int | None, unseen: UnseenCounts | None) -> list
     def rates_of(counts: Floats) -> Floats:
         return ratio(counts[nodes, rated], counts.sum(axis=1))
 
-    rates = rates_of(tree.counts)
-    lifts = ratio(rates, tree.counts[0, rated] / tree.rows[0])
-    fields = [
-        number_field("Rate", rates, percent, "The share of these rows that are of the class chosen above."),
-        number_field("Lift", lifts, "{:.2f}".format, "How many times as common the class is here as among all rows."),
-    ]
-    if not np.allclose(weighted := tree.value[nodes, rated], rates, atol=1e-4):
+    rates, weighted = rates_of(tree.counts), tree.value[nodes, rated]
+    fields = [number_field("Rate", rates, percent, "The share of these rows that are of the class chosen above.")]
+    if not np.allclose(weighted, rates, atol=1e-4):
         fields.append(number_field("Weighted", weighted, percent, "The rate once the rows are weighted."))
+    about = "How many times as common the class is here as among all rows, weights included."
+    fields.append(number_field("Lift", ratio(weighted, tree.value[0, rated]), "{:.2f}".format, about))
     if unseen:
         fields.append(number_field("Their rate", rates_of(unseen.counts), percent, "The rate on the unseen rows."))
     return fields
