@@ -1,7 +1,7 @@
 """Strains the real window, and fails on a crash, a hang, a stale result or memory that is not given back.
 
-python -m benchmarks.stress tables [--only wide ...] [--scale 1]
-python -m benchmarks.stress actions [--steps 3000] [--seed 0]
+xvfb-run -a python -m benchmarks.stress tables [--only wide ...] [--scale 1]
+xvfb-run -a python -m benchmarks.stress actions [--steps 3000] [--seed 0]
 """
 
 import argparse
