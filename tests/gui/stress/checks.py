@@ -63,6 +63,7 @@ def check_nothing_piles_up(before, after):
 
 def census():
     """What is alive, of the things that hold memory."""
+    gc.unfreeze()  # the first window is frozen with the libraries, and could otherwise never be collected or counted
     gc.collect()
     objects = gc.get_objects()
     alive = Counter(type(it).__name__ for it in objects if type(it) in (Table, Dataset, Run))
