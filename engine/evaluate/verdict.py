@@ -45,7 +45,8 @@ def rehearse(validation: Validation) -> None:
 def how_measured(validation: Validation) -> str:
     weighted = ", by their weights" if validation.is_weighted else ""
     sentence = f"Measured on {count(validation.n_rows, 'row')}{weighted}: {validation.source}."
-    if validation.classifies and (strangers := len(validation.rows_in([len(validation.classes)]))):
+    if validation.classifies and validation.confusion[-1].any():  # asked first, as it needs no pass over the rows
+        strangers = len(validation.rows_in([len(validation.classes)]))
         sentence += f" Counted as wrong: {count(strangers, 'row')} of a class that training never saw."
     return sentence
 
