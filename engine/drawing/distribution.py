@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from engine.base.views import Floats, Indices
-from engine.base.wording import count
 from engine.data.schema import Column, Kind
 from engine.drawing.charts.frame import number_ticks, say_instead, short
 from engine.drawing.colours import Theme, class_colours
@@ -172,7 +171,10 @@ def _draw_levels(
     number_ticks(axes.xaxis)
     axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], integer=distribution.target.has_levels))
     left_out = len(present) - len(bars)
-    axes.set_xlabel(f"{title} ({count(left_out, 'value')} not shown)" if left_out else title)
+    if left_out:  # too long to centre in a narrow panel, so it runs on under the labels
+        axes.set_xlabel(f"{title} ({left_out:,} not shown)", loc="right")
+    else:
+        axes.set_xlabel(title)
 
 
 def _stack(axes: Axes, starts: Floats, ends: Floats, counts: Floats, palette: Sequence[str], upright: bool) -> None:

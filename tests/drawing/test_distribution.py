@@ -54,3 +54,13 @@ def test_odd_columns_lose_no_row_and_can_be_drawn(kind, values):
 def test_a_click_gives_a_round_threshold():
     distribution = distribution_of(NUMBER, np.linspace(0, 350.5, 99), CLASSES, np.zeros(99))
     assert distribution.round_value_near(264.4537) == 260
+
+
+def test_the_caption_of_many_long_categories_fits_the_side_panel():
+    towns = Column("town", Kind.CATEGORY, tuple(f"A RATHER LONG NAME {number}" for number in range(40)))
+    distribution = distribution_of(towns, np.arange(40.0), Column("W" * 40, Kind.NUMBER), np.arange(40.0))
+    figure = chart_figure(lambda figure, theme: draw_distribution(figure, theme, distribution), (2.8, 1.5))
+    figure.draw_without_rendering()
+    caption = figure.axes[0].xaxis.label
+    box = caption.get_window_extent()
+    assert "not shown" in caption.get_text() and box.x0 >= 0 and box.x1 <= figure.bbox.width
