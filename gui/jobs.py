@@ -10,7 +10,6 @@ from typing import Any, TypeVar, overload
 from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
 from engine.base.errors import OUT_OF_MEMORY, Cancelled, CoppiceError
-from engine.base.memory import give_back_memory
 from engine.base.progress import Progress
 
 Result = TypeVar("Result")
@@ -52,6 +51,8 @@ class _Worker(QThread):
             self.result = self.work(self.job.progress, *extra)
         except BaseException as error:
             self.error = error
+        from engine.base.memory import give_back_memory  # here, so that the first window does not wait for psutil
+
         give_back_memory()
 
 

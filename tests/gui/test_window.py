@@ -25,7 +25,7 @@ def drop(driver, *paths):
 
 
 def test_the_first_window_needs_no_heavy_library():
-    script = "import sys, main, gui.app; assert not {'pandas', 'matplotlib', 'pyarrow'} & set(sys.modules)"
+    script = "import sys, main, gui.app; assert not {'pandas', 'matplotlib', 'pyarrow', 'psutil'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
 
 
