@@ -9,7 +9,7 @@ from engine.data.encoding import encode_rows
 from engine.project.storage import load_project, save_project
 from tests.project.storage.projects import assert_same
 
-PROJECT = Path(__file__).with_name("version-1.coppice")
+PROJECT = Path(__file__).with_name("awkward-names.coppice")
 ANSWERS = json.loads(PROJECT.with_suffix(".json").read_text())
 
 
