@@ -21,9 +21,9 @@ from sklearn.tree import DecisionTreeClassifier, plot_tree
 from engine.base.progress import Progress
 from engine.evaluate.validation import ValidationPlan
 from engine.model.tree import Tree
+from engine.prepare.plan import suggest_plan
 from engine.project import growing, scoring
 from engine.project.document import Document
-from engine.reading.plan import suggest_plan
 from engine.reading.table import Table
 from gui.app import Application
 from gui.canvas.tree_view import TreeView

@@ -10,12 +10,12 @@ from PySide6.QtCore import QObject, Signal
 from engine.base.progress import Progress
 from engine.base.views import Indices
 from engine.model.tree import Tree
+from engine.prepare.plan import Plan, aim_at, suggest_plan
 from engine.project import growing, revising, scoring, sources
 from engine.project.document import Document
 from engine.project.history import History
 from engine.project.recipe import ABOUT_THE_TARGET, Recipe
 from engine.project.run import Run
-from engine.reading.plan import Plan, aim_at, suggest_plan
 from engine.reading.table import Table
 from gui.jobs import Jobs
 

@@ -1,1 +1,1 @@
-"""Errors, progress, setting specs and other small things that every room uses."""
+"""Errors, progress, setting specs and other small things that every package uses."""

@@ -4,10 +4,10 @@ import argparse
 from typing import Any
 
 from engine.base.specs import specs_of
+from engine.prepare.plan import suggest_plan
+from engine.prepare.report import describe
 from engine.reading.files import read_table
 from engine.reading.options import SEPARATORS, ReadOptions, listed_encoding
-from engine.reading.plan import suggest_plan
-from engine.reading.report import describe
 
 _SIGNS = {
     "separator": {"\\t": "tab", **{sign: name for name, sign in SEPARATORS.items()}},

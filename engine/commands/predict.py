@@ -6,8 +6,8 @@ from pathlib import Path
 from engine.base.progress import Progress
 from engine.commands.inspect import add_reading_flags, reading_options
 from engine.commands.projects import add_project_arguments, chosen_run
-from engine.export.predictions import score_table
 from engine.export.scored_file import check_destination, save_scored
+from engine.predict.predictions import score_table
 from engine.reading.files import read_for_schema
 
 

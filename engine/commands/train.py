@@ -20,13 +20,13 @@ from engine.export.pictures import PICTURE_SUFFIXES
 from engine.learn import methods
 from engine.model.describing import size_text
 from engine.model.tree import Tree
+from engine.prepare.plan import suggest_plan
 from engine.project import growing, scoring, sources
 from engine.project.document import Document
 from engine.project.exporting import export_run
 from engine.project.run import Run
 from engine.project.storage import SUFFIX, save_project
 from engine.reading.files import read_table
-from engine.reading.plan import suggest_plan
 
 _TESTING = specs_of(ValidationPlan)
 _MOST_LEAVES_PRINTED = 40

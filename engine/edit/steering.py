@@ -14,7 +14,7 @@ from engine.base.wording import quoted
 from engine.data.dataset import Dataset
 from engine.data.sample import Sample
 from engine.learn.assembly import Assembly, level_below
-from engine.learn.costs import Tilt
+from engine.learn.costs import AlteredPriors
 from engine.learn.growing import Grower, columns_for
 from engine.learn.methods import Settings
 from engine.learn.single import fit_with, in_stable_order
@@ -58,12 +58,12 @@ class Workbench:
 
     def candidates(self, tree: Tree, node: int, progress: Progress | None = None) -> list[Candidate]:
         """One for each column, the best first."""
-        level = Level.root(self._data, self._tilt.sample(self.rows_at(tree, node)))
+        level = Level.root(self._data, self._priors.sample(self.rows_at(tree, node)))
         return self._candidates(level, self._grower.allowed, progress or Progress())
 
     def split(self, tree: Tree, node: int, split: Split) -> Tree:
         """Whatever was below the node is dropped. Branches that would get no rows are left out."""
-        level = Level.root(self._data, self._tilt.sample(self.rows_at(tree, node)))
+        level = Level.root(self._data, self._priors.sample(self.rows_at(tree, node)))
         split = self._without_empty_branches(level, split)
         search = Search(self._grower.columns, level, self._grower.allowed, 1, Progress(), split.n_branches)
         [best] = self._candidates(level, np.array([split.column], np.int32), Progress())
@@ -98,12 +98,12 @@ class Workbench:
         grown = tree
         for done, leaf in enumerate(leaves[::-1].tolist()):  # last first: a graft renumbers only the nodes after it
             stage = progress.part(done / len(leaves), (done + 1) / len(leaves))
-            scion = fit_with(self._grower, self._tilt, self.rows_at(tree, leaf), stage, int(tree.depth[leaf])).tree
+            scion = fit_with(self._grower, self._priors, self.rows_at(tree, leaf), stage, int(tree.depth[leaf])).tree
             grown = grafted(grown, leaf, scion)
         return grown if grown.n_nodes > tree.n_nodes else tree
 
     def bare_root(self) -> Tree:
-        root = Level.root(self._data, self._tilt.sample(self._sample))
+        root = Level.root(self._data, self._priors.sample(self._sample))
         return self._with_leaves(Assembly(self._data.schema, self._settings), root)
 
     @cached_property
@@ -111,8 +111,8 @@ class Workbench:
         return in_stable_order(self._data, self._settings, self._given)
 
     @cached_property
-    def _tilt(self) -> Tilt:
-        return Tilt.of(self._data, self._settings, self._sample)
+    def _priors(self) -> AlteredPriors:
+        return AlteredPriors.of(self._data, self._settings, self._sample)
 
     @cached_property
     def _grower(self) -> Grower:
@@ -141,7 +141,7 @@ class Workbench:
         if n_branches == 1:
             return self.split(tree, node, Split((question,), 1))
         split = Split((question,), SPREAD if policy == "fractional" else HEAVIEST)
-        level = Level.root(self._data, self._tilt.sample(self.rows_at(tree, node)))
+        level = Level.root(self._data, self._priors.sample(self.rows_at(tree, node)))
         answers = Answers(level, Splits.of({0: split}, 1))
         if policy == "value" and answers.n_unanswered[0] and answers.child_items.any():
             if self._settings.branching == "multiway" and question.exact:
@@ -169,7 +169,7 @@ class Workbench:
     def _with_leaves(self, assembly: Assembly, level: Level) -> Tree:
         stop, blank = np.where(level.is_pure(), Stop.PURE, Stop.BY_HAND), np.full(level.n_nodes, np.nan)
         assembly.add(Answers(level, Splits.of({}, level.n_nodes)), blank, blank, stop.astype(np.int32))
-        return self._tilt.undone(assembly.tree())
+        return self._priors.undone(assembly.tree())
 
 
 def cut_back(tree: Tree, node: int) -> Tree:

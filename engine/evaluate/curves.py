@@ -48,7 +48,7 @@ def curves_in_words(curves: Curves, of_class: int) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Cuts:
+class ThresholdCounts:
     """The weight of the rows in each of the four outcomes, per threshold."""
 
     hits: Floats
@@ -74,12 +74,12 @@ class Cuts:
         return ratio(right, right + self.false_alarms + self.misses)
 
 
-def cuts(ranking: Ranking, of_class: int, thresholds: Floats) -> Cuts:
+def cuts(ranking: Ranking, of_class: int, thresholds: Floats) -> ThresholdCounts:
     """For two classes. As in a model's own decisions, a row right on the threshold goes to the earlier one."""
     least = thresholds + (TIE / 2 if of_class else -TIE / 2)
     places = len(ranking.thresholds) - 1 - np.searchsorted(ranking.thresholds[::-1], least)
     hits, alarms = ranking.hits[places], ranking.false_alarms[places]
-    return Cuts(hits, alarms, ranking.hits[-1] - hits, ranking.false_alarms[-1] - alarms)
+    return ThresholdCounts(hits, alarms, ranking.hits[-1] - hits, ranking.false_alarms[-1] - alarms)
 
 
 def best_for_f1(ranking: Ranking, of_class: int) -> float:

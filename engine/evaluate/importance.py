@@ -9,8 +9,8 @@ import numpy as np
 from engine.base.progress import Progress
 from engine.base.views import Floats
 from engine.evaluate import metrics
-from engine.evaluate.measuring import Examination
-from engine.evaluate.trials import Trial, trees_of
+from engine.evaluate.folds import Fold, trees_of
+from engine.evaluate.measuring import TestPlan
 from engine.model.combine import Answers
 from engine.model.ensemble import Predictor
 
@@ -48,36 +48,36 @@ class Importance:
 
 
 def permutation_importance(
-    examination: Examination, model: Predictor, weights_are_counts: bool, progress: Progress
+    test_plan: TestPlan, model: Predictor, weights_are_counts: bool, progress: Progress
 ) -> Importance:
-    """`model` is the one that the trials stand for; it sets how many rows are affordable."""
+    """`model` is the one that the folds stand for; it sets how many rows are affordable."""
     schema = model.schema
     affordable = _MOST_DESCENTS // (_SHUFFLES * len(trees_of(model)) * max(len(model.used_columns), 1))
     most_rows = min(affordable, _MOST_CELLS // (_SHUFFLES * len(schema.columns)), _MOST_ROWS)
-    trials = _enough(examination.trials, max(most_rows, _FEWEST_ROWS))
+    folds = _enough(test_plan.folds, max(most_rows, _FEWEST_ROWS))
     groups: dict[str, list[int]] = {}
     for index, column in enumerate(schema.columns):
         groups.setdefault(column.table_name, []).append(index)
-    used = frozenset().union(*(trial.model.used_columns for trial in trials))
+    used = frozenset().union(*(fold.model.used_columns for fold in folds))
     names = tuple(name for name, columns in groups.items() if used.intersection(columns))
 
-    matrices = [trial.matrix() for trial in trials]
-    pooled, weights = np.concatenate(matrices), np.concatenate([trial.weights for trial in trials])
-    donors = np.split(_shuffles(weights), np.cumsum([len(trial.rows) for trial in trials])[:-1])
-    repeated = [trial.take(np.repeat(np.arange(len(trial.rows)), _SHUFFLES)) for trial in trials]
+    matrices = [fold.matrix() for fold in folds]
+    pooled, weights = np.concatenate(matrices), np.concatenate([fold.weights for fold in folds])
+    donors = np.split(_shuffles(weights), np.cumsum([len(fold.rows) for fold in folds])[:-1])
+    repeated = [fold.take(np.repeat(np.arange(len(fold.rows)), _SHUFFLES)) for fold in folds]
     copies = [
         matrix.take(np.arange(len(matrix)).repeat(_SHUFFLES), axis=0) for matrix in matrices
     ]  # `take` frees the GIL
     quiet = progress.silent()
-    intact = [_losses(trial, trial.answers(matrix, quiet)) for trial, matrix in zip(trials, matrices, strict=True)]
+    intact = [_losses(fold, fold.answers(matrix, quiet)) for fold, matrix in zip(folds, matrices, strict=True)]
 
     def losses_without(columns: list[int], place: int) -> Floats:
-        trial, copy = repeated[place], copies[place]
-        if not trial.model.used_columns.intersection(columns):
+        fold, copy = repeated[place], copies[place]
+        if not fold.model.used_columns.intersection(columns):
             return intact[place]
         kept = copy[:, columns]
         copy[:, columns] = pooled[:, columns][donors[place].ravel()]
-        losses = _losses(trial, trial.answers(copy, quiet))
+        losses = _losses(fold, fold.answers(copy, quiet))
         copy[:, columns] = kept
         return losses.reshape(len(losses), -1, _SHUFFLES).mean(axis=2)
 
@@ -86,7 +86,7 @@ def permutation_importance(
     before, n_rows = np.concatenate(intact, axis=1), metrics.effective_rows(weights, weights_are_counts)
     for index, name in enumerate(names):
         progress.update(index / len(names), "Shuffling each column")
-        after = np.concatenate([losses_without(groups[name], place) for place in range(len(trials))], axis=1)
+        after = np.concatenate([losses_without(groups[name], place) for place in range(len(folds))], axis=1)
         for measure, added in enumerate(after - before):
             harm[measure, index], margin[measure, index] = metrics.mean_with_margin(added, weights, n_rows)
     if not schema.classifies:
@@ -94,14 +94,14 @@ def permutation_importance(
     matters = (margin + np.abs(harm)).sum(axis=0) > 0  # a surrogate that no row needs changes nothing
     names = tuple(compress(names, matters))
     harms, margins = (dict(zip(measures, values[:, matters], strict=True)) for values in (harm, margin))
-    return Importance(names, harms, margins, len(groups) - len(names), len(weights), examination.method != "none")
+    return Importance(names, harms, margins, len(groups) - len(names), len(weights), test_plan.method != "none")
 
 
-def _enough(trials: Iterable[Trial], n_rows: int) -> list[Trial]:
+def _enough(folds: Iterable[Fold], n_rows: int) -> list[Fold]:
     """Stops early, so that a large table does not grow every fold."""
     taken = []
-    for trial in trials:
-        taken.append(trial.at_most(n_rows))
+    for fold in folds:
+        taken.append(fold.at_most(n_rows))
         n_rows -= len(taken[-1].rows)
         if not n_rows:
             break
@@ -116,10 +116,10 @@ def _shuffles(weights: Floats) -> np.ndarray:
     return np.column_stack([generator.permutation(len(weights)) for _ in range(_SHUFFLES)])
 
 
-def _losses(trial: Trial, answers: Answers) -> Floats:
+def _losses(fold: Fold, answers: Answers) -> Floats:
     """Measures by rows."""
-    truth, (outputs, decisions) = trial.truth, answers
-    if not trial.model.schema.classifies:
+    truth, (outputs, decisions) = fold.truth, answers
+    if not fold.model.schema.classifies:
         return ((truth - decisions) ** 2)[None]
     is_true = truth[:, None] == np.arange(outputs.shape[1])
     return np.array([truth != decisions, ((outputs - is_true) ** 2).sum(axis=1)])

@@ -1,4 +1,4 @@
-"""Puts trials to the test, and pools what their models say into one Validation."""
+"""Tests folds, and pools what their models say into one Validation."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 from engine.base.progress import Progress
 from engine.base.views import Indices
 from engine.data.dataset import Dataset
-from engine.evaluate.trials import Trial, weights_of
+from engine.evaluate.folds import Fold, weights_of
 from engine.evaluate.validation import Validation
 from engine.model.combine import Answers, Tally
 from engine.model.ensemble import Ensemble
@@ -18,24 +18,24 @@ MOST_TALLIED = 4_000_000
 
 
 @dataclass(frozen=True)
-class Examination:
-    """Trials, which may be grown only as they are asked for, and what they amount to."""
+class TestPlan:
+    """Folds, which may be grown only as they are asked for, and what they amount to."""
 
     method: str
     source: str
-    trials: Iterable[Trial]
+    folds: Iterable[Fold]
 
 
 def measure(
-    examination: Examination, data: Dataset, train_rows: Indices, weights_are_counts: bool, progress: Progress
+    test_plan: TestPlan, data: Dataset, train_rows: Indices, weights_are_counts: bool, progress: Progress
 ) -> Validation:
-    """Holds one trial's model at a time. `progress` only cancels: growing the trials is what takes the time."""
+    """Holds one fold's model at a time. `progress` only cancels: growing the trials is what takes the time."""
     schema, quiet = data.schema, progress.silent()
     rows, truth, weights, answers, tallies, costs = [], [], [], [], [], None
-    for trial in examination.trials:
-        model, costs = trial.model, trial.model.costs
-        for piece in trial.pieces():
-            if isinstance(model, Ensemble) and model.rules and trial.table.n_rows * schema.n_outputs <= MOST_TALLIED:
+    for fold in test_plan.folds:
+        model, costs = fold.model, fold.model.costs
+        for piece in fold.pieces():
+            if isinstance(model, Ensemble) and model.rules and fold.table.n_rows * schema.n_outputs <= MOST_TALLIED:
                 tallies.append(model.tally(piece.matrix(), quiet, piece.in_bag))
                 answers.append(tallies[-1].answers(model.rule, model.quorum, schema.classifies))
             else:
@@ -45,8 +45,8 @@ def measure(
             weights.append(piece.weights)
     pooled = Answers(*map(np.concatenate, zip(*answers, strict=True)))
     return Validation(
-        method=examination.method,
-        source=examination.source,
+        method=test_plan.method,
+        source=test_plan.source,
         classes=schema.classes,
         rows=np.concatenate(rows, dtype=np.int64),
         truth=np.concatenate(truth),

@@ -22,7 +22,7 @@ class Group:
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class ConfusionGrid:
     truths: list[Group]
     decisions: list[Group]
     """The first `n_shared` are the same groups as in `truths`."""
@@ -37,7 +37,7 @@ class Mistake(NamedTuple):
     """The weight of its rows."""
 
 
-def confusion_grid(validation: Validation) -> Grid:
+def confusion_grid(validation: Validation) -> ConfusionGrid:
     """Past `MOST_CLASSES`, those involved in the fewest mistakes share one row and column."""
     matrix, n_classes = validation.confusion, len(validation.classes)
     groups = [Group(name, (index,)) for index, name in enumerate(validation.classes)]
@@ -50,7 +50,7 @@ def confusion_grid(validation: Validation) -> Grid:
     truths = groups + [Group(STRANGER_TITLE, (n_classes,))] * bool(matrix[-1].any())
     decisions = groups + [Group(REJECTED_TITLE, (n_classes,))] * bool(matrix[:, -1].any())
     amounts = [[matrix[np.ix_(truth.members, decision.members)].sum() for decision in decisions] for truth in truths]
-    return Grid(truths, decisions, len(groups), np.array(amounts))
+    return ConfusionGrid(truths, decisions, len(groups), np.array(amounts))
 
 
 def commonest_mistakes(validation: Validation, most: int) -> list[Mistake]:

@@ -7,10 +7,10 @@ import numpy as np
 
 from engine.base.progress import Progress
 from engine.base.views import Floats, Ints
-from engine.evaluate.measuring import Examination
-from engine.evaluate.trials import Trial
+from engine.evaluate.folds import Fold
+from engine.evaluate.measuring import TestPlan
 from engine.evaluate.verdict import ROWS_TESTED
-from engine.model.sizes import Sizes
+from engine.model.pruning_path import PruningPath
 from engine.model.tree import Tree
 
 _MOST_SIZES = 40
@@ -27,18 +27,18 @@ class PruningCurve:
     unseen_title: str
 
 
-def nearest_in_size(sizes: Sizes, n_leaves: int) -> Tree:
+def nearest_in_size(sizes: PruningPath, n_leaves: int) -> Tree:
     return sizes.tree(nearest_step(sizes, n_leaves))
 
 
 def curve_of(
-    sizes: Sizes,
-    training: Trial | None,
-    tests: Examination | None,
-    sizes_of: Callable[[Tree], Sizes],
+    sizes: PruningPath,
+    training: Fold | None,
+    tests: TestPlan | None,
+    sizes_of: Callable[[Tree], PruningPath],
     progress: Progress,
 ) -> PruningCurve:
-    """The trials are of the largest tree; that of a fold is cut back along its own sequence, from `sizes_of`.
+    """The folds are of the largest tree; one grown in cross-validation is cut back along its own `sizes_of`.
 
     Where pruning has cross-validated every size, those scores are used.
     """
@@ -54,22 +54,24 @@ def curve_of(
     if tests is None or method == "none":
         return PruningCurve(n_leaves, trained, None, "")
     own_sizes = sizes_of if method == "kfold" else lambda _: sizes
-    return PruningCurve(n_leaves, trained, _scores(tests.trials, own_sizes, n_leaves, progress), ROWS_TESTED[method])
+    return PruningCurve(n_leaves, trained, _scores(tests.folds, own_sizes, n_leaves, progress), ROWS_TESTED[method])
 
 
-def nearest_step(sizes: Sizes, n_leaves: float) -> int:
+def nearest_step(sizes: PruningPath, n_leaves: float) -> int:
     return int(np.abs(np.log(sizes.n_leaves / n_leaves)).argmin())
 
 
-def _scores(trials: Iterable[Trial], sizes_of: Callable[[Tree], Sizes], n_leaves: Ints, progress: Progress) -> Floats:
+def _scores(
+    folds: Iterable[Fold], sizes_of: Callable[[Tree], PruningPath], n_leaves: Ints, progress: Progress
+) -> Floats:
     losses, total_weight, classifies = np.zeros(len(n_leaves)), 0.0, True
-    for whole in trials:
+    for whole in folds:
         assert isinstance(whole.model, Tree)
-        trial, own = whole.at_most(_MOST_ROWS), sizes_of(whole.model)
-        matrix, truth, classifies = trial.matrix(), trial.truth, whole.model.schema.classifies
+        fold, own = whole.at_most(_MOST_ROWS), sizes_of(whole.model)
+        matrix, truth, classifies = fold.matrix(), fold.truth, whole.model.schema.classifies
         for place, size in enumerate(n_leaves):
             progress.check()
             decisions = replace(nearest_in_size(own, size), costs=whole.model.costs).decide(matrix)
-            losses[place] += trial.weights @ (truth != decisions if classifies else (truth - decisions) ** 2)
-        total_weight += trial.weights.sum()
+            losses[place] += fold.weights @ (truth != decisions if classifies else (truth - decisions) ** 2)
+        total_weight += fold.weights.sum()
     return 1 - losses / total_weight if classifies else np.sqrt(losses / total_weight)

@@ -8,7 +8,7 @@ from engine.base.progress import Progress
 from engine.base.views import Floats, Indices
 from engine.data.dataset import Dataset
 from engine.data.schema import Column, Schema
-from engine.evaluate.trials import Trial, trees_of
+from engine.evaluate.folds import Fold, trees_of
 from engine.model.combine import count_votes
 from engine.model.ensemble import Predictor
 
@@ -73,7 +73,7 @@ def decision_regions(model: Predictor, data: Dataset, across: int, up: int, prog
         progress.update(place / len(companions), "Asking the model")
         matrix[:] = data.matrix(np.array([row]))
         matrix[:, across], matrix[:, up] = grid_x, grid_y
-        answers = Trial.of(model, data, companions).answers(matrix, progress.silent())
+        answers = Fold.of(model, data, companions).answers(matrix, progress.silent())
         outputs += answers.outputs / len(companions)
         decisions.append(answers.decisions)
     if schema.classifies:

@@ -35,7 +35,7 @@ def verdict(validation: Validation) -> str:
     return " ".join(filter(None, [*sentences, _caution(validation)]))
 
 
-def rehearse(validation: Validation) -> None:
+def warm_caches(validation: Validation) -> None:
     """Fill the validation's caches on this thread, so that the one that shows it has no sums to do."""
     _ = verdict(validation), how_measured(validation), validation.fingerprint
     if validation.classifies:

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from engine.base.wording import count, percent
 from engine.drawing.colours import LIGHT, class_colours, mix
 from engine.drawing.style import one_line
-from engine.export.rules import prediction_text
 from engine.model.conditions import branch_condition, describe_test
+from engine.model.rules import prediction_text
 from engine.model.tree import Tree
 
 _LINE_LENGTH = 32

@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine.base.wording import count, percent, rounded_number
-from engine.export.rules import Rule, class_rules, joined, leaf_rules
 from engine.model.questions import SPREAD, STAY
+from engine.model.rules import Rule, class_rules, joined, leaf_rules
 from engine.model.tree import Tree
 
 

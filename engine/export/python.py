@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from engine.base.wording import count
 from engine.data.encoding import DATE_PARTS
 from engine.data.schema import Column, Kind
-from engine.export.routes import Choice, Gate, Routes, Values, last_moment
+from engine.export.routes import Conditional, Gate, Routes, Values, last_moment
 from engine.model.tree import TIE, Tree
 
 _HEAD = '''\
@@ -165,15 +165,15 @@ class _Module:
             lines.append("}")
         return "\n".join(lines) + "\n"
 
-    def _function(self, name: str, choice: Choice) -> str:
+    def _function(self, name: str, choice: Conditional) -> str:
         return "\n".join([f"def {name}(x):", *self._statements(choice, "    ")]) + "\n"
 
-    def _statements(self, result: Choice | int, margin: str) -> Iterator[str]:
-        if isinstance(result, Choice):
+    def _statements(self, result: Conditional | int, margin: str) -> Iterator[str]:
+        if isinstance(result, Conditional):
             for gate, inner in result.cases:
                 yield f"{margin}if {self._gate(gate, margin)}:"
                 yield from self._statements(inner, margin + "    ")
-        yield f"{margin}return {result.otherwise if isinstance(result, Choice) else result}"
+        yield f"{margin}return {result.otherwise if isinstance(result, Conditional) else result}"
 
     def _gate(self, gate: Gate, margin: str) -> str:
         if len(gate.clauses) > 1:

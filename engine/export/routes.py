@@ -82,10 +82,10 @@ class Gate:
 
 
 @dataclass(frozen=True)
-class Choice:
+class Conditional:
     """An if, else-if, else. Each result is a place, or a further choice."""
 
-    cases: tuple[tuple[Gate, Choice | int], ...]
+    cases: tuple[tuple[Gate, Conditional | int], ...]
     otherwise: int
     nesting: int = 1
 
@@ -117,13 +117,13 @@ class Routes:
         costs = self.tree.costs
         return None if costs is None else -costs / costs.max()
 
-    def step(self, fork: Fork) -> Choice:
+    def step(self, fork: Fork) -> Conditional:
         """The next place after one split."""
         *tested, last = fork.destinations
-        return Choice(tuple((fork.gate(place), place) for place in tested), last)
+        return Conditional(tuple((fork.gate(place), place) for place in tested), last)
 
     @cached_property
-    def descent(self) -> Choice:
+    def descent(self) -> Conditional:
         """From the root to an outcome, or to the split that spreads the row.
 
         The most deeply nested branch of each split continues as "else if". So nesting grows with the logarithm of
@@ -137,8 +137,8 @@ class Routes:
             onward[place] = max(reversed(inner), key=lambda other: (inner[other], other not in stops_short))
             nesting[place] = max(1, *(depth + (other != onward[place]) for other, depth in inner.items()))
 
-        def choice_from(start: int) -> Choice:
-            cases: list[tuple[Gate, Choice | int]] = []
+        def choice_from(start: int) -> Conditional:
+            cases: list[tuple[Gate, Conditional | int]] = []
             place, previous = start, None
             while place <= 0 and place != previous:
                 fork = self.forks[place]
@@ -146,7 +146,7 @@ class Routes:
                     if other != onward[place]:
                         cases.append((fork.gate(other), other if other > 0 or other == place else choice_from(other)))
                 place, previous = onward[place], place
-            return Choice(tuple(cases), place, nesting.get(start, 0))
+            return Conditional(tuple(cases), place, nesting.get(start, 0))
 
         return choice_from(self.place(0))
 

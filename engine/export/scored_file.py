@@ -17,8 +17,8 @@ from engine.data.encoding import kind_of
 from engine.data.schema import Kind
 from engine.export.excel.book import MOST_COLUMNS, MOST_ROWS, new_book, width_for
 from engine.export.excel.cells import level_cell
-from engine.export.predictions import Scored
 from engine.export.sources import refuse_overwriting
+from engine.predict.predictions import Scored
 from engine.reading.cells import as_flags, cells_of, matches
 from engine.reading.table import Table
 

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 from engine.base.errors import CoppiceError
 from engine.base.wording import count, quoted
 from engine.export import sql_values as sql
-from engine.export.names import Names, probability_titles
-from engine.export.routes import Choice, Gate, Routes, Values
+from engine.export.routes import Conditional, Gate, Routes, Values
 from engine.model.tree import TIE, Tree
+from engine.predict.names import Names, probability_titles
 from engine.reading.matching import names_in
 
 _MOST_NESTING = 10  # SQLite's parser runs out of stack soon after this
@@ -176,7 +176,7 @@ class _Query:
         body = "\n".join([_select(selected), "FROM numbered", *joins])
         return f"SELECT * FROM (\n{_indented(body)}\n) AS scored\nORDER BY {_ROW}"
 
-    def _case(self, result: Choice | int) -> str:
+    def _case(self, result: Conditional | int) -> str:
         if isinstance(result, int):
             return str(result)
         if not result.cases:

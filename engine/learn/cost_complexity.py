@@ -14,7 +14,7 @@ from engine.learn.growing import Grower, columns_for
 from engine.learn.losses import changes_by_split, loss_on, savings_by_split, training_risks
 from engine.learn.methods import resolve
 from engine.learn.weakest_link_kernel import collapse_prices
-from engine.model.sizes import Sizes
+from engine.model.pruning_path import PruningPath
 from engine.model.tree import Tree
 from engine.splits.level import Level
 from engine.splits.search import Search
@@ -39,23 +39,25 @@ class _Fold:
         return self.sums[:, len(self.prices) - np.searchsorted(self.prices, prices, "right")]
 
 
-def sequence(tree: Tree, by_brier: bool) -> tuple[Sizes, Floats]:
+def sequence(tree: Tree, by_brier: bool) -> tuple[PruningPath, Floats]:
     """All the sizes, with the largest chosen; and for each, the price per leaf from which it is too large."""
     prices = _prices(tree, by_brier)
     falling = np.unique(prices[~tree.is_leaf])[::-1]
     falling = falling[np.diff(falling, prepend=np.inf) < -1e-9 * falling]
     first_step = np.where(tree.is_leaf, len(falling) + 1, np.searchsorted(-falling, -prices, "right")).astype(np.int32)
     added = np.bincount(first_step, np.maximum(tree.n_children - 1, 0), len(falling) + 2)[:-1]
-    return Sizes(tree, first_step, (1 + added.cumsum()).astype(np.int32), len(falling)), np.append(np.inf, falling)
+    return PruningPath(tree, first_step, (1 + added.cumsum()).astype(np.int32), len(falling)), np.append(
+        np.inf, falling
+    )
 
 
-def at_fixed_cp(tree: Tree, cp: float) -> Sizes:
+def at_fixed_cp(tree: Tree, cp: float) -> PruningPath:
     sizes, ceilings = sequence(tree, by_brier=False)
     root_risk = training_risks(tree, by_brier=False)[0] / tree.weight[0]
     return replace(sizes, chosen=int((ceilings > (cp + 1e-12) * root_risk).sum()) - 1)
 
 
-def cross_validated(grower: Grower, sample: Sample, grow: Grow, progress: Progress) -> Sizes:
+def cross_validated(grower: Grower, sample: Sample, grow: Grow, progress: Progress) -> PruningPath:
     data, settings = grower.columns.data, grower.settings
     by_brier = settings.prune_on == "brier"
     n_folds = min(settings.prune_folds or (10 if len(sample) < _MANY_ROWS else 3), len(sample))

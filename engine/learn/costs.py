@@ -36,7 +36,7 @@ def cost_matrix(schema: Schema, settings: Settings) -> Floats | None:
 
 
 @dataclass(frozen=True, eq=False)
-class Tilt:
+class AlteredPriors:
     """Between the weights as given and those that a tree grows by. Without costs it changes nothing."""
 
     data: Dataset
@@ -45,12 +45,14 @@ class Tilt:
     """By class."""
 
     @staticmethod
-    def of(data: Dataset, settings: Settings, sample: Sample) -> Tilt:
+    def of(data: Dataset, settings: Settings, sample: Sample) -> AlteredPriors:
         costs = cost_matrix(data.schema, settings)
         if costs is None:
-            return Tilt(data, None, np.ones(1))
+            return AlteredPriors(data, None, np.ones(1))
         factors = np.maximum(costs.sum(axis=1), 1e-6 * costs.max())
-        return Tilt(data, costs, factors / np.average(factors[data.labels[sample.rows]], weights=sample.weights))
+        return AlteredPriors(
+            data, costs, factors / np.average(factors[data.labels[sample.rows]], weights=sample.weights)
+        )
 
     def sample(self, sample: Sample) -> Sample:
         if self.costs is None:
@@ -58,7 +60,7 @@ class Tilt:
         return replace(sample, weights=sample.weights * self.factors[self.data.labels[sample.rows]])
 
     def deciding(self, tree: Tree) -> Tree:
-        """A tree with tilted weights, which decides as it will once they are undone."""
+        """A tree grown on altered priors, which decides as it will once they are undone."""
         return tree if self.costs is None else replace(tree, costs=self.costs / self.factors[:, None])
 
     def undone(self, tree: Tree) -> Tree:

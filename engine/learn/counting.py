@@ -10,7 +10,7 @@ from engine.base.progress import Progress
 from engine.data.dataset import Dataset
 from engine.data.sample import Sample
 from engine.learn.assembly import Assembly, level_below
-from engine.learn.costs import Tilt
+from engine.learn.costs import AlteredPriors
 from engine.learn.growing import Grower, columns_for
 from engine.learn.methods import Settings
 from engine.learn.single import in_stable_order
@@ -45,7 +45,7 @@ def counted_tree(
     Gains are by the settings' criterion, and p-values are unadjusted. `stop` is the reason that impure leaves give.
     """
     progress, sample = progress or Progress(), in_stable_order(data, settings, sample)
-    priors = Tilt.of(data, settings, sample)
+    priors = AlteredPriors.of(data, settings, sample)
     grower = Grower(columns_for(data, settings, sample, progress), settings, np.arange(len(data.ranks), dtype=np.int32))
     level, assembly = Level.root(data, priors.sample(sample)), Assembly(data.schema, settings)
     widest = max((split.n_branches for split in splits.values()), default=2)

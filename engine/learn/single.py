@@ -10,12 +10,12 @@ from engine.base.wording import count, listing, percent, quoted
 from engine.data.dataset import Dataset
 from engine.data.sample import Sample, hold_out, in_content_order
 from engine.learn import cost_complexity, pessimistic
-from engine.learn.costs import Tilt
+from engine.learn.costs import AlteredPriors
 from engine.learn.growing import Grower, columns_for
 from engine.learn.methods import Settings
 from engine.learn.recounting import recounted
 from engine.learn.reduced_error import splits_that_help
-from engine.model.sizes import Sizes
+from engine.model.pruning_path import PruningPath
 from engine.model.tree import Tree
 from engine.splits.rules import MOST_MERGED_VALUES
 
@@ -25,7 +25,7 @@ _FEWEST_TO_VALIDATE = 30
 @dataclass(frozen=True, eq=False)
 class TreeFit:
     tree: Tree
-    sizes: Sizes | None = None
+    sizes: PruningPath | None = None
     """Only if pruning worked them out."""
     remarks: tuple[str, ...] = ()
 
@@ -42,7 +42,7 @@ def fit_tree(
     allowed = np.array(range(len(data.ranks)) if columns is None else columns, np.int32)
     sample = in_stable_order(data, settings, sample)
     grower = Grower(columns_for(data, settings, sample, progress), settings, allowed, columns_per_node)
-    return fit_with(grower, Tilt.of(data, settings, sample), sample, progress)
+    return fit_with(grower, AlteredPriors.of(data, settings, sample), sample, progress)
 
 
 def in_stable_order(data: Dataset, settings: Settings, sample: Sample) -> Sample:
@@ -53,9 +53,9 @@ def in_stable_order(data: Dataset, settings: Settings, sample: Sample) -> Sample
     return sample.take(in_content_order(data, sample.rows))
 
 
-def fit_with(grower: Grower, tilt: Tilt, sample: Sample, progress: Progress, depth: int = 0) -> TreeFit:
+def fit_with(grower: Grower, priors: AlteredPriors, sample: Sample, progress: Progress, depth: int = 0) -> TreeFit:
     """`depth` is that of the node which holds `sample`."""
-    data, settings, sample = grower.columns.data, grower.settings, tilt.sample(sample)
+    data, settings, sample = grower.columns.data, grower.settings, priors.sample(sample)
     kept = replace(grower, all_surrogates=settings.pruning != "none")
     pruning, remarks = settings.pruning, []
     needs_rows = pruning == "reduced_error" or (pruning == "cost_complexity" and settings.cp is None)
@@ -70,7 +70,7 @@ def fit_with(grower: Grower, tilt: Tilt, sample: Sample, progress: Progress, dep
         if rows is not sample and not depth:  # nothing may be learned from the rows that will test it
             own = replace(own, columns=columns_for(data, settings, rows, stage))
         tree = own.grow(rows, stage, depth)
-        return tilt.deciding(pessimistic.without_idle_splits(tree) if settings.c45_guards else tree)
+        return priors.deciding(pessimistic.without_idle_splits(tree) if settings.c45_guards else tree)
 
     sizes = None
     if pruning == "cost_complexity":
@@ -79,21 +79,21 @@ def fit_with(grower: Grower, tilt: Tilt, sample: Sample, progress: Progress, dep
             sizes = cost_complexity.cross_validated(grower, sample, grow, stage)
         else:
             sizes = cost_complexity.at_fixed_cp(grow(sample, progress, True, settings.threads), settings.cp)
-        sizes = replace(sizes, largest=tilt.undone(sizes.largest))
+        sizes = replace(sizes, largest=priors.undone(sizes.largest))
         tree = sizes.tree(sizes.chosen)
     elif pruning == "reduced_error":
         held = hold_out(data, sample.rows, settings.prune_share, settings.seed)
         tree = grow(sample.take(~held), progress, True, settings.threads)
         splits, stand_in = splits_that_help(tree, data, sample.take(held)), np.arange(tree.n_nodes, dtype=np.int32)
-        tree = tilt.undone(recounted(tree, splits, stand_in, grower, sample, progress))
+        tree = priors.undone(recounted(tree, splits, stand_in, grower, sample, progress))
         remarks.append(f"{percent(held.mean())} of the rows were set aside to prune on. The counts include them.")
     else:
         tree = grow(sample, progress.part(0, 1, "Growing the tree"), True, settings.threads)
-        tree = tilt.undone(pessimistic.pruned(tree, grower, sample, progress) if pruning == "pessimistic" else tree)
+        tree = priors.undone(pessimistic.pruned(tree, grower, sample, progress) if pruning == "pessimistic" else tree)
     return TreeFit(tree, sizes, (*remarks, *_about_pooling(tree, settings)))
 
 
-def sizes_of(tree: Tree) -> Sizes:
+def sizes_of(tree: Tree) -> PruningPath:
     """The pruning sequence of any tree, with the tree itself as the chosen size."""
     return cost_complexity.sequence(tree, by_brier=True)[0]
 

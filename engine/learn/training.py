@@ -12,13 +12,13 @@ from engine.learn.ensembles.fitting import fit_ensemble
 from engine.learn.methods import Settings
 from engine.learn.single import fit_tree
 from engine.model.ensemble import Predictor
-from engine.model.sizes import Sizes
+from engine.model.pruning_path import PruningPath
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     model: Predictor
-    sizes: Sizes | None = None
+    sizes: PruningPath | None = None
     remarks: tuple[str, ...] = ()
     """What the user should know about how it was grown."""
 

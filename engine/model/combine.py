@@ -95,16 +95,18 @@ def combine(probabilities: ArrayLike, rule: str = "sum", quorum: int | None = No
     `quorum` is the votes that the majority rule asks for, by default more than half. Ties go to the earlier class.
     """
     try:
-        opinions = np.asarray(probabilities, np.float64)
+        member_outputs = np.asarray(probabilities, np.float64)
     except (TypeError, ValueError):
         raise CoppiceError("The probabilities must be numbers, in an array of members by rows by classes.") from None
-    if opinions.ndim != 3 or not opinions.shape[0] or not opinions.shape[2]:
-        raise CoppiceError(f"The probabilities must be members by rows by classes, not of shape {opinions.shape}.")
-    if not (np.isfinite(opinions) & (opinions >= 0)).all():
+    if member_outputs.ndim != 3 or not member_outputs.shape[0] or not member_outputs.shape[2]:
+        raise CoppiceError(
+            f"The probabilities must be members by rows by classes, not of shape {member_outputs.shape}."
+        )
+    if not (np.isfinite(member_outputs) & (member_outputs >= 0)).all():
         raise CoppiceError("The probabilities must not be negative, infinite or missing.")
     check_rule(rule, classifies=True)
-    check_quorum(quorum, len(opinions))
-    return np.asarray(Tally.of(opinions, opinions, [rule]).answers(rule, quorum, True).decisions, np.int64)
+    check_quorum(quorum, len(member_outputs))
+    return np.asarray(Tally.of(member_outputs, member_outputs, [rule]).answers(rule, quorum, True).decisions, np.int64)
 
 
 def rules_for(classifies: bool) -> dict[str, str]:
@@ -137,10 +139,10 @@ def merits(probabilities: Floats, costs: Floats | None) -> Floats:
     return probabilities if costs is None else -(probabilities @ (costs / (costs.max() or 1)))
 
 
-def votes_of(opinions: Floats, costs: Floats | None) -> Ints:
+def votes_of(member_outputs: Floats, costs: Floats | None) -> Ints:
     """Members by rows: the class that each member picks, or `REJECTED` where it does not answer."""
     # Class by class, because numpy is slow to reduce along a short last axis.
-    by_class = np.moveaxis(merits(opinions, costs), 2, 0)
+    by_class = np.moveaxis(merits(member_outputs, costs), 2, 0)
     best = by_class[0].copy()
     for merit in by_class[1:]:
         np.maximum(best, merit, out=best)
@@ -160,20 +162,20 @@ def count_votes(votes: Ints, n_classes: int, weights: Floats | None = None) -> F
     return counted.reshape(n_rows, n_classes + 1)[:, 1:].astype(np.float64)
 
 
-def _measured(measure: str, opinions: Floats, voters: Ints, costs: Floats | None) -> Floats:
+def _measured(measure: str, member_outputs: Floats, voters: Ints, costs: Floats | None) -> Floats:
     if measure == "votes":
-        return count_votes(votes_of(opinions, costs), opinions.shape[2])
+        return count_votes(votes_of(member_outputs, costs), member_outputs.shape[2])
     if measure in ("min", "max"):
-        return np.asarray((np.fmin if measure == "min" else np.fmax).reduce(opinions, axis=0))
+        return np.asarray((np.fmin if measure == "min" else np.fmax).reduce(member_outputs, axis=0))
     if measure == "median":
-        ordered = np.moveaxis(opinions, 0, 2).copy()
+        ordered = np.moveaxis(member_outputs, 0, 2).copy()
         ordered.sort(axis=2)  # NaN sorts last
         rows = np.arange(len(voters))
         return (ordered[rows, :, (voters - 1) // 2] + ordered[rows, :, voters // 2]) / 2
     if measure == "product":
         with np.errstate(divide="ignore"):
-            opinions = np.log(opinions)
-    total = opinions.sum(axis=0) if (voters == len(opinions)).all() else np.nansum(opinions, axis=0)
+            member_outputs = np.log(member_outputs)
+    total = member_outputs.sum(axis=0) if (voters == len(member_outputs)).all() else np.nansum(member_outputs, axis=0)
     return total / np.maximum(voters, 1)[:, None]
 
 

@@ -16,7 +16,7 @@ from engine.base.views import Bytes, Floats, Indices
 from engine.data.schema import Schema
 from engine.model.combine import SMOOTHED_RULES, Answers, Tally, check_quorum, check_rule, rules_for
 from engine.model.ensemble_combiner import Combiner
-from engine.model.ensemble_outputs import member_outputs
+from engine.model.ensemble_outputs import tree_outputs
 from engine.model.tree import Tree
 
 _CELLS_AT_ONCE = 1 << 22  # members × rows × outputs: 32 MB for each thread, however many rows there are
@@ -86,22 +86,22 @@ class Ensemble:
         check_quorum(quorum, len(self.members))
         return replace(self, rule=rule, quorum=quorum)
 
-    def opinions(self, matrix: Floats, smoothed: bool = False) -> Floats:
+    def member_outputs(self, matrix: Floats, smoothed: bool = False) -> Floats:
         """Members by rows by outputs. For many rows, ask for one of `blocks` at a time."""
-        return self._opinions(matrix, [smoothed])[0]
+        return self._member_outputs(matrix, [smoothed])[0]
 
-    def both_opinions(self, matrix: Floats, in_bag: Bytes | None = None) -> tuple[Floats, Floats]:
+    def plain_and_smoothed(self, matrix: Floats, in_bag: Bytes | None = None) -> tuple[Floats, Floats]:
         """Plain, and as the rules that need smoothing read them.
 
         `in_bag` has, for each row, one packed bit per member. A member that learned from a row answers NaN.
         """
-        opinions = self._opinions(matrix, [False, True] if SMOOTHED_RULES & self.rules.keys() else [False])
+        member_outputs = self._member_outputs(matrix, [False, True] if SMOOTHED_RULES & self.rules.keys() else [False])
         if in_bag is not None:
-            opinions[:, np.unpackbits(in_bag, axis=1, count=len(self.members)).T.view(bool)] = np.nan
-        return opinions[0], opinions[-1]
+            member_outputs[:, np.unpackbits(in_bag, axis=1, count=len(self.members)).T.view(bool)] = np.nan
+        return member_outputs[0], member_outputs[-1]
 
     def blocks(self, n_rows: int, n_held: int | None = None) -> list[slice]:
-        """Runs of rows, never none, for which the opinions of all members, or of `n_held`, take little memory."""
+        """Runs of rows, never none, for which the outputs of all members, or of `n_held`, take little memory."""
         cells = (n_held or len(self.members)) * self.members[0].value.shape[1]
         n_blocks = max(-(-n_rows // int(np.clip(_CELLS_AT_ONCE // cells, 1, _ROWS_AT_ONCE))), 1)
         return [slice(n_rows * block // n_blocks, n_rows * (block + 1) // n_blocks) for block in range(n_blocks)]
@@ -113,12 +113,14 @@ class Ensemble:
 
         def answer(block: slice) -> Answers:
             if only_sums:  # the sums stand in as one member, or one round
-                opinions = self._sums(matrix[block], progress) / (1 if self.adds_steps else len(self.members))
+                member_outputs = self._sums(matrix[block], progress) / (1 if self.adds_steps else len(self.members))
             else:
-                opinions = self.opinions(matrix[block], self.combiner is None and self.rule in SMOOTHED_RULES)
+                member_outputs = self.member_outputs(
+                    matrix[block], self.combiner is None and self.rule in SMOOTHED_RULES
+                )
             if self.combiner:
-                return self.combiner.answers(opinions, self.schema, self.costs)
-            tally = Tally.of(opinions, opinions, [self.rule], self.costs)
+                return self.combiner.answers(member_outputs, self.schema, self.costs)
+            tally = Tally.of(member_outputs, member_outputs, [self.rule], self.costs)
             return tally.answers(self.rule, self.quorum, self.schema.classifies)
 
         parts = map_threads(answer, self.blocks(len(matrix), self.per_round if only_sums else None), None, progress)
@@ -128,8 +130,8 @@ class Ensemble:
         """What every rule needs, so that another can be applied without asking the members again."""
 
         def count(block: slice) -> Tally:
-            opinions = self.both_opinions(matrix[block], None if in_bag is None else in_bag[block])
-            return Tally.of(*opinions, self.rules, self.costs)
+            member_outputs = self.plain_and_smoothed(matrix[block], None if in_bag is None else in_bag[block])
+            return Tally.of(*member_outputs, self.rules, self.costs)
 
         return Tally.joined(map_threads(count, self.blocks(len(matrix)), None, progress))
 
@@ -139,20 +141,20 @@ class Ensemble:
     def decide(self, matrix: Floats) -> Floats | Indices:
         return self.answers(matrix).decisions
 
-    def _opinions(self, matrix: Floats, smoothings: Sequence[bool]) -> Floats:
-        opinions = np.empty((len(smoothings), len(self.members), len(matrix), self.members[0].value.shape[1]))
+    def _member_outputs(self, matrix: Floats, smoothings: Sequence[bool]) -> Floats:
+        member_outputs = np.empty((len(smoothings), len(self.members), len(matrix), self.members[0].value.shape[1]))
         for index, member in enumerate(self.members):
             values = [self._smoothed_values[index] if smoothed else member.value for smoothed in smoothings]
-            for place, outputs in enumerate(member_outputs(member, matrix, values)):
-                opinions[place, index] = outputs
-        return opinions
+            for place, outputs in enumerate(tree_outputs(member, matrix, values)):
+                member_outputs[place, index] = outputs
+        return member_outputs
 
     def _sums(self, matrix: Floats, progress: Progress) -> Floats:
-        """As `opinions`, added up over the rounds."""
+        """As `member_outputs`, added up over the rounds."""
         sums = np.zeros((self.per_round, len(matrix), self.members[0].value.shape[1]))
         for index, member in enumerate(self.members):
             progress.check()
-            sums[index % self.per_round] += member_outputs(member, matrix, [member.value])[0]
+            sums[index % self.per_round] += tree_outputs(member, matrix, [member.value])[0]
         return sums
 
     @cached_property

@@ -12,7 +12,7 @@ _FEWEST_ROWS = 1000
 _NODES_PER_ROW = 10  # packing a larger tree takes longer than it saves
 
 
-def member_outputs(tree: Tree, matrix: Floats, values: Sequence[Floats]) -> list[Floats]:
+def tree_outputs(tree: Tree, matrix: Floats, values: Sequence[Floats]) -> list[Floats]:
     """For each of `values`, which stand in for the nodes' own."""
     is_worth_packing = COMPILED and len(matrix) >= max(_FEWEST_ROWS, tree.n_nodes / _NODES_PER_ROW)
     if is_worth_packing and tree.n_children[0] == 2:

@@ -12,10 +12,10 @@ from engine.evaluate.validation import ValidationPlan
 from engine.learn.methods import METHOD_TITLES, Settings, resolve
 from engine.learn.task_settings import TaskSettings
 from engine.model.tree import Tree
+from engine.prepare.plan import Plan
 from engine.project import growing
 from engine.project.run import Run
 from engine.project.scoring import score_run
-from engine.reading.plan import Plan
 from engine.reading.table import Table
 
 _ABOUT_THE_QUESTION = frozenset(field.name for field in fields(TaskSettings))

@@ -9,8 +9,8 @@ from typing import Any
 
 import pandas as pd
 
+from engine.prepare.plan import Plan
 from engine.project.run import Run
-from engine.reading.plan import Plan
 from engine.reading.table import Table
 
 

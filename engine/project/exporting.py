@@ -18,9 +18,9 @@ from engine.export.report.story import Story
 from engine.export.sources import refuse_overwriting
 from engine.learn.methods import SPECS
 from engine.model.ensemble import Ensemble
+from engine.prepare.plan import prepare
 from engine.project import scoring
 from engine.project.run import Run
-from engine.reading.plan import prepare
 from engine.reading.table import Table
 
 _UNREPORTED = ("threads", "ignore")  # one changes no result, and the table of columns shows the other

@@ -12,8 +12,8 @@ from engine.base.views import Ints
 from engine.data.encoding import Header, describe_column, encode_column, kind_of
 from engine.data.schema import Kind
 from engine.learn.methods import Settings
-from engine.reading.plan import Plan
-from engine.reading.roles import ColumnPlan, Role
+from engine.prepare.plan import Plan
+from engine.prepare.roles import ColumnPlan, Role
 from engine.reading.table import Table
 
 

@@ -14,15 +14,15 @@ from engine.base.views import Indices, Longs
 from engine.base.wording import quoted
 from engine.data.dataset import Dataset
 from engine.data.sample import hold_out
-from engine.evaluate.trials import SeparateTable, encode_separate
+from engine.evaluate.folds import SeparateTable, encode_separate
 from engine.evaluate.validation import ValidationPlan
 from engine.learn import methods, single, training
 from engine.learn.methods import METHOD_TITLES, TREE_TITLES, Settings
 from engine.model.tree import Tree
+from engine.prepare.plan import Plan, prepare
 from engine.project.run import Run
 from engine.project.scoring import score_run
 from engine.reading.files import read_for_schema
-from engine.reading.plan import Plan, prepare
 from engine.reading.table import Table
 
 

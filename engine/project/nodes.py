@@ -12,7 +12,7 @@ from engine.base.views import Floats, Longs
 from engine.data.sample import Sample
 from engine.drawing.distribution import Distribution, distribution_of
 from engine.edit.steering import Workbench
-from engine.evaluate.trials import Trial
+from engine.evaluate.folds import Fold
 from engine.learn.training import sample_for
 from engine.model.tree import Tree
 from engine.project.run import Run
@@ -75,10 +75,10 @@ def unseen_counts(run: Run, progress: Progress) -> UnseenCounts | None:
     tree = run.model
     if not isinstance(tree, Tree) or (run.separate is None and run.held_out is None):
         return None
-    trial = Trial.of(tree, run.separate) if run.separate else Trial.of(tree, run.required_data, run.held_out)
+    fold = Fold.of(tree, run.separate) if run.separate else Fold.of(tree, run.required_data, run.held_out)
     width = tree.schema.n_outputs + 1  # a test file may hold a class that training never saw
     counts, sums = np.zeros(tree.n_nodes * width), np.zeros(tree.n_nodes)
-    for piece in trial.pieces():
+    for piece in fold.pieces():
         progress.check()
         rows, nodes, sizes = tree.landings(piece.matrix())
         truth = piece.truth[rows]

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from engine.base.errors import CoppiceError
-from engine.evaluate.trials import with_costs
-from engine.evaluate.verdict import rehearse
+from engine.evaluate.folds import with_costs
+from engine.evaluate.verdict import warm_caches
 from engine.learn import single
 from engine.learn.costs import cost_matrix
 from engine.model.combine import VOTING_RULES
@@ -57,5 +57,5 @@ def with_rule(run: Run, rule: str, quorum: int | None = None) -> Run:
     settings = replace(run.settings, rule=rule, quorum=quorum)
     validation = run.validation and run.validation.with_rule(rule, quorum)
     if validation:
-        rehearse(validation)
+        warm_caches(validation)
     return replace(run, model=model, settings=settings, chosen={**run.chosen, **choice}, validation=validation)

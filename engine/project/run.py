@@ -10,12 +10,12 @@ from typing import Any
 from engine.base.errors import CoppiceError
 from engine.base.views import Indices, Longs
 from engine.data.dataset import Dataset
-from engine.evaluate.trials import SeparateTable
+from engine.evaluate.folds import SeparateTable
 from engine.evaluate.validation import Validation, ValidationPlan
 from engine.learn.methods import Settings
 from engine.model.ensemble import Predictor
-from engine.model.sizes import Sizes
-from engine.reading.plan import Plan
+from engine.model.pruning_path import PruningPath
+from engine.prepare.plan import Plan
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,7 +26,7 @@ class Run:
     chosen: Mapping[str, Any] = field(default_factory=dict)
     """The settings that the user gave."""
     model: Predictor
-    sizes: Sizes | None = None
+    sizes: PruningPath | None = None
     step: int = 0
     """The place of `model` among `sizes`."""
     remarks: tuple[str, ...] = ()

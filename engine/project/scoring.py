@@ -8,12 +8,12 @@ from engine.base.memory import require_memory
 from engine.base.progress import Progress
 from engine.base.wording import count, percent, quoted
 from engine.data.dataset import Dataset
-from engine.evaluate import folding
+from engine.evaluate import cross_validation
+from engine.evaluate.folds import Fold, with_costs
 from engine.evaluate.importance import Importance, permutation_importance
-from engine.evaluate.measuring import Examination, measure
+from engine.evaluate.measuring import TestPlan, measure
 from engine.evaluate.pruning_curve import PruningCurve, curve_of
-from engine.evaluate.trials import Trial, with_costs
-from engine.evaluate.verdict import rehearse, verdict
+from engine.evaluate.verdict import verdict, warm_caches
 from engine.learn import single, training
 from engine.learn.ensemble_settings import BAGGED
 from engine.learn.ensembles import bags
@@ -33,10 +33,10 @@ def score_run(run: Run, progress: Progress) -> Run:
         16 * n_tested * run.data.schema.n_outputs, "Test on a small share of held-out rows, or merge classes."
     )
     counts = run.settings.weights_are_counts
-    validation = measure(examination(run, progress), run.data, run.train_rows, counts, progress)
+    validation = measure(fairest_test(run, progress), run.data, run.train_rows, counts, progress)
     if run.threshold is not None:
         validation = replace(validation, costs=None, threshold=run.threshold)
-    rehearse(validation)
+    warm_caches(validation)
     return replace(run, validation=validation)
 
 
@@ -46,38 +46,36 @@ def rescored_if_quick(changed: Run) -> Run:
     return score_run(run, Progress()) if _is_quick_to_score(run) else run
 
 
-def examination(run: Run, progress: Progress) -> Examination:
+def fairest_test(run: Run, progress: Progress) -> TestPlan:
     """The fairest test that the run allows, as near as can be to the one that was asked for."""
     data, model, plan = run.required_data, run.model, run.validation_plan
     if run.separate is not None:
-        return Examination("test_file", f"the test file {quoted(run.separate.name)}", [Trial.of(model, run.separate)])
+        return TestPlan("test_file", f"the test file {quoted(run.separate.name)}", [Fold.of(model, run.separate)])
     if run.held_out is not None:
         source = f"the {percent(len(run.held_out) / data.n_rows)} of the table that was held out from growing"
-        return Examination("holdout", source, [Trial.of(model, data, run.held_out)])
-    training_rows = [Trial.of(model, data, run.train_rows)]
+        return TestPlan("holdout", source, [Fold.of(model, data, run.held_out)])
+    training_rows = [Fold.of(model, data, run.train_rows)]
     if run.edited:
-        return Examination(
-            "none", "the training rows, as a tree edited by hand can't be cross-validated", training_rows
-        )
+        return TestPlan("none", "the training rows, as a tree edited by hand can't be cross-validated", training_rows)
     if plan.validation == "none":
-        return Examination("none", "the training rows", training_rows)
+        return TestPlan("none", "the training rows", training_rows)
     if plan.validation == "out_of_bag" and (unbagged := _out_of_bag(run, data, progress)):
-        return Examination("out_of_bag", "each was judged only by the members that did not draw it", [unbagged])
-    folds = list(folding.folds_of(data, plan.folds, run.settings))
-    if len(folds) < 2:
-        return Examination("none", "the training rows, which are too few to set any aside", training_rows)
+        return TestPlan("out_of_bag", "each was judged only by the members that did not draw it", [unbagged])
+    partitions = list(cross_validation.partitions_of(data, plan.folds, run.settings))
+    if len(partitions) < 2:
+        return TestPlan("none", "the training rows, which are too few to set any aside", training_rows)
     n_leaves = model.n_leaves if run.is_resized else None
-    source = f"{len(folds)}-fold cross-validation"
+    source = f"{len(partitions)}-fold cross-validation"
     if n_leaves is not None:
         source += f", with each fold's tree cut to about {count(n_leaves, 'leaf', 'leaves')}"
     if plan.validation == "out_of_bag":
         source += ", as this model has no out-of-bag rows"
-    grown = folding.fold_trials(run.id, data, folds, run.settings, n_leaves, progress)
-    return Examination("kfold", source, (replace(it, model=with_costs(it.model, model.costs)) for it in grown))
+    grown = cross_validation.grown_folds(run.id, data, partitions, run.settings, n_leaves, progress)
+    return TestPlan("kfold", source, (replace(it, model=with_costs(it.model, model.costs)) for it in grown))
 
 
 def importance(run: Run, progress: Progress) -> Importance:
-    tests = examination(run, progress.part(0, 0.4))
+    tests = fairest_test(run, progress.part(0, 0.4))
     return permutation_importance(tests, run.model, run.settings.weights_are_counts, progress.part(0.4, 1))
 
 
@@ -87,8 +85,8 @@ def pruning_curve(run: Run, progress: Progress) -> PruningCurve:
         return curve_of(run.sizes, None, None, single.sizes_of, progress)
     largest = replace(run.sizes.largest, costs=run.model.costs)
     whole = replace(run, model=largest, step=len(run.sizes) - 1)
-    tests = examination(whole, progress.part(0, 0.8))
-    training_rows = Trial.of(largest, run.data, run.train_rows)
+    tests = fairest_test(whole, progress.part(0, 0.8))
+    training_rows = Fold.of(largest, run.data, run.train_rows)
     return curve_of(run.sizes, training_rows, tests, single.sizes_of, progress.part(0.8, 1))
 
 
@@ -99,13 +97,13 @@ def headline(run: Run) -> str:
     return " ".join(filter(None, [_about_single_leaf(run), verdict(run.validation)]))
 
 
-def _out_of_bag(run: Run, data: Dataset, progress: Progress) -> Trial | None:
+def _out_of_bag(run: Run, data: Dataset, progress: Progress) -> Fold | None:
     if run.settings.method not in BAGGED or not isinstance(run.model, Ensemble):
         return None
     sample = training.sample_for(data, run.settings)
     in_bag = bags.in_bag(data, run.settings, sample, progress)
     left_out = np.flatnonzero(np.bitwise_count(in_bag).sum(axis=1) < len(run.model.members))
-    return replace(Trial.of(run.model, data, sample.rows), in_bag=in_bag).take(left_out) if len(left_out) else None
+    return replace(Fold.of(run.model, data, sample.rows), in_bag=in_bag).take(left_out) if len(left_out) else None
 
 
 def _is_quick_to_score(run: Run) -> bool:
@@ -115,7 +113,7 @@ def _is_quick_to_score(run: Run) -> bool:
     if n_rows * max(len(run.data.schema.columns), run.data.schema.n_outputs) > _QUICK_CELLS:
         return False
     needs_folds = not run.edited and run.validation_plan.validation in ("kfold", "out_of_bag")
-    return not needs_folds or folding.is_remembered(run.id, run.validation_plan.folds)
+    return not needs_folds or cross_validation.is_remembered(run.id, run.validation_plan.folds)
 
 
 def _about_single_leaf(run: Run) -> str:

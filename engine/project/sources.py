@@ -10,11 +10,11 @@ from engine.base.wording import quoted
 from engine.data import dataset
 from engine.data.encoding import Header, describe_column
 from engine.data.schema import Kind
+from engine.prepare.plan import Plan, carry_over, planned_column, suggest_plan
+from engine.prepare.roles import Role
 from engine.project.document import Document
 from engine.project.recipe import FROM_THE_PLAN, Recipe
 from engine.project.run import detached
-from engine.reading.plan import Plan, carry_over, planned_column, suggest_plan
-from engine.reading.roles import Role
 from engine.reading.table import Table
 
 

@@ -18,7 +18,7 @@ from engine.base.progress import Progress
 
 FLAG = "--reading-child"
 """A bundle has no interpreter to start, so it starts itself with this, and passes the rest to `serve`."""
-_READERS = ("sheets", "cases")
+_READERS = ("sheets", "stat_files")
 
 
 def messages_from(reader: str, arguments: Sequence[str | None], crash: str, progress: Progress) -> Iterator[Any]:

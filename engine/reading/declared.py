@@ -44,7 +44,8 @@ def read_parquet(path: Path, receipt: Receipt, progress: Progress) -> Columns:
 
 def read_cases(path: Path, form: str, receipt: Receipt, progress: Progress) -> Columns:
     return declared_columns(
-        messages_from("cases", [str(path), form], "it is damaged, or too large for the free memory", progress), receipt
+        messages_from("stat_files", [str(path), form], "it is damaged, or too large for the free memory", progress),
+        receipt,
     )
 
 

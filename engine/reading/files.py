@@ -17,8 +17,8 @@ from engine.reading.cells import Cells, cells_of
 from engine.reading.columns import read_columns
 from engine.reading.declared import read_cases, read_parquet
 from engine.reading.delimited import read_delimited
+from engine.reading.find_table import find_table
 from engine.reading.formats import SUFFIXES, TITLES, format_of
-from engine.reading.layout import find_table
 from engine.reading.options import AUTO, ReadOptions
 from engine.reading.receipt import Receipt, examples
 from engine.reading.table import Table

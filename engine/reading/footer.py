@@ -9,7 +9,7 @@ from engine.base.views import Indices, Longs
 from engine.reading.categories import TOTAL_WORDS
 from engine.reading.cells import Distinct, Grid, as_flags, matches, trimmed
 from engine.reading.numbers import parse_numbers
-from engine.reading.shapes import Rows, Shape
+from engine.reading.shapes import CellShape, Rows
 
 _TOTAL = re.compile(rf"(?:{TOTAL_WORDS})\W*", re.IGNORECASE)
 _PART_TOTAL = rf"(?i:(?:{TOTAL_WORDS})(?:[ :].*)?|.* (?:{TOTAL_WORDS}):?)"
@@ -34,7 +34,7 @@ _LONGEST_REPORT = 200_000
 def find_other_table(grid: Grid, rows: Longs, columns: np.ndarray, header: list[str]) -> int:
     """How many of `rows` come before a gap and a new header, with or without a title."""
     gaps = (np.flatnonzero(np.diff(rows) > 1) + 1)[:200]
-    n_typed = int((columns > Shape.TEXT).sum())
+    n_typed = int((columns > CellShape.TEXT).sum())
     if len(gaps) == 0 or n_typed == 0:
         return len(rows)
     near = np.unique(np.minimum(gaps[:, None] + np.arange(3), len(rows) - 1))
@@ -89,7 +89,7 @@ def _start_of_notes(grid: Grid, tail: Rows, body: Rows, columns: np.ndarray) -> 
 
     def is_known(row: int) -> bool:
         """Its text, or its pattern of filled cells, is seen among the records."""
-        same_text = ((above.texts == tail.texts[row]) & tail.filled[row] & (columns == Shape.TEXT)).any()
+        same_text = ((above.texts == tail.texts[row]) & tail.filled[row] & (columns == CellShape.TEXT)).any()
         return bool(same_text or (body.usual_width > 1 and (above.filled == tail.filled[row]).all(axis=1).any()))
 
     def is_telling(row: int) -> bool:
@@ -127,23 +127,23 @@ def _count_totals(grid: Grid, rows: Longs, tail: Rows, columns: np.ndarray) -> i
 
 def _label(tail: Rows, row: int, columns: np.ndarray) -> str:
     """The row's first text, if that names a summary and no record above has it."""
-    words = np.flatnonzero(tail.shapes[row] == Shape.TEXT)
-    if len(words) == 0 or not (tail.shapes[row] == Shape.NUMBER).any():
+    words = np.flatnonzero(tail.shapes[row] == CellShape.TEXT)
+    if len(words) == 0 or not (tail.shapes[row] == CellShape.NUMBER).any():
         return ""
     text = tail.texts[row, words[0]]
     names_one = _SUMMARY.fullmatch(text) or re.fullmatch(_PART_TOTAL, text) or _TOTAL.fullmatch(text)
-    is_category = (tail.texts[:row, words[0]] == text).any() and columns[words[0]] == Shape.TEXT
+    is_category = (tail.texts[:row, words[0]] == text).any() and columns[words[0]] == CellShape.TEXT
     return text if names_one and not is_category else ""
 
 
 def _is_total(grid: Grid, above: Longs, tail: Rows, row: int, columns: np.ndarray) -> bool:
     label = _label(tail, row, columns)
-    words = tail.shapes[row] == Shape.TEXT
-    gaps = ~tail.filled[row] & (tail.filled[:row].mean(axis=0) > 0.9) & (columns != Shape.NUMBER)
+    words = tail.shapes[row] == CellShape.TEXT
+    gaps = ~tail.filled[row] & (tail.filled[:row].mean(axis=0) > 0.9) & (columns != CellShape.NUMBER)
     stands_out = gaps.any() or tail.clashes(columns)[row].any() or tail.places[row] - tail.places[row - 1] > 1
     if label and words.sum() == 1 and (_TOTAL.fullmatch(label) or stands_out):
         return True
-    places = np.flatnonzero((tail.shapes[row] == Shape.NUMBER) & (columns == Shape.NUMBER))[:12]
+    places = np.flatnonzero((tail.shapes[row] == CellShape.NUMBER) & (columns == CellShape.NUMBER))[:12]
     if len(places) == 0 or (not label and (words.sum() > 1 or len(above) < 3)):
         return False
     near = {place: parse_numbers(Distinct.of(list(tail.texts[: row + 1, place]))) for place in places}
@@ -165,8 +165,8 @@ def _is_total(grid: Grid, above: Longs, tail: Rows, row: int, columns: np.ndarra
 
 def _subtotals(grid: Grid, rows: Longs, body: Rows, columns: np.ndarray) -> Indices:
     """Anywhere in the table: rows labelled "Subtotal", or "East Total" with no text where records have some."""
-    words = np.flatnonzero(columns == Shape.TEXT)
-    if len(words) == 0 or not (columns == Shape.NUMBER).any() or len(rows) > _LONGEST_REPORT:
+    words = np.flatnonzero(columns == CellShape.TEXT)
+    if len(words) == 0 or not (columns == CellShape.NUMBER).any() or len(rows) > _LONGEST_REPORT:
         return rows[:0]
     labelled = np.zeros(grid.n_rows, bool)
     for place in words[:2]:
@@ -179,7 +179,7 @@ def _subtotals(grid: Grid, rows: Longs, body: Rows, columns: np.ndarray) -> Indi
     if len(records) == 0 or not 0 < len(found) <= min(len(rows) / 2, _MOST_SUBTOTALS):
         return rows[:0]
     seen = Rows.of(grid, found)
-    is_alone = (seen.shapes == Shape.TEXT).sum(axis=1) <= 2
-    has_gaps = (~seen.filled & (records.filled.mean(axis=0) > 0.9) & (columns != Shape.NUMBER)).any(axis=1)
+    is_alone = (seen.shapes == CellShape.TEXT).sum(axis=1) <= 2
+    has_gaps = (~seen.filled & (records.filled.mean(axis=0) > 0.9) & (columns != CellShape.NUMBER)).any(axis=1)
     is_named = np.array([bool(_SUBTOTAL.match(seen.cells(row)[0])) for row in range(len(seen))])
     return found[is_alone & (has_gaps | is_named)]

@@ -13,7 +13,7 @@ import pandas as pd
 from engine.base.views import Flags, Indices
 from engine.reading.cells import Merge
 from engine.reading.receipt import Receipt, examples
-from engine.reading.shapes import Rows, Shape
+from engine.reading.shapes import CellShape, Rows
 
 _FULL = 0.6
 """The share of the usual width from which a row can be part of the table."""
@@ -23,7 +23,7 @@ _RULE = re.compile(r"[:+]?[-=_]{3,}[-=_+:]*")
 
 
 @dataclass(frozen=True)
-class Header:
+class HeaderRows:
     first: int
     end: int
     """The header is the rows from `first` to before `end`, where the data starts. They are equal if there is none."""
@@ -32,19 +32,19 @@ class Header:
     """The header's rows that the names come from."""
 
 
-def find_header(top: Rows, merges: tuple[Merge, ...]) -> Header:
+def find_header(top: Rows, merges: tuple[Merge, ...]) -> HeaderRows:
     """`top` holds the first rows of the grid that are not blank."""
     top = _spread_merged(top, merges)
     full = top.widths >= max(_FULL * top.usual_width, min(2, top.usual_width))
     body = top[np.flatnonzero(full)[1:]] if full.sum() > 1 else top[full]
     columns = body.column_shapes()
-    if (columns > Shape.TEXT).any():
+    if (columns > CellShape.TEXT).any():
         main, end = _by_values(top, full, columns)
     else:
         main = _first_full_row(top, full)
         end = main + (not _recurs_below(top, main))
     if end == main:
-        return Header(main, main, [""] * top.texts.shape[1])
+        return HeaderRows(main, main, [""] * top.texts.shape[1])
     for first_row, _, last_row, _ in sorted(merges):
         if top.places[main] <= first_row <= top.places[end - 1] and last_row < top.places[-1]:
             end = max(end, int(np.searchsorted(top.places, last_row, "right")))
@@ -87,7 +87,7 @@ def _after_gap(top: Rows) -> Flags:
 
 def _by_values(top: Rows, full: Flags, columns: np.ndarray) -> tuple[int, int]:
     """The header's main row and its end, in a table where a name stands out from the numbers or dates below it."""
-    labels = _numbers_as_names(top, top.fits(columns) & (columns == Shape.NUMBER))
+    labels = _numbers_as_names(top, top.fits(columns) & (columns == CellShape.NUMBER))
     values, names = top.fits(columns) & ~labels, top.clashes(columns) | labels
     is_heading = names.sum(axis=1) > values.sum(axis=1)
     first = int(np.argmax(full))
@@ -96,7 +96,7 @@ def _by_values(top: Rows, full: Flags, columns: np.ndarray) -> tuple[int, int]:
         lone = names[first] & ~names[first + 1 :][full[first + 1 :]].any(axis=0)
         is_heading[first] = lone.any() and not _recurs_below(top, first)
     is_record = values.any(axis=1) & ~is_heading
-    names_most = is_heading & (names.sum(axis=1) >= _FULL * (columns > Shape.TEXT).sum())
+    names_most = is_heading & (names.sum(axis=1) >= _FULL * (columns > CellShape.TEXT).sum())
     after, start = _first_record(top, is_record, full, names_most)
     headings = after + np.flatnonzero((is_heading & (top.widths >= min(top.usual_width, 2)))[after:start])
     if len(headings) == 0 or top.widths[headings].max() < top.usual_width / 2:
@@ -160,13 +160,13 @@ def _is_subheading(top: Rows, row: int, names: Flags) -> bool:
     if names.sum() > 1:
         return not again[names].any() and again.sum() <= names.sum() / 4
     is_marked = re.fullmatch(r"[(\[].*[)\]]|.*\?", top.texts[row, np.argmax(names)]) is not None
-    return not again.any() and (is_marked or names[top.filled[row] & (top.shapes[row] != Shape.MARKER)].all())
+    return not again.any() and (is_marked or names[top.filled[row] & (top.shapes[row] != CellShape.MARKER)].all())
 
 
 def _names_the_rest(top: Rows, main: int, row: int, columns: np.ndarray) -> bool:
     """As in a survey, where a question spans several columns and the next row lists its answers."""
     unnamed = ~top.filled[main] & top.filled[row + 1 :].any(axis=0)
-    is_text = not top.filled[row, columns > Shape.TEXT].any()
+    is_text = not top.filled[row, columns > CellShape.TEXT].any()
     return row == main + 1 and is_text and bool(unnamed[1:].any() and top.filled[row, unnamed].all())
 
 
@@ -205,7 +205,7 @@ def _numbers_as_names(top: Rows, numbers: Flags) -> Flags:
 
 def _is_named_above(top: Rows, row: int, columns: Flags) -> bool:
     """Whether a row right above gives each of these columns a name of its own."""
-    names = set(top.texts[row - 1, columns & (top.shapes[row - 1] == Shape.TEXT)])
+    names = set(top.texts[row - 1, columns & (top.shapes[row - 1] == CellShape.TEXT)])
     return row > 0 and len(names) == columns.sum() and top.widths[row - 1] >= top.widths[row] - 1
 
 
@@ -231,7 +231,7 @@ def _recurs_below(top: Rows, row: int) -> bool:
     return bool(again.any(axis=0).mean() > 0.5)
 
 
-def _name_columns(top: Rows, main: int, end: int, merged: bool) -> Header:
+def _name_columns(top: Rows, main: int, end: int, merged: bool) -> HeaderRows:
     """One row names the columns if it can. Otherwise the stacked rows are joined, with those above that help."""
     used = np.asarray(top.filled[end:].any(axis=0) if end < len(top) else top.filled[main])
 
@@ -240,14 +240,14 @@ def _name_columns(top: Rows, main: int, end: int, merged: bool) -> Header:
 
     whole = next((row for row in range(main, end) if not lacking(list(top.texts[row]))), None)
     if whole is not None:
-        return Header(main, end, list(top.texts[whole]), (whole,))
+        return HeaderRows(main, end, list(top.texts[whole]), (whole,))
     first, names = main, _joined(top, main, end, merged)
     if lacking(names) >= lacking(list(top.texts[main])) and not merged:
-        return _with_groups(top, Header(main, end, list(top.texts[main]), (main,)), lacking, merged)
-    return _with_groups(top, Header(first, end, names, tuple(range(first, end))), lacking, merged)
+        return _with_groups(top, HeaderRows(main, end, list(top.texts[main]), (main,)), lacking, merged)
+    return _with_groups(top, HeaderRows(first, end, names, tuple(range(first, end))), lacking, merged)
 
 
-def _with_groups(top: Rows, header: Header, lacking: Callable[[list[str]], int], merged: bool) -> Header:
+def _with_groups(top: Rows, header: HeaderRows, lacking: Callable[[list[str]], int], merged: bool) -> HeaderRows:
     best = header
     for row in range(header.first - 1, max(header.first - _MOST_STACKED, -1), -1):
         is_title = top.widths[row] == 1 and top.filled[row, np.argmax(top.filled.any(axis=0))]
@@ -255,7 +255,7 @@ def _with_groups(top: Rows, header: Header, lacking: Callable[[list[str]], int],
             break
         names = _joined(top, row, header.naming[-1] + 1, merged)
         if lacking(names) < lacking(best.names):
-            best = Header(row, header.end, names, tuple(range(row, header.naming[-1] + 1)))
+            best = HeaderRows(row, header.end, names, tuple(range(row, header.naming[-1] + 1)))
     return best
 
 

@@ -17,7 +17,7 @@ from engine.reading.numbers import WRITTEN
 from engine.reading.receipt import excerpt
 
 
-class Shape(IntEnum):
+class CellShape(IntEnum):
     EMPTY = 0
     MARKER = 1
     TEXT = 2
@@ -39,20 +39,20 @@ class Rows:
     def of(grid: Grid, places: Indices) -> Rows:
         encoded = grid.texts_at(places).dictionary_encode()
         texts, codes = encoded.dictionary, encoded.indices.to_numpy().reshape(len(grid.columns), len(places)).T
-        shapes = np.full(len(texts), Shape.TEXT, np.int8)
+        shapes = np.full(len(texts), CellShape.TEXT, np.int8)
         for shape, pattern in (
-            (Shape.MARKER, markers.AMONG_VALUES),
-            (Shape.NUMBER, WRITTEN),
-            (Shape.TIME, r"\d+:\d\d(?::\d\d(?:\.\d+)?)?(?i: ?[ap]m)?"),
-            (Shape.DATE, r"\d{4}-[01]\d-[0-3]\d(?:[ T][\d:.]+)?"),
-            (Shape.TRUTH, f"(?i:{TRUE}|{FALSE})"),
-            (Shape.EMPTY, ""),
+            (CellShape.MARKER, markers.AMONG_VALUES),
+            (CellShape.NUMBER, WRITTEN),
+            (CellShape.TIME, r"\d+:\d\d(?::\d\d(?:\.\d+)?)?(?i: ?[ap]m)?"),
+            (CellShape.DATE, r"\d{4}-[01]\d-[0-3]\d(?:[ T][\d:.]+)?"),
+            (CellShape.TRUTH, f"(?i:{TRUE}|{FALSE})"),
+            (CellShape.EMPTY, ""),
         ):
             shapes[matches(texts, pattern)] = shape
-        may_be_date = matches(texts, r".*\d.*[-/. \pL].*\d.*|\pL+[-. ]+(?:19|20)\d\d") & (shapes != Shape.DATE)
+        may_be_date = matches(texts, r".*\d.*[-/. \pL].*\d.*|\pL+[-. ]+(?:19|20)\d\d") & (shapes != CellShape.DATE)
         maybe = np.flatnonzero(may_be_date & ~matches(texts, r"-?\d+\.\d+"))
         if len(maybe):
-            shapes[maybe[parse_dates(Distinct.of(texts.take(maybe).to_pylist())).found]] = Shape.DATE
+            shapes[maybe[parse_dates(Distinct.of(texts.take(maybe).to_pylist())).found]] = CellShape.DATE
         return Rows(places, texts.to_numpy(zero_copy_only=False)[codes], shapes[codes])
 
     def __len__(self) -> int:
@@ -63,7 +63,7 @@ class Rows:
 
     @cached_property
     def filled(self) -> Flags:
-        return np.asarray(self.shapes != Shape.EMPTY)
+        return np.asarray(self.shapes != CellShape.EMPTY)
 
     @cached_property
     def widths(self) -> Longs:
@@ -83,17 +83,17 @@ class Rows:
 
     def column_shapes(self) -> np.ndarray:
         """Each column's commonest shape, markers aside. A value wins a tie with text."""
-        order = np.array([Shape.NUMBER, Shape.DATE, Shape.TIME, Shape.TRUTH, Shape.TEXT])
+        order = np.array([CellShape.NUMBER, CellShape.DATE, CellShape.TIME, CellShape.TRUTH, CellShape.TEXT])
         counts = np.array([(self.shapes == shape).sum(axis=0) for shape in order])
-        return np.where(counts.any(axis=0), order[counts.argmax(axis=0)], Shape.EMPTY)
+        return np.where(counts.any(axis=0), order[counts.argmax(axis=0)], CellShape.EMPTY)
 
     def fits(self, columns: np.ndarray) -> Flags:
         """The cells that hold the kind of value that their column does."""
-        return np.asarray((self.shapes == columns) & (columns > Shape.TEXT))
+        return np.asarray((self.shapes == columns) & (columns > CellShape.TEXT))
 
     def clashes(self, columns: np.ndarray) -> Flags:
         """The cells in columns of values that hold something else."""
-        is_day_number = (columns == Shape.DATE) & (self.shapes == Shape.NUMBER)
+        is_day_number = (columns == CellShape.DATE) & (self.shapes == CellShape.NUMBER)
         return np.asarray(
-            (self.shapes != columns) & (self.shapes >= Shape.TEXT) & (columns > Shape.TEXT) & ~is_day_number
+            (self.shapes != columns) & (self.shapes >= CellShape.TEXT) & (columns > CellShape.TEXT) & ~is_day_number
         )

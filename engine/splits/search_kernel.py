@@ -67,25 +67,25 @@ class Searcher:
                     if self.has_guards:
                         informations[place, slot] = self.information
 
-    def score_drawn(self, nodes: ReadInts, deck: Ints, seeds: ReadLongs, scores: Any) -> None:
-        """Each node draws its columns from `deck`, and draws on while none of them can split it."""
+    def score_drawn(self, nodes: ReadInts, card_cache: Ints, seeds: ReadLongs, scores: Any) -> None:
+        """Each node draws its columns from `card_cache`, and draws on while none of them can split it."""
         merits: FloatGrid = scores.merits
         informations: FloatGrid = scores.informations
         drawn: IntGrid = scores.columns
         with cython.nogil:
             for place in range(nodes.shape[0]):
                 state, best = seeds[place], _ALIKE
-                for turn in range(deck.shape[0]):
+                for turn in range(card_cache.shape[0]):
                     if turn >= merits.shape[1] and best > _GAINLESS:
                         break
                     state = state * 48_271 % 2_147_483_647
-                    other = turn + state % (deck.shape[0] - turn)
-                    deck[turn], deck[other] = deck[other], deck[turn]
-                    self.search(nodes[place], deck[turn])
+                    other = turn + state % (card_cache.shape[0] - turn)
+                    card_cache[turn], card_cache[other] = card_cache[other], card_cache[turn]
+                    self.search(nodes[place], card_cache[turn])
                     self.heed_cancel()
                     if turn < merits.shape[1] or self.merit > best:
                         slot = min(turn, merits.shape[1] - 1)
-                        merits[place, slot], drawn[place, slot] = self.merit, deck[turn]
+                        merits[place, slot], drawn[place, slot] = self.merit, card_cache[turn]
                         if self.has_guards:
                             informations[place, slot] = self.information
                     if self.merit > best + 1e-11:

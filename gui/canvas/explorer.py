@@ -9,7 +9,7 @@ from engine.base.progress import Progress
 from engine.drawing.tree import folding
 from engine.drawing.tree.cards import CardStyle
 from engine.drawing.tree.colouring import Colouring
-from engine.drawing.tree.fitting import CARD_WIDTHS, Fitter, Room, filling
+from engine.drawing.tree.fitting import CARD_WIDTHS, Fitter, Viewport, filling
 from engine.drawing.tree.layout import ROOMY, Direction, Layout, Part, lay_out
 from engine.drawing.tree.scene import Scene
 from engine.model.tree import Tree
@@ -26,13 +26,15 @@ class _Wish(NamedTuple):
     """A fit that has been asked for."""
 
     fitter: Fitter
-    room: Room
+    viewport: Viewport
     direction: Direction
     kept: Set[int]
     selected: int
 
     def layout(self, progress: Progress) -> Layout:
-        return filling(self.fitter.fit(self.room, Part(self.kept), [self.direction], progress=progress), self.room)[0]
+        return filling(
+            self.fitter.fit(self.viewport, Part(self.kept), [self.direction], progress=progress), self.viewport
+        )[0]
 
 
 class Explorer(QObject):
@@ -128,7 +130,7 @@ class Explorer(QObject):
         self._jobs.cancel(self._unfold_job)
         self._kept, self.by_hand = kept, False
         self.shown = kept if self._view.is_stale else self.shown
-        wish = _Wish(self._fitter, self._view.room, self.direction, kept, selected)
+        wish = _Wish(self._fitter, self._view.viewport, self.direction, kept, selected)
         self._wish = wish
         if not self._jobs.is_running(self._fit_job):
             self._start_fit(wish)
@@ -137,7 +139,7 @@ class Explorer(QObject):
         """A fit is never cancelled for a newer one, so the picture keeps moving while a slider is dragged."""
 
         def done(layout: Layout) -> None:
-            latest, self._width = self._wish, layout.deck.style.width
+            latest, self._width = self._wish, layout.card_cache.style.width
             if latest == wish:
                 self._wish = None
                 self._present(layout)
@@ -163,16 +165,16 @@ class Explorer(QObject):
         self._show_by_hand(shown, selected, anew=True)
 
     def _show_by_hand(self, shown: Set[int], anchor: int, anew: bool = False) -> None:
-        deck, direction, view = self._fitter.deck(self._width), self.direction, self._view
+        card_cache, direction, view = self._fitter.card_cache(self._width), self.direction, self._view
         zoom = 1.0 if anew else view.zoom
-        room = Room(view.room.width / zoom, view.room.height / zoom)
+        viewport = Viewport(view.viewport.width / zoom, view.viewport.height / zoom)
 
         def work(progress: Progress) -> Layout:
             if len(shown) <= _MOST_TO_FIT_AROUND:
-                tight = lay_out(deck, Part(shown), direction, frame=room.size)
-                if room.holds(tight):
-                    return filling(tight, room)[0]
-            return lay_out(deck, Part(shown), direction, ROOMY[direction], progress)
+                tight = lay_out(card_cache, Part(shown), direction, frame=viewport.size)
+                if viewport.holds(tight):
+                    return filling(tight, viewport)[0]
+            return lay_out(card_cache, Part(shown), direction, ROOMY[direction], progress)
 
         def done(layout: Layout) -> None:
             self._present(layout, anchor)
@@ -199,4 +201,6 @@ class Explorer(QObject):
         self.changed.emit()
 
     def _scene(self, layout: Layout) -> Scene:
-        return Scene(layout, Colouring(layout.deck.tree, window_theme(), self.colours, layout.deck.style.rate_of))
+        return Scene(
+            layout, Colouring(layout.card_cache.tree, window_theme(), self.colours, layout.card_cache.style.rate_of)
+        )

@@ -19,8 +19,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
-from engine.drawing.tree.cards import Role
-from engine.drawing.tree.fitting import Room
+from engine.drawing.tree.cards import CardRole
+from engine.drawing.tree.fitting import Viewport
 from engine.drawing.tree.layout import Direction, Layout
 from engine.drawing.tree.scene import CORNER, Scene
 from engine.drawing.tree.summary import describe_item
@@ -73,9 +73,9 @@ class TreeView(QWidget):
         self.minimap.hide()
 
     @property
-    def room(self) -> Room:
+    def viewport(self) -> Viewport:
         size = (QSizeF(self.size()) - QSizeF(2 * _MARGIN, 2 * _MARGIN)) / PIXELS_PER_POINT
-        return Room(size.width(), size.height(), _MOST_FITTED_ZOOM)
+        return Viewport(size.width(), size.height(), _MOST_FITTED_ZOOM)
 
     def show_scene(self, scene: Scene, anchor: int | None = None) -> None:
         """The node `anchor` stays where it is on screen."""
@@ -109,7 +109,7 @@ class TreeView(QWidget):
 
     def fit(self, least_zoom: float = 0.0) -> None:
         if self.scene:
-            self.zoom = max(self.room.scale_for(self._layout), least_zoom)
+            self.zoom = max(self.viewport.scale_for(self._layout), least_zoom)
             self.centre_on(QPointF(self._layout.width, self._layout.height) / 2)
             self.is_fitted = True
 
@@ -123,7 +123,7 @@ class TreeView(QWidget):
     def zoom_by(self, times: float, about: QPointF | None = None) -> None:
         if self.scene:
             about = QRectF(self.rect()).center() if about is None else about
-            least = min(self.room.scale_for(self._layout), _LEAST_ZOOM, self.zoom)
+            least = min(self.viewport.scale_for(self._layout), _LEAST_ZOOM, self.zoom)
             before, self.zoom = self.zoom, min(max(self.zoom * times, least), _MOST_ZOOM)
             self.pan((self.origin - about) * (self.zoom / before - 1))
 
@@ -200,7 +200,7 @@ class TreeView(QWidget):
         self._grip = None
         self.mouseMoveEvent(event)
         if is_click and (item := self._item_at(event.position())) is not None:
-            self._opened_by_click = self._layout.roles[item] is not Role.NODE
+            self._opened_by_click = self._layout.roles[item] is not CardRole.NODE
             (self.more_wanted if self._opened_by_click else self.node_chosen).emit(self._layout.nodes[item])
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -294,4 +294,4 @@ class TreeView(QWidget):
         layout = self._layout
         item = layout.item_of.get(self.selected, 0)
         if (target := layout.neighbour(item, across, along)) is not None:
-            (self.node_chosen if layout.roles[target] is Role.NODE else self.more_wanted).emit(layout.nodes[target])
+            (self.node_chosen if layout.roles[target] is CardRole.NODE else self.more_wanted).emit(layout.nodes[target])

@@ -94,7 +94,7 @@ class _Model(QAbstractTableModel):
         return answers.get(role)
 
 
-class Grid(QTableView):
+class RecordTable(QTableView):
     row_chosen = Signal(int)
     """By the user, with the mouse or the arrow keys."""
     row_opened = Signal(int)

@@ -12,7 +12,7 @@ from engine.evaluate.validation import Validation
 from engine.project.run import Run
 from gui.canvas.figure_view import FigureView
 from gui.kit import Placeholder, having, plain_label, plain_tooltip
-from gui.kit.grid import Grid
+from gui.kit.grid import RecordTable
 from gui.pages.page import Page
 from gui.session import Session
 
@@ -65,7 +65,7 @@ class View(Page):
         self.say("")
         for chart in self.findChildren(FigureView):
             chart.show_chart(None)
-        for grid in self.findChildren(Grid):
+        for grid in self.findChildren(RecordTable):
             grid.fill([], 0)
 
     def say(self, message: str, may_retry: bool = False) -> None:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtWidgets import QLabel, QPushButton, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
-from engine.reading.roles import Role, Topic
+from engine.prepare.roles import Role, Topic
 from gui.kit import having, plain_label, plain_tooltip, set_role
 from gui.panels.models import ModelList
 from gui.panels.recipe_form import RecipeForm

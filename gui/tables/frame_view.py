@@ -20,7 +20,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from engine.base.views import Indices
-from engine.reading.report import cell_text
+from engine.prepare.report import cell_text
 from gui.kit import having, plain_cell, plain_tooltip, tones
 
 Index = QModelIndex | QPersistentModelIndex

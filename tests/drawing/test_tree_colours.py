@@ -6,7 +6,7 @@ from matplotlib.colors import to_rgb
 
 from engine.drawing.colours import DARK, LIGHT, class_colours, legible, tint
 from engine.drawing.marks import Placement, raster
-from engine.drawing.tree.cards import CardStyle, Deck
+from engine.drawing.tree.cards import CardCache, CardStyle
 from engine.drawing.tree.colouring import Colouring
 from engine.drawing.tree.layout import Direction, Part, lay_out
 from engine.drawing.tree.scene import Scene
@@ -22,7 +22,7 @@ def contrast(*colours):
 
 def scene():
     tree = random_tree(0, 9, widths=(2,), longest=1)
-    layout = lay_out(Deck(tree, CardStyle()), Part(frozenset(range(tree.n_nodes))), Direction.DOWN)
+    layout = lay_out(CardCache(tree, CardStyle()), Part(frozenset(range(tree.n_nodes))), Direction.DOWN)
     return Scene(layout, Colouring(tree, LIGHT))
 
 

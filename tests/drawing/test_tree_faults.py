@@ -89,7 +89,7 @@ def test_an_unpruned_tree_on_many_rows_measures_only_the_cards_near_its_top():
     layout = page.pieces[0].layout
     assert tree.n_nodes > 30_000
     assert layout.stubs
-    assert len(layout.deck._cards) < 300
+    assert len(layout.card_cache._cards) < 300
 
 
 def test_a_chain_five_thousand_deep_draws_at_either_end():

@@ -12,7 +12,7 @@ from engine.base.errors import CoppiceError
 from engine.drawing.marks import Label
 from engine.drawing.options import TreeOptions
 from engine.drawing.style import font_families
-from engine.drawing.tree.cards import CardStyle, Deck, Role
+from engine.drawing.tree.cards import CardCache, CardRole, CardStyle
 from engine.drawing.tree.folding import subtree
 from engine.drawing.tree.layout import Direction, Part, lay_out
 from engine.drawing.tree.pages import compose
@@ -97,7 +97,7 @@ def test_no_cards_overlap_and_no_text_leaves_its_card_or_the_page(seed):
 @pytest.mark.parametrize("seed", range(2))
 def test_a_layout_is_tidy(seed, direction):
     tree = random_tree(seed, 300, longest=2)
-    layout = lay_out(Deck(tree, CardStyle()), Part(frozenset(subtree(tree, 0))), direction)
+    layout = lay_out(CardCache(tree, CardStyle()), Part(frozenset(subtree(tree, 0))), direction)
     boxes, across = corners(layout), int(direction is Direction.RIGHT)
     centres = (boxes[:, across] + boxes[:, across + 2]) / 2
     assert len(layout) == tree.n_nodes
@@ -113,11 +113,15 @@ def test_a_layout_is_tidy(seed, direction):
 @pytest.mark.parametrize("seed", range(6))
 def test_a_squeezed_layout_is_narrower_and_its_families_stay_apart(seed, direction):
     tree = random_tree(seed, 60, widths=(2, 2, 3), longest=1)
-    deck, part, across = Deck(tree, CardStyle()), Part(frozenset(range(45))), int(direction is Direction.RIGHT)
-    tidy, tight = lay_out(deck, part, direction), lay_out(deck, part, direction, frame=(1, 1))
+    card_cache, part, across = (
+        CardCache(tree, CardStyle()),
+        Part(frozenset(range(45))),
+        int(direction is Direction.RIGHT),
+    )
+    tidy, tight = lay_out(card_cache, part, direction), lay_out(card_cache, part, direction, frame=(1, 1))
     least, most = corners(tight)[:, across + 2].max(), corners(tidy)[:, across + 2].max()
     assert least < most
-    layout = lay_out(deck, part, direction, frame=((least + most) / 2,) * 2)
+    layout = lay_out(card_cache, part, direction, frame=((least + most) / 2,) * 2)
     boxes = corners(layout)
     centres = (boxes[:, across] + boxes[:, across + 2]) / 2
     assert boxes[:, across + 2].max() <= (least + most) / 2
@@ -148,7 +152,7 @@ def test_the_lighter_branches_of_a_wide_split_fold_into_one_card():
     shown = [node for node in layout.part.shown if node]
     hidden = [node for node in tree.children(0) if node not in shown]
     (stub,) = layout.stubs
-    assert layout.roles[stub] is Role.BRANCHES
+    assert layout.roles[stub] is CardRole.BRANCHES
     assert layout.cards[stub].heading[0][0].text == f"+{len(hidden)} branches"
     assert layout.cards[stub].counts.sum() == tree.rows[hidden].sum()
     assert tree.rows[shown].min() >= tree.rows[hidden].max()

@@ -5,9 +5,9 @@ import pandas as pd
 
 from engine.base.progress import Progress
 from engine.evaluate.validation import Validation, ValidationPlan
+from engine.prepare.plan import suggest_plan
 from engine.project.growing import grow_run
 from engine.project.scoring import score_run
-from engine.reading.plan import suggest_plan
 from engine.reading.table import Table
 
 FEW_TREES = {"n_trees": 10}

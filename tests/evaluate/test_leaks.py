@@ -7,7 +7,7 @@ import pytest
 
 from engine.base.progress import Progress
 from engine.data.dataset import encode_table
-from engine.evaluate.folding import folds_of
+from engine.evaluate.cross_validation import partitions_of
 from engine.learn import training
 from engine.learn.methods import METHOD_TITLES, TREE_TITLES, resolve
 from tests.evaluate.cases import scored, signal_table
@@ -54,7 +54,7 @@ def test_on_shuffled_numbers_no_method_explains_anything(method):
 def test_a_folds_model_is_the_same_whatever_its_test_rows_hold(method, chosen):
     data = encode_table(signal_table(150, 3), "y")
     settings = resolve(method, QUICKLY | chosen, True)
-    fold = next(folds_of(data, 3, settings))
+    fold = next(partitions_of(data, 3, settings))
     ranks, target = data.ranks.copy(), data.target.copy()
     ranks[:, fold.test_rows], target[fold.test_rows] = 0, 0
     spoiled = replace(data, ranks=ranks, target=target)

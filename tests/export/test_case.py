@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import engine
-from engine.export.case import asked_columns, predict_case, row_as_typed
+from engine.predict.case import asked_columns, predict_case, row_as_typed
 from engine.reading.files import read_pasted
 from engine.reading.table import Table
 from tests.export import cases

@@ -10,7 +10,8 @@ import xlsxwriter
 
 import engine
 from engine.base.progress import Progress
-from engine.export import predictions, scored_file
+from engine.export import scored_file
+from engine.predict import predictions
 from engine.reading.table import Table
 from tests.export import cases
 from tests.export.runners import answers, coppice, read_sheet

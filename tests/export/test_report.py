@@ -7,11 +7,11 @@ import engine
 from engine.base.progress import Progress
 from engine.evaluate.validation import ValidationPlan
 from engine.export.formats import export_model
-from engine.export.rules import leaf_rules
 from engine.learn.methods import SPECS
+from engine.model.rules import leaf_rules
+from engine.prepare.plan import suggest_plan
 from engine.project import growing, scoring
 from engine.project.exporting import export_run
-from engine.reading.plan import suggest_plan
 from tests.export import cases
 from tests.tables import ROOT, sample
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import engine
-from engine.export.rules import class_rules, leaf_rules
+from engine.model.rules import class_rules, leaf_rules
 from tests import random_trees
 from tests.export import cases
 from tests.tables import sample

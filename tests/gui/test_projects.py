@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 
+from engine.prepare.roles import Role
 from engine.project.storage import load_project
 from engine.reading.files import read_table
 from engine.reading.options import ReadOptions
-from engine.reading.roles import Role
 from gui.kit.messages import Button
 from resources import SAMPLES
 from tests.tables import sample

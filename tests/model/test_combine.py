@@ -54,9 +54,9 @@ def test_no_rows_give_no_decisions():
 
 
 def test_where_some_members_are_silent_the_quorum_shrinks_in_proportion():
-    opinions = np.full((10, 2, 2), np.nan)
-    opinions[:5, 0], opinions[:5, 1] = np.eye(2)[[1, 1, 1, 1, 0]], np.eye(2)[[1, 1, 1, 0, 0]]
-    tally = Tally.of(opinions, opinions, RULES)
+    member_outputs = np.full((10, 2, 2), np.nan)
+    member_outputs[:5, 0], member_outputs[:5, 1] = np.eye(2)[[1, 1, 1, 1, 0]], np.eye(2)[[1, 1, 1, 0, 0]]
+    tally = Tally.of(member_outputs, member_outputs, RULES)
     decided = {quorum: tally.answers("majority", quorum, True).decisions.tolist() for quorum in (None, 8, 10)}
     assert decided == {None: [B, B], 8: [B, REJECTED], 10: [REJECTED, REJECTED]}
     assert tally.answers("sum", None, True).outputs[:, B] == pytest.approx([0.8, 0.6])

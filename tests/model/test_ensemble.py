@@ -42,12 +42,12 @@ def bag():
 @pytest.mark.parametrize("rule", RULES)
 def test_a_model_decides_as_combine_does_on_its_members(bag, rule):
     model, matrix = bag
-    opinions = []
+    member_outputs = []
     for member in model.members:
         laplace = (member.counts + 1) / (member.counts.sum(axis=1, keepdims=True) + 3)
-        opinions.append(member.outputs(matrix, laplace if rule in ("product", "min") else None))
+        member_outputs.append(member.outputs(matrix, laplace if rule in ("product", "min") else None))
     answers = model.with_rule(rule).answers(matrix)
-    np.testing.assert_array_equal(answers.decisions, engine.combine(opinions, rule))
+    np.testing.assert_array_equal(answers.decisions, engine.combine(member_outputs, rule))
     np.testing.assert_allclose(answers.outputs.sum(axis=1), 1)
 
 

@@ -2,9 +2,9 @@ import numpy as np
 
 from engine.base.progress import Progress
 from engine.evaluate.validation import ValidationPlan
+from engine.prepare.filters import RowFilter
+from engine.prepare.roles import Role
 from engine.project.growing import grow_run
-from engine.reading.filters import RowFilter
-from engine.reading.roles import Role
 from tests.evaluate.cases import planned, signal_table
 
 

@@ -13,9 +13,9 @@ from engine.evaluate.regions import decision_regions, leading_columns
 from engine.evaluate.validation import ValidationPlan
 from engine.evaluate.verdict import how_measured
 from engine.learn import training
+from engine.prepare.roles import Role
 from engine.project import scoring
 from engine.project.growing import grow_run
-from engine.reading.roles import Role
 from tests.evaluate.cases import FEW_TREES, planned, scored, signal_table
 
 HOLDOUT = {"validation": "holdout"}

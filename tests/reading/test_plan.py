@@ -7,13 +7,13 @@ import pytest
 from engine import cli
 from engine.base.errors import CoppiceError
 from engine.data.schema import Kind
-from engine.reading.browsing import sorted_rows
-from engine.reading.conversion import as_kind
-from engine.reading.filters import RowFilter, range_filter
+from engine.prepare.browsing import sorted_rows
+from engine.prepare.conversion import as_kind
+from engine.prepare.filters import RowFilter, range_filter
+from engine.prepare.plan import prepare, suggest_plan
+from engine.prepare.roles import Role, Topic
+from engine.prepare.scales import known_order
 from engine.reading.options import ReadOptions
-from engine.reading.plan import prepare, suggest_plan
-from engine.reading.roles import Role, Topic
-from engine.reading.scales import known_order
 from engine.reading.table import Table
 from tests.reading.helpers import values
 

@@ -10,7 +10,7 @@ from engine.drawing.colours import ink_on, mix
 from engine.drawing.lettering import text_width, wrap
 from engine.drawing.style import SMALLEST_TEXT, Theme
 from engine.evaluate.metrics import ratio
-from engine.evaluate.mistakes import Grid, confusion_grid
+from engine.evaluate.mistakes import ConfusionGrid, confusion_grid
 from engine.evaluate.validation import Validation
 
 _MOST_NAMED = 6
@@ -67,7 +67,7 @@ def draw_confusion(figure: Figure, theme: Theme, validation: Validation) -> None
     axes.spines[:].set_visible(False)
 
 
-def _fill(grid: Grid, row: int, column: int, share: float, theme: Theme) -> str:
+def _fill(grid: ConfusionGrid, row: int, column: int, share: float, theme: Theme) -> str:
     empty = mix(theme.background, theme.grid, 0.45)
     if not grid.amounts[row, column]:
         return empty

@@ -8,10 +8,10 @@ from engine.base.wording import count
 from engine.drawing.charts.frame import leaves_axis, percent_ticks, say_instead, score_axis, titled_axes
 from engine.drawing.style import Theme, add_legend
 from engine.evaluate.pruning_curve import PruningCurve
-from engine.model.sizes import Sizes
+from engine.model.pruning_path import PruningPath
 
 
-def draw_pruning(figure: Figure, theme: Theme, curve: PruningCurve, sizes: Sizes, step: int) -> None:
+def draw_pruning(figure: Figure, theme: Theme, curve: PruningCurve, sizes: PruningPath, step: int) -> None:
     note = "A larger tree always fits its training rows better: go by the unseen ones."
     axes = titled_axes(figure, theme, "Pruning curve", note, "y")
     if len(sizes) == 1 or (curve.training is None and curve.unseen is None):
@@ -29,7 +29,7 @@ def draw_pruning(figure: Figure, theme: Theme, curve: PruningCurve, sizes: Sizes
     _finish(axes, theme, keys, sizes, step, "lower right" if classifies else "upper right")
 
 
-def draw_pruning_loss(figure: Figure, theme: Theme, sizes: Sizes, step: int) -> None:
+def draw_pruning_loss(figure: Figure, theme: Theme, sizes: PruningPath, step: int) -> None:
     """For sizes that were cross-validated."""
     assert sizes.loss is not None and sizes.loss_error is not None
     note = "Cross-validated within the training rows. The band is one standard error either way."
@@ -44,7 +44,7 @@ def draw_pruning_loss(figure: Figure, theme: Theme, sizes: Sizes, step: int) -> 
     _finish(axes, theme, {f"Chosen: {count(chosen, 'leaf', 'leaves')}": dot}, sizes, step, "best")
 
 
-def _finish(axes: Axes, theme: Theme, keys: dict[str, Artist], sizes: Sizes, step: int, corner: str) -> None:
+def _finish(axes: Axes, theme: Theme, keys: dict[str, Artist], sizes: PruningPath, step: int, corner: str) -> None:
     n_leaves = sizes.n_leaves[step]
     keys[f"This tree: {count(n_leaves, 'leaf', 'leaves')}"] = axes.axvline(n_leaves, color=theme.text, linewidth=1)
     leaves_axis(axes, sizes.n_leaves[-1])

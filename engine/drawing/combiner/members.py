@@ -31,7 +31,7 @@ def draw_growth(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> 
         (line,) = axes.plot(study.sizes, scores, color=colour, marker=marker, markersize=4, **look)
         keys[growing_rules(model).get(rule, model.rule_title)] = line
     if model.combiner and OWN_COMBINER not in study.growth:
-        keys[model.rule_title] = axes.axhline(study.standings[OWN_COMBINER].score, color=theme.text, linewidth=1.5)
+        keys[model.rule_title] = axes.axhline(study.rule_scores[OWN_COMBINER].score, color=theme.text, linewidth=1.5)
     if study.member_scores is not None and study.best_member is not None:
         best = study.member_scores[study.best_member]
         keys["Best tree"] = axes.axhline(best, color=theme.muted, linewidth=1.2, linestyle="--")
@@ -97,7 +97,7 @@ def draw_diversity(figure: Figure, theme: Theme, study: Study, model: Ensemble) 
     for kind, colour in zip(kinds, class_colours(kinds) if len(kinds) > 1 else [theme.accent], strict=True):
         own, size = methods == kind, 8 if is_few else 4
         (keys[kind],) = axes.plot(disagreement[own], scores[own], "o", color=colour, ms=size, alpha=0.75, mew=0)
-    together = study.standing(model.rule, model.quorum).score
+    together = study.rule_score(model.rule, model.quorum).score
     keys[f"Together: {study.score_text(together)}"] = axes.axhline(together, color=theme.text, linewidth=1.5)
     axes.set_xlabel("Mean disagreement with the others")
     axes.margins(0.08)

@@ -30,13 +30,13 @@ def draw_rules(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> N
     titles = model.rules or {model.rule: model.rule_title}
     labels, values = [], []
     for place, (rule, title) in enumerate(titles.items()):
-        standing, is_in_use = study.standing(rule, model.quorum), rule == model.rule
+        rule_score, is_in_use = study.rule_score(rule, model.quorum), rule == model.rule
         colour = theme.accent if is_in_use else theme.muted
-        if all(map(math.isfinite, standing.interval)):
-            axes.plot(standing.interval, [place] * 2, color=colour, linewidth=2, alpha=0.5)
-        axes.plot(standing.score, place, "o", color=colour, markersize=9 if is_in_use else 7)
-        labels.append(title + (f"\n{percent(1 - standing.coverage, 1)} rejected" if standing.coverage < 1 else ""))
-        values.append(standing.score)
+        if all(map(math.isfinite, rule_score.interval)):
+            axes.plot(rule_score.interval, [place] * 2, color=colour, linewidth=2, alpha=0.5)
+        axes.plot(rule_score.score, place, "o", color=colour, markersize=9 if is_in_use else 7)
+        labels.append(title + (f"\n{percent(1 - rule_score.coverage, 1)} rejected" if rule_score.coverage < 1 else ""))
+        values.append(rule_score.score)
     if study.member_scores is not None and study.best_member is not None:
         best = study.member_scores[study.best_member]
         axes.axvline(best, color=theme.line, linewidth=1, linestyle="--", zorder=1)
@@ -62,7 +62,7 @@ def draw_quorum(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> 
     """x is the coverage."""
     note = f"{study.note} A higher quorum decides fewer rows, and those more surely."
     axes = titled_axes(figure, theme, "Majority: accuracy against coverage", note, "both")
-    points = {quorum: standing for quorum, standing in study.by_quorum.items() if standing.coverage}
+    points = {quorum: rule_score for quorum, rule_score in study.by_quorum.items() if rule_score.coverage}
     if not points:
         say_instead(axes, theme, "No class has a majority on any row.")
         return
@@ -81,8 +81,8 @@ def draw_quorum(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> 
         offset = (6, -8) if is_least else (-6, 8)
         axes.annotate(count(quorum, "vote"), at, offset, textcoords="offset points", color=theme.muted, **placing)
     current = model.quorum or least_quorum(len(model.members))
-    if standing := points.get(current):
-        at = standing.coverage, standing.score_when_decided
+    if rule_score := points.get(current):
+        at = rule_score.coverage, rule_score.score_when_decided
         dot = axes.plot(*at, "o", color=theme.text, markersize=8, markeredgecolor=theme.background)
         outcome = f"decides {percent(at[0], 1)}, {percent(at[1], 1)} of them right"
         add_legend(axes, theme, dot, [f"{current:,} of {len(model.members):,} votes: {outcome}"], **ABOVE)

@@ -34,7 +34,7 @@ _STRETCH = 22.0
 """How much wider a card may get to keep a name whole, or a figure beside its class."""
 
 
-class Role(IntEnum):
+class CardRole(IntEnum):
     NODE = 0
     LEAVES = 1
     """The stub that stands for everything below a folded node."""
@@ -98,7 +98,7 @@ def page_link(page: int) -> str:
     return f"page {page}"
 
 
-class Deck:
+class CardCache:
     """A tree's cards, made when first asked for: a huge tree costs only what is shown of it."""
 
     def __init__(self, tree: Tree, style: CardStyle) -> None:

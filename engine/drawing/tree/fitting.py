@@ -8,7 +8,7 @@ from functools import cached_property
 
 from engine.base.progress import Progress
 from engine.base.views import Floats
-from engine.drawing.tree.cards import CardStyle, Deck
+from engine.drawing.tree.cards import CardCache, CardStyle
 from engine.drawing.tree.folding import ALL_BRANCHES_UP_TO, heaviest_first, is_open, subtree
 from engine.drawing.tree.layout import TIGHT, Direction, Layout, Part, lay_out
 from engine.drawing.tree.placing import Gaps
@@ -24,7 +24,7 @@ _PROMISE = 0.5
 
 
 @dataclass(frozen=True)
-class Room:
+class Viewport:
     width: float
     height: float
     most_scale: float = 1.0
@@ -47,7 +47,7 @@ class Fitter:
     def __init__(self, tree: Tree, style: CardStyle) -> None:
         self.tree = tree
         self._style = style
-        self._decks: dict[float, Deck] = {}
+        self._card_caches: dict[float, CardCache] = {}
 
     @cached_property
     def _news(self) -> Floats:
@@ -64,14 +64,14 @@ class Fitter:
         """A reader starts at the top, and misses a folded branch there more than one far down."""
         return 1 / (2.0 + self.tree.depth) ** 2
 
-    def deck(self, width: float) -> Deck:
-        if width not in self._decks:
-            self._decks[width] = Deck(self.tree, replace(self._style, width=width))
-        return self._decks[width]
+    def card_cache(self, width: float) -> CardCache:
+        if width not in self._card_caches:
+            self._card_caches[width] = CardCache(self.tree, replace(self._style, width=width))
+        return self._card_caches[width]
 
     def fit(
         self,
-        room: Room,
+        viewport: Viewport,
         start: Part,
         directions: Iterable[Direction] = tuple(Direction),
         within: Set[int] | None = None,
@@ -83,12 +83,12 @@ class Fitter:
         for direction in directions:
             for width in CARD_WIDTHS[direction]:
                 (progress or Progress()).check()
-                deck = self.deck(width)
-                if whole and room.holds(layout := lay_out(deck, whole, direction, frame=room.size)):
+                card_cache = self.card_cache(width)
+                if whole and viewport.holds(layout := lay_out(card_cache, whole, direction, frame=viewport.size)):
                     layouts.append(layout)
                 else:
-                    layouts.append(self._unfold(deck, direction, room, start, within))
-        return max(layouts, key=lambda layout: self._merit(layout, room))
+                    layouts.append(self._unfold(card_cache, direction, viewport, start, within))
+        return max(layouts, key=lambda layout: self._merit(layout, viewport))
 
     def _whole(self, start: Part, within: Set[int] | None) -> Part | None:
         """All that was asked for, if there is any hope that it fits."""
@@ -97,18 +97,22 @@ class Fitter:
         nodes = frozenset(subtree(self.tree, start.root))
         return replace(start, shown=nodes if within is None else nodes & within)
 
-    def _unfold(self, deck: Deck, direction: Direction, room: Room, start: Part, within: Set[int] | None) -> Layout:
+    def _unfold(
+        self, card_cache: CardCache, direction: Direction, viewport: Viewport, start: Part, within: Set[int] | None
+    ) -> Layout:
         """Open the most telling node that still fits, again and again."""
-        best = lay_out(deck, start, direction, frame=room.size)
+        best = lay_out(card_cache, start, direction, frame=viewport.size)
         queue = sorted((-self._opening_worth(node), node) for node in start.shown if not self.tree.is_leaf[node])
-        refusals, spares = 0, within is None and not deck.style.page_links
+        refusals, spares = 0, within is None and not card_cache.style.page_links
         while queue and refusals < _MOST_REFUSALS:
             node = heapq.heappop(queue)[1]
             shown = best.part.shown
             hidden = heaviest_first(self.tree, node, skipping=shown | start.elsewhere, within=within)
             for n_more in _steps(len(hidden), opened=is_open(self.tree, shown, node)):
-                trial = lay_out(deck, replace(start, shown=shown | set(hidden[:n_more])), direction, frame=room.size)
-                if room.holds(trial):
+                trial = lay_out(
+                    card_cache, replace(start, shown=shown | set(hidden[:n_more])), direction, frame=viewport.size
+                )
+                if viewport.holds(trial):
                     best = trial
                     for child in hidden[:n_more]:
                         if not self.tree.is_leaf[child] and not (spares and self._is_detail(child, start.root)):
@@ -130,9 +134,9 @@ class Fitter:
         worth = float(self._promise[children.start : children.stop].sum()) / min(len(children), ALL_BRANCHES_UP_TO)
         return worth * self._nearness[node]
 
-    def _merit(self, layout: Layout, room: Room) -> float:
+    def _merit(self, layout: Layout, viewport: Viewport) -> float:
         """Mostly the news that is shown; then large type, whole words, no stubs, symmetry and top-down order."""
-        scale = room.scale_for(layout)
+        scale = viewport.scale_for(layout)
         nodes = list(layout.part.shown - {layout.part.root})
         news = float(self._news[nodes] @ self._nearness[nodes] ** 0.5) + 1e-12
         abridged = sum(card.abridged for card in layout.cards) / len(layout)
@@ -142,18 +146,18 @@ class Fitter:
         return news * liking * scale ** (0.3 if scale >= 1 else 9) * (1 - 0.25 * abridged) * (1 - 0.035 * min(lines, 9))
 
 
-def filling(layout: Layout, room: Room) -> tuple[Layout, float]:
+def filling(layout: Layout, viewport: Viewport) -> tuple[Layout, float]:
     """The layout with its gaps opened to use the room, and the scale at which to draw it."""
-    scale = room.scale_for(layout)
+    scale = viewport.scale_for(layout)
     # Air between cards is worth a little of the size that text has to spare.
-    scale = min(scale, max(1.0, 0.93 * scale)) if scale < room.most_scale else scale
+    scale = min(scale, max(1.0, 0.93 * scale)) if scale < viewport.most_scale else scale
     tight = TIGHT[layout.direction]
-    frame = (room.width / scale, room.height / scale) if layout.is_squeezed else (math.inf, math.inf)
+    frame = (viewport.width / scale, viewport.height / scale) if layout.is_squeezed else (math.inf, math.inf)
 
     def widest(gaps_at: Callable[[float], Gaps], stretches: Sequence[float]) -> tuple[Layout, Gaps]:
         for stretch in stretches:
-            trial = lay_out(layout.deck, layout.part, layout.direction, gaps_at(stretch), frame=frame)
-            if trial.width * scale <= room.width and trial.height * scale <= room.height:
+            trial = lay_out(layout.card_cache, layout.part, layout.direction, gaps_at(stretch), frame=frame)
+            if trial.width * scale <= viewport.width and trial.height * scale <= viewport.height:
                 return trial, gaps_at(stretch)
         return layout, tight
 

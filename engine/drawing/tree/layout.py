@@ -18,7 +18,7 @@ import numpy as np
 from engine.base.progress import Progress
 from engine.base.views import Floats
 from engine.drawing.marks import Box
-from engine.drawing.tree.cards import Card, Deck, Role
+from engine.drawing.tree.cards import Card, CardCache, CardRole
 from engine.drawing.tree.placing import Gaps, squeezed, tidy_centres
 
 
@@ -50,11 +50,11 @@ class Part:
 class Layout:
     """Items are cards and stubs, level by level. A stub's node is the one that it hangs from."""
 
-    deck: Deck
+    card_cache: CardCache
     part: Part
     direction: Direction
     nodes: list[int] = field(default_factory=list)
-    roles: list[Role] = field(default_factory=list)
+    roles: list[CardRole] = field(default_factory=list)
     cards: list[Card] = field(default_factory=list)
     parents: list[int] = field(default_factory=list)
     depths: list[int] = field(default_factory=list)
@@ -72,11 +72,11 @@ class Layout:
 
     @cached_property
     def item_of(self) -> dict[int, int]:
-        return {node: item for item, node in enumerate(self.nodes) if self.roles[item] is Role.NODE}
+        return {node: item for item, node in enumerate(self.nodes) if self.roles[item] is CardRole.NODE}
 
     @property
     def stubs(self) -> list[int]:
-        return [item for item, role in enumerate(self.roles) if role is not Role.NODE]
+        return [item for item, role in enumerate(self.roles) if role is not CardRole.NODE]
 
     def box(self, item: int) -> Box:
         left, top, width, height = self.boxes[item].tolist()
@@ -88,7 +88,7 @@ class Layout:
             return next(iter(self.children[item]), None) if along > 0 else self.parents[item] if item else None
         other = item + across
         while 0 <= other < len(self) and self.depths[other] == self.depths[item]:
-            if self.roles[other] is not Role.LEAVES:
+            if self.roles[other] is not CardRole.LEAVES:
                 return other
             other += across
         return None
@@ -101,7 +101,7 @@ class Layout:
 
 
 def lay_out(
-    deck: Deck,
+    card_cache: CardCache,
     part: Part,
     direction: Direction,
     gaps: Gaps | None = None,
@@ -110,7 +110,7 @@ def lay_out(
 ) -> Layout:
     """Where that helps it into a `frame` of this width and height, parents give up being centred."""
     gaps = gaps or TIGHT[direction]
-    layout, down = Layout(deck, part, direction), direction is Direction.DOWN
+    layout, down = Layout(card_cache, part, direction), direction is Direction.DOWN
     _list_items(layout, progress)
     widths, heights = _even_sizes(layout)
     across, along, room = (widths, heights, frame[0]) if down else (heights, widths, frame[1])
@@ -125,39 +125,39 @@ def lay_out(
 
 
 def _list_items(layout: Layout, progress: Progress | None) -> None:
-    deck, part = layout.deck, layout.part
+    card_cache, part = layout.card_cache, layout.part
     shown = sorted(part.shown)
     shown_children = defaultdict(list)
-    for node, parent in zip(shown, deck.tree.parent[shown].tolist(), strict=True):
+    for node, parent in zip(shown, card_cache.tree.parent[shown].tolist(), strict=True):
         shown_children[parent].append(node)
 
-    def add(node: int, role: Role, card: Card, parent: int) -> None:
+    def add(node: int, role: CardRole, card: Card, parent: int) -> None:
         layout.nodes.append(node)
         layout.roles.append(role)
         layout.cards.append(card)
         layout.parents.append(parent)
         layout.depths.append(layout.depths[parent] + 1 if parent >= 0 else 0)
 
-    add(part.root, Role.NODE, deck.node(part.root), -1)
+    add(part.root, CardRole.NODE, card_cache.node(part.root), -1)
     for item, node in enumerate(layout.nodes):  # the list grows as it is read
         if progress and item % 500 == 0:
             progress.update(item / len(shown))
         first = len(layout.nodes)
-        if layout.roles[item] is Role.NODE and (n_children := deck.tree.n_children[node]):
+        if layout.roles[item] is CardRole.NODE and (n_children := card_cache.tree.n_children[node]):
             for child in shown_children[node]:
-                add(child, Role.NODE, deck.node(child), item)
+                add(child, CardRole.NODE, card_cache.node(child), item)
             drawn = [*shown_children[node], *(part.elsewhere if node == part.root else ())]
             if not drawn:
-                add(node, Role.LEAVES, deck.leaves_stub(node), item)
+                add(node, CardRole.LEAVES, card_cache.leaves_stub(node), item)
             elif len(drawn) < n_children:
-                add(node, Role.BRANCHES, deck.branches_stub(node, drawn), item)
+                add(node, CardRole.BRANCHES, card_cache.branches_stub(node, drawn), item)
         layout.children.append(range(first, len(layout.nodes)))
 
 
 def _even_sizes(layout: Layout) -> tuple[list[float], list[float]]:
     """Cards in a column share a width. Siblings in a row share a height, and a width too if that costs little."""
     widths, heights = [card.width for card in layout.cards], [card.height for card in layout.cards]
-    cards = [item for item, role in enumerate(layout.roles) if role is not Role.LEAVES]
+    cards = [item for item, role in enumerate(layout.roles) if role is not CardRole.LEAVES]
     if layout.direction is Direction.RIGHT:
         widest: dict[int, float] = defaultdict(float)
         for item in cards:
@@ -177,10 +177,10 @@ def _starts(layout: Layout, along: list[float], gaps: Gaps) -> list[float]:
     """A stub keeps its place across the next level, so that no branch runs over it, but hangs close to its card."""
     extents = [0.0] * (layout.depths[-1] + 1)
     for depth, extent, role in zip(layout.depths, along, layout.roles, strict=True):
-        extents[depth] = max(extents[depth], 0.0 if role is Role.LEAVES else extent)
+        extents[depth] = max(extents[depth], 0.0 if role is CardRole.LEAVES else extent)
     levels = [0.0, *accumulate(extent + gaps.levels for extent in extents[:-1])]
     layout.crossings = [start - gaps.levels / 2 for start in levels]
     return [
-        levels[depth - 1] + along[parent] + _STEM if role is Role.LEAVES else levels[depth]
+        levels[depth - 1] + along[parent] + _STEM if role is CardRole.LEAVES else levels[depth]
         for depth, parent, role in zip(layout.depths, layout.parents, layout.roles, strict=True)
     ]

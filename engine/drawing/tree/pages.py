@@ -15,15 +15,15 @@ from engine.drawing.colours import Theme
 from engine.drawing.marks import Drawing, Label, Placement
 from engine.drawing.options import TreeOptions
 from engine.drawing.style import new_figure
-from engine.drawing.tree import furniture
+from engine.drawing.tree import title_and_legend
 from engine.drawing.tree.cards import CardStyle, page_link
 from engine.drawing.tree.colouring import Colouring
-from engine.drawing.tree.fitting import CARD_WIDTHS, Fitter, Room, filling
+from engine.drawing.tree.fitting import CARD_WIDTHS, Fitter, Viewport, filling
 from engine.drawing.tree.folding import subtree
-from engine.drawing.tree.furniture import Block
 from engine.drawing.tree.layout import Direction, Layout, Part, lay_out
 from engine.drawing.tree.scene import Scene
 from engine.drawing.tree.summary import main_columns
+from engine.drawing.tree.title_and_legend import Block
 from engine.model.conditions import describe_path
 from engine.model.tree import Tree
 
@@ -49,7 +49,7 @@ class Piece:
 
 
 @dataclass(eq=False)
-class Page:
+class PicturePage:
     width: float
     height: float
     colouring: Colouring
@@ -77,7 +77,7 @@ def default_subtitle(tree: Tree, root: int) -> str:
     return f"{main_columns(tree, root)} {size}".strip()
 
 
-def compose(tree: Tree, options: TreeOptions, progress: Progress | None = None) -> list[Page]:
+def compose(tree: Tree, options: TreeOptions, progress: Progress | None = None) -> list[PicturePage]:
     return _Composer(tree, options, progress or Progress()).pages()
 
 
@@ -93,7 +93,7 @@ class _Composer:
         self.directions = tuple(Direction) if options.direction == "best" else (Direction(options.direction),)
         self.title = default_title(tree) if options.title is None else options.title
 
-    def pages(self) -> list[Page]:
+    def pages(self) -> list[PicturePage]:
         if self.options.page_size is None:
             return [self._natural_page()]
         pages = [self._fitted_page(*self.options.page_size)]
@@ -104,30 +104,30 @@ class _Composer:
         self._add_footnote(first)
         return pages
 
-    def _natural_page(self) -> Page:
+    def _natural_page(self) -> PicturePage:
         part = Part(frozenset(self.within or subtree(self.tree, self.root)), self.root)
         if len(part.shown) > MOST_NATURAL_CARDS:
             raise CoppiceError(
                 f"At natural size a picture holds at most {MOST_NATURAL_CARDS:,} cards, and this one would have "
                 f"{len(part.shown):,}. Choose a page, or export a part of the tree."
             )
-        layouts = [lay_out(self.fitter.deck(CARD_WIDTHS[way][1]), part, way) for way in self.directions]
+        layouts = [lay_out(self.fitter.card_cache(CARD_WIDTHS[way][1]), part, way) for way in self.directions]
         layout = min(layouts, key=lambda layout: max(layout.width, 1.6 * layout.height))
-        layout, _ = filling(layout, Room(1.06 * layout.width, 1.06 * layout.height))
-        page = Page(max(layout.width + 2 * _MARGIN_X, _NARROWEST_PAGE), 0.0, self.colouring)
+        layout, _ = filling(layout, Viewport(1.06 * layout.width, 1.06 * layout.height))
+        page = PicturePage(max(layout.width + 2 * _MARGIN_X, _NARROWEST_PAGE), 0.0, self.colouring)
         top = self._add_heading(page, self._subtitle())
         page.height = top + layout.height + self._foot_height(page)
         page.pieces.append(Piece(layout, Placement((page.width - layout.width) / 2, top)))
         self._add_footnote(page)
         return page
 
-    def _fitted_page(self, width: float, height: float) -> Page:
-        page = Page(width, height, self.colouring)
+    def _fitted_page(self, width: float, height: float) -> PicturePage:
+        page = PicturePage(width, height, self.colouring)
         top = self._add_heading(page, self._subtitle())
-        room = Room(width - 2 * _MARGIN_X, height - top - self._foot_height(page), _MOST_SCALE)
+        viewport = Viewport(width - 2 * _MARGIN_X, height - top - self._foot_height(page), _MOST_SCALE)
         start = Part(frozenset({self.root}), self.root)
-        layout, scale = filling(self.fitter.fit(room, start, self.directions, self.within, self.progress), room)
-        spare_x, spare_y = room.width - layout.width * scale, room.height - layout.height * scale
+        layout, scale = filling(self.fitter.fit(viewport, start, self.directions, self.within, self.progress), viewport)
+        spare_x, spare_y = viewport.width - layout.width * scale, viewport.height - layout.height * scale
         page.pieces.append(Piece(layout, Placement(_MARGIN_X + spare_x / 2, top + spare_y / 2, scale)))
         return page
 
@@ -137,14 +137,14 @@ class _Composer:
         where = f"Where {describe_path(tree, root, 4)}." if root else ""
         return " ".join(filter(None, [where, text, self.options.score if self.options.scored else ""]))
 
-    def _add_heading(self, page: Page, subtitle: str) -> float:
+    def _add_heading(self, page: PicturePage, subtitle: str) -> float:
         """The legend goes beside the title if it can, and otherwise under it. Returns where the tree may start."""
         width = page.width - 2 * _MARGIN_X
-        heading = furniture.heading(self.title, subtitle, width, self.theme)
+        heading = title_and_legend.heading(self.title, subtitle, width, self.theme)
         page.blocks.append((heading, Placement(_MARGIN_X, _MARGIN_TOP)))
         bottom = _MARGIN_TOP + heading.height
         if self.options.legend:
-            legend = furniture.legend(self.colouring, width)
+            legend = title_and_legend.legend(self.colouring, width)
             if legend.height < 20 and heading.first_width + 3 * _AIR + legend.width <= width:
                 at = Placement(_MARGIN_X + width - legend.width, _MARGIN_TOP + 8)
             else:
@@ -153,42 +153,42 @@ class _Composer:
             bottom = max(bottom, at.y + legend.height + _AIR / 3)
         return bottom + _AIR if bottom > _MARGIN_TOP else bottom
 
-    def _footnote(self, page: Page, remark: str) -> Block:
+    def _footnote(self, page: PicturePage, remark: str) -> Block:
         block = Block()
-        key = furniture.card_key(self.colouring) if self.options.legend else ""
+        key = title_and_legend.card_key(self.colouring) if self.options.legend else ""
         block.write(f"{key} {remark}", page.width - 2 * _MARGIN_X, self.theme.muted, most_lines=4)
         return block
 
-    def _foot_height(self, page: Page) -> float:
+    def _foot_height(self, page: PicturePage) -> float:
         longest_remark = _remark(self.tree.n_leaves * 10, self.tree.n_leaves * 11, 1 + self.continues * MOST_PAGES)
         return _AIR + self._footnote(page, longest_remark if self.options.page_size else "").height + _MARGIN_BOTTOM
 
-    def _add_footnote(self, page: Page) -> None:
+    def _add_footnote(self, page: PicturePage) -> None:
         block = self._footnote(page, page.remark)
         page.blocks.append((block, Placement(_MARGIN_X, page.height - _MARGIN_BOTTOM - block.height)))
 
-    def _n_folded(self, pages: list[Page]) -> int:
+    def _n_folded(self, pages: list[PicturePage]) -> int:
         """The leaves on no page, or 0 if every node that was asked for is drawn."""
         drawn = set().union(*(piece.layout.part.shown for page in pages for piece in page.pieces))
         if self.within is not None and self.within <= drawn:
             return 0
         return int(self.tree.leaves_below[self.root] - self.tree.is_leaf[list(drawn)].sum())
 
-    def _continue(self, pages: list[Page]) -> None:
+    def _continue(self, pages: list[PicturePage]) -> None:
         """Take up the stubs in turn. Small subtrees share a page, in rows."""
         waiting = deque((pages[0].pieces[0], stub, 1) for stub in pages[0].pieces[0].layout.stubs)
-        blank = Page(pages[0].width, pages[0].height, self.colouring)
+        blank = PicturePage(pages[0].width, pages[0].height, self.colouring)
         top = self._add_heading(blank, "")
         right, bottom = blank.width - _MARGIN_X, blank.height - _MARGIN_BOTTOM - 2 * _AIR
-        room = Room(right - _MARGIN_X, bottom - top - _CAPTION_ROOM)
+        viewport = Viewport(right - _MARGIN_X, bottom - top - _CAPTION_ROOM)
         x = y = row_bottom = bottom
         while waiting:
             source, stub, source_page = waiting.popleft()
             self.progress.update(len(pages) / (len(pages) + len(waiting) + 1))
-            layout = self._rest_of(source.layout, stub, room)
+            layout = self._rest_of(source.layout, stub, viewport)
             if len(layout.part.shown) == 1:
                 continue
-            caption = self._caption(layout, source_page, room.width)
+            caption = self._caption(layout, source_page, viewport.width)
             width, height = max(layout.width, caption.width), caption.height + _AIR / 2 + layout.height
             if x + width > right:
                 x, y = _MARGIN_X, row_bottom + _PIECE_GAP
@@ -204,11 +204,11 @@ class _Composer:
             waiting.extend((piece, stub, len(pages)) for stub in layout.stubs)
             x, row_bottom = x + width + _PIECE_GAP, max(row_bottom, y + height)
 
-    def _rest_of(self, source: Layout, stub: int, room: Room) -> Layout:
+    def _rest_of(self, source: Layout, stub: int, viewport: Viewport) -> Layout:
         node = source.nodes[stub]
         drawn = {child for child in source.part.shown if self.tree.parent[child] == node}
         start = Part(frozenset({node}), node, drawn | (source.part.elsewhere if node == source.part.root else set()))
-        return self.fitter.fit(room, start, self.directions, self.within, self.progress)
+        return self.fitter.fit(viewport, start, self.directions, self.within, self.progress)
 
     def _caption(self, layout: Layout, source_page: int, widest: float) -> Block:
         block = Block()
@@ -217,11 +217,11 @@ class _Composer:
         block.write(describe_path(self.tree, layout.part.root, 3), width, self.theme.muted, most_lines=3)
         return block
 
-    def _numbered(self, blank: Page, number: int) -> Page:
+    def _numbered(self, blank: PicturePage, number: int) -> PicturePage:
         block = Block()
         block.write(str(number), blank.width, self.theme.muted)
         at = Placement(blank.width - _MARGIN_X - block.width, blank.height - _MARGIN_BOTTOM - block.height)
-        return Page(blank.width, blank.height, self.colouring, blocks=[*blank.blocks, (block, at)])
+        return PicturePage(blank.width, blank.height, self.colouring, blocks=[*blank.blocks, (block, at)])
 
 
 def _remark(n_folded: int, n_leaves: int, n_pages: int) -> str:

@@ -11,7 +11,7 @@ from engine.base.views import Floats, Indices
 from engine.drawing.colours import legible, mix
 from engine.drawing.lettering import text_width
 from engine.drawing.marks import Box, Label, Mark, Shape, rectangle, rectangles, rounded
-from engine.drawing.tree.cards import BAR, LINE, PAD_X, PAD_Y, PART_GAP, Card, Ink, Line, Role, page_link
+from engine.drawing.tree.cards import BAR, LINE, PAD_X, PAD_Y, PART_GAP, Card, CardRole, Ink, Line, page_link
 from engine.drawing.tree.colouring import Colouring
 from engine.drawing.tree.layout import Direction, Layout
 
@@ -39,7 +39,7 @@ class Scene:
         """If any nodes are `lit`, the rest fade."""
 
         def shaded(item: int, marks: Iterable[Mark]) -> Iterable[Mark]:
-            is_lit = self.layout.roles[item] is Role.NODE and self.layout.nodes[item] in lit
+            is_lit = self.layout.roles[item] is CardRole.NODE and self.layout.nodes[item] in lit
             return marks if is_lit or not lit else (_faded(mark, self.theme.background) for mark in marks)
 
         everything = range(len(self.layout))
@@ -80,17 +80,17 @@ class Scene:
         layout, theme = self.layout, self.theme
         card, role, node = layout.cards[item], layout.roles[item], layout.nodes[item]
         x, y, width, height = layout.box(item)
-        colour = self.colouring.colour(node) if role is Role.NODE else theme.muted
-        if role is Role.LEAVES:
+        colour = self.colouring.colour(node) if role is CardRole.NODE else theme.muted
+        if role is CardRole.LEAVES:
             yield Shape(rounded(x, y, width, height, height / 2), theme.grid)
-        elif role is Role.BRANCHES:
+        elif role is CardRole.BRANCHES:
             yield Shape(rounded(x, y, width, height, CORNER), theme.background, theme.muted, 0.6, dashed=True)
         else:
-            edge = mix(theme.surface, colour, 0.8) if layout.deck.tree.is_leaf[node] else theme.line
-            is_last = not (below := layout.children[item]) or layout.roles[below[0]] is Role.LEAVES
+            edge = mix(theme.surface, colour, 0.8) if layout.card_cache.tree.is_leaf[node] else theme.line
+            is_last = not (below := layout.children[item]) or layout.roles[below[0]] is CardRole.LEAVES
             yield Shape(rounded(x, y, width, height, CORNER), self.colouring.fill(node, is_last), edge)
         left, right = x + PAD_X, x + width - PAD_X
-        top = y + ((height - LINE) / 2 if role is Role.LEAVES else PAD_Y)
+        top = y + ((height - LINE) / 2 if role is CardRole.LEAVES else PAD_Y)
         outcome = legible(colour, theme) if self.colouring.by_class else theme.text
         yield from self._lines(card.heading, left, right, top, outcome)
         if item in self._pages:
@@ -140,11 +140,11 @@ class Scene:
         down = layout.direction is Direction.DOWN
         children = layout.children[parent]
         ends = self._branch_ends[children.start : children.stop]
-        if layout.roles[children.start] is Role.LEAVES:
+        if layout.roles[children.start] is CardRole.LEAVES:
             self._branches[children.start] = Shape(Path(ends.reshape(2, 2)), stroke=self.theme.line, thickness=1.0)
             return
         start, start_along, end, end_along = (ends if down else ends[:, [1, 0, 3, 2]]).T
-        all_rows = float(layout.deck.tree.rows[layout.part.root]) or 1.0
+        all_rows = float(layout.card_cache.tree.rows[layout.part.root]) or 1.0
         rows = np.array([layout.cards[item].rows for item in children])
         widths = np.maximum(THICKEST_BRANCH * rows / all_rows, _THINNEST_BRANCH)
         lanes = widths * min(1.0, THICKEST_BRANCH / widths.sum())
@@ -158,7 +158,9 @@ class Scene:
         for place, item in enumerate(children):
             leeway = min(2 * _BEND, layout.boxes[item, 2 if down else 3] / 2 - CORNER - widths[place] / 2)
             path = _route(start[place], start_along[place], turn[place], end[place], end_along[place], leeway)
-            colour = self.colouring.branch(layout.nodes[item]) if layout.roles[item] is Role.NODE else self.theme.line
+            colour = (
+                self.colouring.branch(layout.nodes[item]) if layout.roles[item] is CardRole.NODE else self.theme.line
+            )
             path = path if down else Path(np.asarray(path.vertices)[:, ::-1], path.codes)
             self._branches[item] = Shape(path, stroke=colour, thickness=float(widths[place]))
 
@@ -187,7 +189,7 @@ class Scene:
     @cached_property
     def _places(self) -> Indices:
         """Each item's place in the palette; -1 for a stub."""
-        return np.where(np.array(self.layout.roles) == Role.NODE, self.colouring.places[self._nodes], -1)
+        return np.where(np.array(self.layout.roles) == CardRole.NODE, self.colouring.places[self._nodes], -1)
 
 
 def _faded(mark: Mark, background: str) -> Mark:

@@ -7,7 +7,7 @@ import numpy as np
 from engine.base.views import Floats
 from engine.base.wording import count, listing, percent, quoted
 from engine.drawing.lettering import shortened
-from engine.drawing.tree.cards import Role, mean_and_spread
+from engine.drawing.tree.cards import CardRole, mean_and_spread
 from engine.drawing.tree.folding import subtree
 from engine.drawing.tree.layout import Layout
 from engine.model.conditions import describe, describe_test, path_conditions, question_condition
@@ -21,8 +21,8 @@ _LONGEST_NAME = 160.0
 
 
 def describe_item(layout: Layout, item: int) -> str:
-    tree, node = layout.deck.tree, layout.nodes[item]
-    if layout.roles[item] is not Role.NODE:
+    tree, node = layout.card_cache.tree, layout.nodes[item]
+    if layout.roles[item] is not CardRole.NODE:
         return f"{layout.cards[item].heading[0][0].text}: click to unfold."
     lines = [rule_text(tree, node), "", count(tree.rows[node], "row")]
     if tree.schema.classifies:

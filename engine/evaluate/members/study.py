@@ -11,11 +11,11 @@ import numpy as np
 from engine.base.progress import Progress
 from engine.base.views import Floats, Indices, Longs
 from engine.base.wording import count, percent
+from engine.evaluate.folds import Fold
 from engine.evaluate.members import sums
-from engine.evaluate.members.standings import Standing, quorum_standings, standing_of
-from engine.evaluate.members.sums import OWN_COMBINER, Pairs, Scores
+from engine.evaluate.members.rule_scores import RuleScore, quorum_scores, rule_score_of
+from engine.evaluate.members.sums import OWN_COMBINER, Pairs, RunningScores
 from engine.evaluate.metrics import ratio
-from engine.evaluate.trials import Trial
 from engine.evaluate.validation import Validation
 from engine.evaluate.verdict import ROWS_TESTED, fine_score_text
 from engine.model.combine import Answers, Tally, least_quorum
@@ -24,7 +24,7 @@ from engine.model.tree import TIE
 
 MOST_ROWS = 20_000
 _FEWEST_ROWS = 500
-_MOST_OPINIONS = 20_000_000
+_MOST_OUTPUTS = 20_000_000
 _MOST_DISPUTES = 200
 
 
@@ -32,14 +32,14 @@ _MOST_DISPUTES = 200
 class Study:
     """In cross-validation, "member 7" is the seventh member of each fold's model."""
 
-    trials: tuple[Trial, ...]
+    folds: tuple[Fold, ...]
     """Those that were needed to reach enough rows."""
     tested: Validation
     """The rows that the figures come from."""
     is_sample: bool
-    standings: Mapping[str, Standing]
+    rule_scores: Mapping[str, RuleScore]
     """By rule, at the least quorum; or the one of `OWN_COMBINER`."""
-    by_quorum: Mapping[int, Standing]
+    by_quorum: Mapping[int, RuleScore]
     """Of the majority rule; empty if there is none."""
     sizes: Indices
     growth: Mapping[str, Floats]
@@ -52,10 +52,10 @@ class Study:
     """Places in `tested`, the most disputed first. For gradient boosting: the least sure, or the furthest off."""
     disputes: Floats
 
-    def standing(self, rule: str, quorum: int | None) -> Standing:
-        if OWN_COMBINER in self.standings:
-            return self.standings[OWN_COMBINER]
-        return self.by_quorum[quorum] if rule == "majority" and quorum else self.standings[rule]
+    def rule_score(self, rule: str, quorum: int | None) -> RuleScore:
+        if OWN_COMBINER in self.rule_scores:
+            return self.rule_scores[OWN_COMBINER]
+        return self.by_quorum[quorum] if rule == "majority" and quorum else self.rule_scores[rule]
 
     @property
     def best_member(self) -> int | None:
@@ -91,21 +91,21 @@ class Study:
 
     def summary(self, model: Ensemble) -> str:
         """Whether combining helped, in two sentences."""
-        standing, classifies = self.standing(model.rule, model.quorum), self.tested.classifies
-        score = self.score_text(standing.score)
+        rule_score, classifies = self.rule_score(model.rule, model.quorum), self.tested.classifies
+        score = self.score_text(rule_score.score)
         outcome = f"{score} right" if classifies else f"an RMSE of {score}"
-        if standing.coverage < 1:
-            outcome += f" and {percent(1 - standing.coverage, 1)} rejected,"
+        if rule_score.coverage < 1:
+            outcome += f" and {percent(1 - rule_score.coverage, 1)} rejected,"
         opening = f"{count(len(model.members), 'tree')} by {model.rule_title.lower()}: {outcome} on {self.rows_text}."
         if self.member_scores is None or self.best_member is None:
             return f"{opening} Each tree corrects those before it."
         best = self.member_scores[self.best_member]
-        if 0 < standing.coverage < 1:
-            sure = percent(standing.score_when_decided, 1)
+        if 0 < rule_score.coverage < 1:
+            sure = percent(rule_score.score_when_decided, 1)
             return f"{opening} Of its decisions {sure} are right; of the best tree's alone, {self.score_text(best)}."
         if self.score_text(best) == score:
             return f"{opening} The best tree alone does as well."
-        if (best > standing.score) == classifies:
+        if (best > rule_score.score) == classifies:
             return f"{opening} The best tree alone, picked with hindsight, does better: {self.score_text(best)}."
         return f"{opening} The best tree alone gets {self.score_text(best)}."
 
@@ -114,26 +114,26 @@ def _definite(rows: str) -> str:
     return rows if rows.startswith(("the ", "its ")) else f"the {rows}"
 
 
-def study_members(model: Ensemble, validation: Validation, trials: Iterable[Trial], progress: Progress) -> Study:
-    """`trials` are those behind `validation`. A large table is sampled, from as few of them as it takes."""
+def study_members(model: Ensemble, validation: Validation, folds: Iterable[Fold], progress: Progress) -> Study:
+    """`folds` are those behind `validation`. A large table is sampled, from as few of them as it takes."""
     n_members, classifies = len(model.members), model.schema.classifies
-    affordable = _MOST_OPINIONS // (n_members * model.members[0].value.shape[1])
+    affordable = _MOST_OUTPUTS // (n_members * model.members[0].value.shape[1])
     n_wanted = min(max(affordable, _FEWEST_ROWS), MOST_ROWS, len(validation.rows))
     unit = None if classifies else max(validation.score, validation.baseline_score) or 1.0
-    members, pairs = Scores(n_members, unit), Pairs(n_members, unit)
+    members, pairs = RunningScores(n_members, unit), Pairs(n_members, unit)
     sizes = sums.growth_sizes(n_members // model.per_round)
-    growth = {name: Scores(len(sizes), unit) for name in sums.growing_rules(model) or [OWN_COMBINER]}
+    growth = {name: RunningScores(len(sizes), unit) for name in sums.growing_rules(model) or [OWN_COMBINER]}
     used, pieces, tallies, answers, disputes, n_rows = [], [], [], [], [], 0
 
-    for trial in trials:
-        used.append(trial)
-        own, chosen = trial.model, trial.at_most(n_wanted - n_rows)
+    for fold in folds:
+        used.append(fold)
+        own, chosen = fold.model, fold.at_most(n_wanted - n_rows)
         assert isinstance(own, Ensemble)
         for piece in (part.take(block) for part in chosen.pieces() for block in own.blocks(len(part.rows))):
             progress.update(n_rows / n_wanted)
             n_rows += len(piece.rows)
             pieces.append(piece)
-            plain, smoothed = own.both_opinions(piece.matrix(), piece.in_bag)
+            plain, smoothed = own.plain_and_smoothed(piece.matrix(), piece.in_bag)
             if own.combiner:
                 answers.append(own.combiner.answers(plain, own.schema, own.costs))
             else:
@@ -160,11 +160,13 @@ def study_members(model: Ensemble, validation: Validation, trials: Iterable[Tria
     disputed = np.lexsort((tested.rows, -dispute))[:_MOST_DISPUTES]
     quorums = range(least_quorum(n_members), n_members + 1) if "majority" in model.rules else ()
     return Study(
-        trials=tuple(used),
+        folds=tuple(used),
         tested=tested,
         is_sample=n_rows < len(validation.rows),
-        standings={rule: standing_of(tested.with_rule(rule, None) or tested) for rule in model.rules or [OWN_COMBINER]},
-        by_quorum=quorum_standings(tested, quorums),
+        rule_scores={
+            rule: rule_score_of(tested.with_rule(rule, None) or tested) for rule in model.rules or [OWN_COMBINER]
+        },
+        by_quorum=quorum_scores(tested, quorums),
         sizes=sizes,
         growth={name: scores.values for name, scores in growth.items()},
         member_scores=None if model.adds_steps else members.values,
@@ -178,7 +180,7 @@ def _doubts(answers: Answers, truth: Floats, classifies: bool) -> Floats:
     return 1 - answers.outputs.max(axis=1) if classifies else np.abs(answers.decisions - truth)
 
 
-def _pooled(validation: Validation, pieces: list[Trial], answers: list[Answers], tallies: list[Tally]) -> Validation:
+def _pooled(validation: Validation, pieces: list[Fold], answers: list[Answers], tallies: list[Tally]) -> Validation:
     return replace(
         validation,
         rows=np.concatenate([piece.rows for piece in pieces], dtype=np.int64),

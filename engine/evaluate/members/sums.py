@@ -1,4 +1,4 @@
-"""Totals over the tested rows, taken one block of opinions at a time."""
+"""Totals over the tested rows, taken one block of outputs at a time."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ MOST_PAIRED = 500
 _MOST_SIZES = 24
 
 
-class Scores:
+class RunningScores:
     """The accuracy, or the RMSE, of several predictors. Each is judged on the rows that it answers."""
 
     def __init__(self, n_predictors: int, unit: float | None) -> None:
@@ -65,11 +65,11 @@ class Pairs:
         return means if self._unit is None else np.sqrt(means) * self._unit
 
 
-def member_decisions(model: Ensemble, opinions: Floats) -> Floats:
+def member_decisions(model: Ensemble, member_outputs: Floats) -> Floats:
     """Members by rows: each one's class or number; NaN where it does not answer."""
     if not model.schema.classifies:
-        return opinions[:, :, 0]
-    votes = votes_of(opinions, None if model.combiner else model.costs)
+        return member_outputs[:, :, 0]
+    votes = votes_of(member_outputs, None if model.combiner else model.costs)
     return np.where(votes == REJECTED, np.nan, votes)
 
 

@@ -13,9 +13,9 @@ from engine.export.excel.book import MOST_COLUMNS, MOST_ROWS, NamedColumn
 from engine.export.excel.cells import MOST_FORMULA_CHARACTERS, ROW, level_cell
 from engine.export.excel.nested import nested_formula
 from engine.export.excel.shares import Shares
-from engine.export.names import probability_titles
 from engine.export.routes import Routes
 from engine.model.tree import TIE
+from engine.predict.names import probability_titles
 
 
 @dataclass(frozen=True)

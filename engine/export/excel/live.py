@@ -17,10 +17,10 @@ from engine.export.english import introduction
 from engine.export.excel.book import MOST_ROWS, Book, make_room, new_book, width_for
 from engine.export.excel.cells import LARGEST, ROW, encoded_cell, level_cell
 from engine.export.excel.formulas import Formulas
-from engine.export.names import Names, source_of
 from engine.export.routes import Routes
-from engine.export.rules import leaf_rules
+from engine.model.rules import leaf_rules
 from engine.model.tree import Tree
+from engine.predict.names import Names, source_of
 
 # Past these, a spreadsheet program takes minutes to open the file.
 MOST_FORMULAS = 2_000_000

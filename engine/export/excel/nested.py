@@ -14,7 +14,7 @@ from engine.export.excel.cells import (
     level_cell,
     number_text,
 )
-from engine.export.routes import Choice, Gate, Routes, Values, last_moment
+from engine.export.routes import Conditional, Gate, Routes, Values, last_moment
 
 _MOST_NESTING = 64
 _MOST_ARGUMENTS = 255
@@ -45,7 +45,7 @@ class _Nesting:
         self.columns = routes.columns
         self.cells = cells
 
-    def choice(self, result: Choice | int) -> str:
+    def choice(self, result: Conditional | int) -> str:
         if isinstance(result, int):
             return str(result)
         openings = [f"IF({self._gate(gate)},{self.choice(inner)}," for gate, inner in result.cases]

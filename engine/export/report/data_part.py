@@ -6,9 +6,9 @@ from engine.base.progress import Progress
 from engine.base.wording import count, listing
 from engine.export.report.markup import Html, bullets, joined, table, tag
 from engine.model.ensemble import Predictor
-from engine.reading.plan import Plan, kept_rows, planned_column
-from engine.reading.report import summary
-from engine.reading.roles import ColumnPlan, Role
+from engine.prepare.plan import Plan, kept_rows, planned_column
+from engine.prepare.report import summary
+from engine.prepare.roles import ColumnPlan, Role
 from engine.reading.table import Table
 
 _MOST_COLUMNS = 300

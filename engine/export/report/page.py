@@ -13,13 +13,13 @@ from engine.drawing.tree.pages import compose, default_title
 from engine.evaluate.metrics import class_scores
 from engine.evaluate.validation import Validation
 from engine.evaluate.verdict import how_measured
-from engine.export import rules
 from engine.export.english import caveats, introduction
 from engine.export.pictures import figure_svg, tree_svg
 from engine.export.report.data_part import data_part
 from engine.export.report.look import STYLE
 from engine.export.report.markup import Html, bullets, facts, joined, table, tag
 from engine.export.report.story import Story
+from engine.model import rules
 from engine.model.describing import size_text
 from engine.model.ensemble import Predictor
 from engine.model.tree import Tree

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.drawing.style import Chart
 from engine.evaluate.validation import Validation
-from engine.reading.plan import Plan
+from engine.prepare.plan import Plan
 from engine.reading.table import Table
 
 

@@ -19,7 +19,7 @@ from engine.model.ensemble_combiner import Combiner, side_by_side
 from engine.model.tree import Tree
 
 _FOLDS = 5
-_MOST_OPINIONS = 1 << 23  # past this many numbers, the stacker learns from a stratified part of the rows
+_MOST_OUTPUTS = 1 << 23  # past this many numbers, the stacker learns from a stratified part of the rows
 _RIDGE = 10.0
 
 
@@ -34,7 +34,7 @@ def fit_stacking(
     # Each pass grows every member without some rows. The last pass gives the members that are kept.
     passes = parts if settings.stack_on == "holdout" and parts else [*parts, nothing]
     heard = _thinned(data, sample, np.logical_or.reduce(parts or [~nothing]), len(methods), settings.seed)
-    opinions = np.empty((len(methods), int(heard.sum()), data.schema.n_outputs))
+    member_outputs = np.empty((len(methods), int(heard.sum()), data.schema.n_outputs))
     matrix = data.matrix(sample.rows[heard])
     bags, quiet = Bags(data, sample, settings.seed), progress.silent()
 
@@ -49,13 +49,13 @@ def fit_stacking(
             own = replace(own, pruning="none")  # it would cost ten more trees, and the stacker evens out their noise
         tree = single.fit_tree(data, for_member(own, settings, member, len(methods)), rows, quiet).tree
         asked = unseen[heard] if parts else heard
-        opinions[member, asked] = tree.outputs(matrix[asked])
+        member_outputs[member, asked] = tree.outputs(matrix[asked])
         return tree if number == len(passes) - 1 else None
 
     growing = progress.part(0, 0.95, "Growing the trees")
     trees = map_threads(fit, range(len(passes) * len(methods)), settings.threads, growing)
     stacking = progress.part(0.95, 1, "Training the stacker")
-    return tuple(filter(None, trees)), _fit_stacker(data, settings, sample.take(heard), opinions, stacking)
+    return tuple(filter(None, trees)), _fit_stacker(data, settings, sample.take(heard), member_outputs, stacking)
 
 
 def _stacker_parts(data: Dataset, settings: Settings, sample: Sample) -> list[Flags]:
@@ -69,26 +69,30 @@ def _stacker_parts(data: Dataset, settings: Settings, sample: Sample) -> list[Fl
 
 
 def _thinned(data: Dataset, sample: Sample, marked: Flags, n_members: int, seed: int) -> Flags:
-    every = -(-int(marked.sum()) * n_members * data.schema.n_outputs // _MOST_OPINIONS)
+    every = -(-int(marked.sum()) * n_members * data.schema.n_outputs // _MOST_OUTPUTS)
     places = np.flatnonzero(marked)
     thinned = np.zeros(len(marked), bool)
     thinned[places[deal(data, sample.rows[places], seed)[::every]]] = True
     return thinned
 
 
-def _fit_stacker(data: Dataset, settings: Settings, sample: Sample, opinions: Floats, progress: Progress) -> Combiner:
+def _fit_stacker(
+    data: Dataset, settings: Settings, sample: Sample, member_outputs: Floats, progress: Progress
+) -> Combiner:
     if settings.stacker == "tree":
-        return Combiner("tree", tree=_stacker_tree(data, settings, sample, opinions, progress))
+        return Combiner("tree", tree=_stacker_tree(data, settings, sample, member_outputs, progress))
     weights = sample.weights * (sample.sizes.sum() / sample.weights.sum())
     if data.schema.classifies:
-        return Combiner("linear", *fit_logistic(opinions, data.labels[sample.rows], weights, _RIDGE, progress))
-    return Combiner("linear", *fit_linear(opinions, data.target[sample.rows], weights, _RIDGE))
+        return Combiner("linear", *fit_logistic(member_outputs, data.labels[sample.rows], weights, _RIDGE, progress))
+    return Combiner("linear", *fit_linear(member_outputs, data.target[sample.rows], weights, _RIDGE))
 
 
-def _stacker_tree(data: Dataset, settings: Settings, sample: Sample, opinions: Floats, progress: Progress) -> Tree:
+def _stacker_tree(
+    data: Dataset, settings: Settings, sample: Sample, member_outputs: Floats, progress: Progress
+) -> Tree:
     outputs = [f": {label}" for label in data.schema.classes] or [""]
-    names = [f"Tree {member + 1}{output}" for member in range(len(opinions)) for output in outputs]
-    frame = pd.DataFrame(side_by_side(opinions), columns=names).assign(target=0.0)
+    names = [f"Tree {member + 1}{output}" for member in range(len(member_outputs)) for output in outputs]
+    frame = pd.DataFrame(side_by_side(member_outputs), columns=names).assign(target=0.0)
     heard = encode_table(frame, "target", task="regression", threads=settings.threads, progress=progress.silent())
     heard = replace(heard, schema=replace(heard.schema, target=data.schema.target), target=data.target[sample.rows])
     own = resolve("cart", {"seed": settings.seed, "threads": settings.threads}, data.schema.classifies)

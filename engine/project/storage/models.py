@@ -10,7 +10,7 @@ from engine.learn.ensemble_settings import ENSEMBLE_TITLES
 from engine.model.combine import check_quorum, rules_for
 from engine.model.ensemble import Ensemble, Predictor
 from engine.model.ensemble_combiner import Combiner
-from engine.model.sizes import Sizes
+from engine.model.pruning_path import PruningPath
 from engine.model.tree import Tree
 from engine.project.storage.archive import Json, Record, Writer, require
 from engine.project.storage.trees import SchemaWriter, read_costs, read_trees, write_trees
@@ -78,10 +78,10 @@ def _read_combiner(record: Record, schemas: Sequence[Schema], schema: Schema, n_
     kind = record.choice("kind", ["vote" if schema.classifies else "median", "steps", "linear", "tree"])
     if kind == "tree":
         tree = _read_one_tree(record.record("tree"), schemas)
-        reads_opinions = [column.kind for column in tree.schema.columns] == [Kind.NUMBER] * (
+        reads_members = [column.kind for column in tree.schema.columns] == [Kind.NUMBER] * (
             n_members * schema.n_outputs
         )
-        require(reads_opinions and tree.schema.target == schema.target, "the stacker does not fit its members")
+        require(reads_members and tree.schema.target == schema.target, "the stacker does not fit its members")
         return Combiner(kind, tree=tree)
     if kind == "steps":
         start = record.finite("start", None)
@@ -93,7 +93,7 @@ def _read_combiner(record: Record, schemas: Sequence[Schema], schema: Schema, n_
     return Combiner(kind, record.finite("weights", n_members, low=0))
 
 
-def write_sizes(writer: Writer, schemas: SchemaWriter, sizes: Sizes) -> Json:
+def write_sizes(writer: Writer, schemas: SchemaWriter, sizes: PruningPath) -> Json:
     return {
         "largest": write_trees(writer, schemas, [sizes.largest]),
         "first_step": writer.array(sizes.first_step, "int32"),
@@ -105,7 +105,7 @@ def write_sizes(writer: Writer, schemas: SchemaWriter, sizes: Sizes) -> Json:
     }
 
 
-def read_sizes(record: Record, schemas: Sequence[Schema], model: Predictor) -> Sizes:
+def read_sizes(record: Record, schemas: Sequence[Schema], model: Predictor) -> PruningPath:
     largest = _read_one_tree(record.record("largest"), schemas)
     require(isinstance(model, Tree) and largest.schema is model.schema, "the sizes belong to another tree")
     n_leaves = record.indices("n_leaves", "int32", None, largest.n_leaves + 1)
@@ -117,7 +117,7 @@ def read_sizes(record: Record, schemas: Sequence[Schema], model: Predictor) -> S
         return record.array(key, "float64", len(n_leaves)) if record.has(key) else None
 
     require(record.has("loss") == record.has("loss_error"), "the sizes' losses are incomplete")
-    return Sizes(
+    return PruningPath(
         largest=largest,
         first_step=first_step,
         n_leaves=n_leaves,

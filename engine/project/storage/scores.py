@@ -7,9 +7,9 @@ import pandas as pd
 
 from engine.base.views import Floats, Indices
 from engine.data.schema import Schema
-from engine.evaluate.trials import SeparateTable
+from engine.evaluate.folds import SeparateTable
 from engine.evaluate.validation import METHODS, Validation
-from engine.evaluate.verdict import rehearse
+from engine.evaluate.verdict import warm_caches
 from engine.model.combine import REJECTED, Tally, rules_for
 from engine.project.storage.archive import Json, Record, Writer, require
 from engine.project.storage.trees import read_costs
@@ -67,7 +67,7 @@ def read_validation(record: Record, schema: Schema) -> Validation:
     require(len(rows) and np.isfinite(validation.baseline), "a score has no rows, or no baseline")
     _check_classes(validation.decisions, REJECTED, schema.n_outputs - 1, schema)
     _check_classes(np.array([validation.baseline]), 0, schema.n_outputs - 1, schema)
-    rehearse(validation)
+    warm_caches(validation)
     return validation
 
 

@@ -10,12 +10,12 @@ import pyarrow as pa
 from engine.base.specs import specs_of
 from engine.data.encoding import plain_level
 from engine.data.schema import Kind, Level
+from engine.prepare.filters import RowFilter
+from engine.prepare.plan import Plan
+from engine.prepare.roles import ColumnPlan, Role, Suggestion, Topic
 from engine.project.frames import categories
 from engine.project.storage.archive import Json, Record, Writer, require
-from engine.reading.filters import RowFilter
 from engine.reading.options import ReadOptions
-from engine.reading.plan import Plan
-from engine.reading.roles import ColumnPlan, Role, Suggestion, Topic
 from engine.reading.table import Table
 
 _WHOLE = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]

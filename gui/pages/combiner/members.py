@@ -10,7 +10,7 @@ from engine.evaluate.members.study import Study
 from engine.model.ensemble import Ensemble
 from engine.project.run import Run
 from gui.kit import having
-from gui.kit.grid import Field, Grid
+from gui.kit.grid import Field, RecordTable
 from gui.pages.combiner.study_view import StudyView
 from gui.session import Session
 from gui.tables.figures import figure_field, share_field
@@ -26,7 +26,7 @@ class MembersView(StudyView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.growth = self.chart("Score against the number of members")
-        self.table = having(Grid("Members", sortable=True), minimumWidth=380)
+        self.table = having(RecordTable("Members", sortable=True), minimumWidth=380)
         self.table.row_opened.connect(self._open)
         self.open_button = having(QPushButton("Open in the Tree tab"), autoDefault=True)
         self.open_button.clicked.connect(lambda: self._open(self.table.current_row or 0))

@@ -9,20 +9,20 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSpinBox, QStackedLayout
 from engine.base.views import Longs
 from engine.base.wording import quoted
 from engine.drawing.charts.frame import short
-from engine.drawing.combiner.hearing import draw_hearing, member_at
-from engine.evaluate.members.hearing import Hearing, answer_text, hear, trial_of_row
+from engine.drawing.combiner.row_votes import draw_row_votes, member_at
+from engine.evaluate.folds import Fold
+from engine.evaluate.members.row_votes import RowVotes, answer_text, fold_of_row, votes_on
 from engine.evaluate.members.study import Study
-from engine.evaluate.trials import Trial
 from engine.model.ensemble import Ensemble
 from engine.project.run import Run
 from gui.kit import having, plain_label, plain_tooltip
-from gui.kit.grid import Field, Grid, number_field
+from gui.kit.grid import Field, RecordTable, number_field
 from gui.pages.combiner.study_view import StudyView
 from gui.pages.combiner.tree_pane import TreePane
 from gui.session import Session
 from gui.tables.figures import figure_field, share_field
 
-_JOB = "hearing"
+_JOB = "row votes"
 # By whether the target has classes, and whether the members are steps: the list's title, its measure, and a tip.
 _DISPUTES = {
     (True, False): ("Most disputed rows", "Dispute", "The chance that two trees pick different classes for the row."),
@@ -45,7 +45,7 @@ class OneRowView(StudyView):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.hearing: Hearing | None = None
+        self.row_votes: RowVotes | None = None
         self._row: int | None = None
         self._member = 0
         self.number = having(
@@ -55,7 +55,7 @@ class OneRowView(StudyView):
         self.data_button = having(QPushButton("In Data"), autoDefault=True, toolTip="Show this row in the Data tab.")
         self.data_button.clicked.connect(self._show_in_data)
         self.list_title = plain_label(role="section")
-        self.disputed = having(Grid("Most disputed rows", sortable=True), fixedWidth=250)
+        self.disputed = having(RecordTable("Most disputed rows", sortable=True), fixedWidth=250)
         self.disputed.row_chosen.connect(self._go_to_disputed)
         self.trees_button = having(QPushButton("Its path in each tree"), autoDefault=True)
         self.trees_button.clicked.connect(lambda: self._peek(self._member))
@@ -82,7 +82,7 @@ class OneRowView(StudyView):
     def let_go(self) -> None:
         super().let_go()
         self.session.jobs.cancel(_JOB)
-        self.hearing, self._row, self._member = None, None, 0
+        self.row_votes, self._row, self._member = None, None, 0
         self._sides.setCurrentIndex(0)
 
     def _lay_out(self) -> None:
@@ -141,19 +141,19 @@ class OneRowView(StudyView):
         self.number.blockSignals(False)
         self.disputed.choose(np.flatnonzero(study.tested.rows[study.disputed] == row))
 
-        def work(_: object) -> tuple[Hearing, str]:
-            if tested := trial_of_row(study.trials, row):
-                return hear(tested, model.quorum), _SOURCES[study.tested.method]
-            return hear(Trial.of(model, run.required_data, np.array([row])), model.quorum), _SOURCES["none"]
+        def work(_: object) -> tuple[RowVotes, str]:
+            if tested := fold_of_row(study.folds, row):
+                return votes_on(tested, model.quorum), _SOURCES[study.tested.method]
+            return votes_on(Fold.of(model, run.required_data, np.array([row])), model.quorum), _SOURCES["none"]
 
-        def done(result: tuple[Hearing, str]) -> None:
-            self.hearing, note = result
-            truth = short(self.hearing.truth_text, 200)
+        def done(result: tuple[RowVotes, str]) -> None:
+            self.row_votes, note = result
+            truth = short(self.row_votes.truth_text, 200)
             title = f"Row {number:,}: {short(model.schema.target.name, 160)} is {quoted(truth) if colours else truth}"
             look = {"colours": colours, "rule": model.rule, "title": title, "note": note}
-            self.heat_map.show_chart(partial(draw_hearing, hearing=self.hearing, **look))  # type: ignore[arg-type]
-            rulings = (f"{ruling.title}: {ruling.answer}." for ruling in self.hearing.rulings)
-            self.heat_map.setAccessibleDescription(" ".join([f"{title}.", *rulings]))
+            self.heat_map.show_chart(partial(draw_row_votes, row_votes=self.row_votes, **look))  # type: ignore[arg-type]
+            rule_decisions = (f"{decided.title}: {decided.answer}." for decided in self.row_votes.rule_decisions)
+            self.heat_map.setAccessibleDescription(" ".join([f"{title}.", *rule_decisions]))
 
         self.session.jobs.start("Asking the trees", work, done, key=_JOB, quiet=True)
 
@@ -162,17 +162,17 @@ class OneRowView(StudyView):
             self.session.show_rows(_positions(run)[[self._row]], f"Row {self.number.value():,}")
 
     def _clicked(self, axes: Axes, x: float, y: float) -> None:
-        if self.hearing is None:
+        if self.row_votes is None:
             return
         if axes.axison:
-            self._peek(member_at(self.hearing, x, y))
-        elif self.model.rules and int(x) < len(self.hearing.rulings):
-            self.switch_to(self.hearing.rulings[int(x)].rule)
+            self._peek(member_at(self.row_votes, x, y))
+        elif self.model.rules and int(x) < len(self.row_votes.rule_decisions):
+            self.switch_to(self.row_votes.rule_decisions[int(x)].rule)
 
     def _peek(self, member: int) -> None:
-        if (hearing := self.hearing) is None:
+        if (row_votes := self.row_votes) is None:
             return
-        model, is_fold = hearing.model, hearing.model.members is not self.model.members
+        model, is_fold = row_votes.model, row_votes.model.members is not self.model.members
         self._member = member = min(member, len(model.members) - 1)
         self.member.blockSignals(True)
         self.member.setRange(1, len(model.members))
@@ -184,16 +184,16 @@ class OneRowView(StudyView):
             self.peek.view.setFocus()
         caption = f"The path of row {self.number.value():,} in {model.member_title(member)}"
         caption += ", as grown without it in cross-validation" if is_fold else ""
-        self.peek.show_tree(model.members[member], caption, hearing.path_in(member))
+        self.peek.show_tree(model.members[member], caption, row_votes.path_in(member))
 
     def _go_back(self) -> None:
         self._sides.setCurrentIndex(0)
         self.trees_button.setFocus()
 
     def _open_member(self) -> None:
-        if self.hearing:
+        if self.row_votes:
             self.session.show_member(self._member)
-            self.session.light_path(self.hearing.path_in(self._member))
+            self.session.light_path(self.row_votes.path_in(self._member))
 
 
 def _positions(run: Run) -> Longs:

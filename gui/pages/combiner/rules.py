@@ -36,7 +36,7 @@ class RulesView(StudyView):
         self.scores.show_chart(partial(draw_rules, study=study, model=model))
         self.scores.setAccessibleDescription(
             " ".join(
-                f"{title}: {study.score_text(study.standing(rule, model.quorum).score)}."
+                f"{title}: {study.score_text(study.rule_score(rule, model.quorum).score)}."
                 for rule, title in model.rules.items()
             )
         )

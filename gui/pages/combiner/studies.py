@@ -57,7 +57,7 @@ class Studies(View):
         else:
 
             def work(progress: Progress) -> Study:
-                return study_members(model, validation, scoring.examination(run, progress.silent()).trials, progress)
+                return study_members(model, validation, scoring.fairest_test(run, progress.silent()).folds, progress)
 
             self.say("Asking the trees…")
             self.work_out("Asking the trees", work, self._hand_over)

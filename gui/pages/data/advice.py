@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QBrush, QColor
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 
-from engine.reading.roles import Suggestion, Topic
+from engine.prepare.roles import Suggestion, Topic
 from gui.kit import having, plain_tooltip, tones
 from gui.session import Session
 

@@ -19,8 +19,8 @@ from PySide6.QtWidgets import (
 
 from engine.base.errors import CoppiceError
 from engine.data.schema import Column, Kind
-from engine.reading.filters import RowFilter, range_filter
-from engine.reading.roles import ColumnPlan
+from engine.prepare.filters import RowFilter, range_filter
+from engine.prepare.roles import ColumnPlan
 from gui.kit import ElidedLabel, having, plain_label
 
 _Button = QDialogButtonBox.StandardButton

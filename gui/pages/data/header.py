@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QHelpEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QToolTip
 
-from engine.reading.roles import ColumnPlan, Role
+from engine.prepare.roles import ColumnPlan, Role
 from gui.kit import plain_tooltip, tones
 
 _PAD, _ARROW = 6, 18

@@ -21,9 +21,9 @@ from PySide6.QtWidgets import (
 from engine.base.progress import Progress
 from engine.base.specs import specs_of
 from engine.data.encoding import kind_of
+from engine.prepare.roles import ColumnPlan
 from engine.reading.files import Unreadable
 from engine.reading.options import AUTO, ReadOptions
-from engine.reading.roles import ColumnPlan
 from engine.reading.table import Table
 from gui.jobs import Jobs
 from gui.kit import ElidedLabel, SpecForm, having, plain_label, plain_tooltip, set_role, tones

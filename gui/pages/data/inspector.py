@@ -13,9 +13,9 @@ from engine.base.wording import count
 from engine.data.schema import Kind
 from engine.drawing.column_chart import distribution_in, draw_column
 from engine.drawing.distribution import Distribution
-from engine.reading.browsing import Profile, profile
-from engine.reading.plan import Plan, kept_rows, planned_column
-from engine.reading.roles import ColumnPlan, Role
+from engine.prepare.browsing import Profile, profile
+from engine.prepare.plan import Plan, kept_rows, planned_column
+from engine.prepare.roles import ColumnPlan, Role
 from engine.reading.table import Table
 from gui.canvas.figure_view import FigureView
 from gui.kit import ElidedLabel, having, plain_label, plain_tooltip

@@ -13,10 +13,10 @@ from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QStackedLayout, QVBoxLay
 from engine.base.progress import Progress
 from engine.base.views import Indices
 from engine.base.wording import count
-from engine.reading.browsing import sorted_rows
+from engine.prepare.browsing import sorted_rows
+from engine.prepare.plan import Plan, kept_rows, planned_frame
+from engine.prepare.roles import Role
 from engine.reading.files import FILE_SUFFIXES, read_again, read_table
-from engine.reading.plan import Plan, kept_rows, planned_frame
-from engine.reading.roles import Role
 from engine.reading.table import Table
 from gui.actions import Command
 from gui.kit import Placeholder, ask_open_path, having, set_role

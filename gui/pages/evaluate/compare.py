@@ -14,7 +14,7 @@ from engine.project import sources
 from engine.project.comparing import comparable, compare_all
 from engine.project.run import Run
 from gui.kit import plain_label
-from gui.kit.grid import Field, Grid
+from gui.kit.grid import Field, RecordTable
 from gui.pages.view import View
 from gui.session import Session
 from gui.tables.figures import figure_field, words_field
@@ -33,7 +33,7 @@ class CompareView(View):
         self._entries: list[Entry] = []
         self._failures: list[str] = []
         self.sentence = plain_label(role="strong", wrap=True, selectable=True)
-        self.table = Grid("Models compared", sortable=True)
+        self.table = RecordTable("Models compared", sortable=True)
         self.table.setMinimumWidth(38 * self.fontMetrics().averageCharWidth() + 220)
         self.table.row_chosen.connect(self._select)
         self.table.row_opened.connect(lambda: session.page_requested.emit("Tree"))

@@ -10,7 +10,7 @@ from engine.evaluate.validation import Validation
 from engine.project import scoring
 from engine.project.run import Run
 from gui.kit import plain_label
-from gui.kit.grid import Grid, number_field
+from gui.kit.grid import RecordTable, number_field
 from gui.pages.view import NO_DATA, ScoreView, add_choice
 from gui.session import Session
 from gui.tables.figures import words_field
@@ -35,7 +35,7 @@ class ImportanceView(ScoreView):
         self.measure.activated.connect(self._draw)
         top.addWidget(plain_label(_NOTE, "small", wrap=True), 1)
         self.bars = self.chart("Importance")
-        self.table = Grid("Importance of each column", sortable=True)
+        self.table = RecordTable("Importance of each column", sortable=True)
         self.table.setFixedWidth(320)
         row.addWidget(self.bars, 1)
         row.addWidget(self.table)

@@ -12,7 +12,7 @@ from engine.evaluate.mistakes import Group, Mistake, commonest_mistakes, confusi
 from engine.evaluate.validation import Validation
 from engine.project.run import Run
 from gui.kit import plain_label
-from gui.kit.grid import Field, Grid
+from gui.kit.grid import Field, RecordTable
 from gui.pages.evaluate.rows import open_rows
 from gui.pages.view import ScoreView
 from gui.session import Session
@@ -32,10 +32,10 @@ class MistakesView(ScoreView):
         self.matrix = self.chart("Confusion matrix")
         self.matrix.setToolTip("Click a cell to see its rows.")
         self.matrix.clicked.connect(self._open_cell)
-        self.classes = Grid("Scores by class", sortable=True)
+        self.classes = RecordTable("Scores by class", sortable=True)
         self.classes.row_opened.connect(self._open_class)
         self.averages = plain_label(role="small", wrap=True, selectable=True)
-        self.mistakes = Grid("Commonest mistakes", sortable=True)
+        self.mistakes = RecordTable("Commonest mistakes", sortable=True)
         self.mistakes.row_opened.connect(self._open_mistake)
         side = QWidget(minimumWidth=340, maximumWidth=520)
         column = QVBoxLayout(side)

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout
 from engine.base.views import Floats, Longs
 from engine.base.wording import count, quoted
 from engine.data.schema import UNSEEN, Column, Schema
-from engine.evaluate.trials import SeparateTable
+from engine.evaluate.folds import SeparateTable
 from engine.project.run import Run
 from gui.kit import plain_label
-from gui.kit.grid import Field, Grid
+from gui.kit.grid import Field, RecordTable
 from gui.pages.page import Page
 from gui.pages.view import NO_DATA
 from gui.tables.figures import figure_field
@@ -39,7 +39,7 @@ class SeparateRowsDialog(QDialog):
             _field(schema.target, table.target),
             *map(_field, schema.columns[:_MOST_COLUMNS], table.values.T),
         ]
-        self.table = Grid("Rows of the test file", sortable=True, several=True)
+        self.table = RecordTable("Rows of the test file", sortable=True, several=True)
         self.table.fill(fields, rows)
         cut = f" The first {_MOST_COLUMNS} columns are shown." if len(schema.columns) > _MOST_COLUMNS else ""
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)

@@ -16,7 +16,7 @@ from engine.model.ensemble import Predictor
 from engine.project.revising import decides_by_votes, with_threshold
 from engine.project.run import Run
 from gui.kit import having, plain_label, plain_tooltip
-from gui.kit.grid import Field, Grid, rows_text
+from gui.kit.grid import Field, RecordTable, rows_text
 from gui.pages.view import ScoreView, add_choice, offer
 from gui.session import Session
 from gui.tables.figures import words_field
@@ -62,7 +62,7 @@ class ThresholdView(ScoreView):
 
         self.curves = self.chart("Decision threshold")
         self.curves.clicked.connect(self._clicked)
-        self.outcomes = Grid("At this threshold")
+        self.outcomes = RecordTable("At this threshold")
         side = QWidget()
         side.setFixedWidth(280)
         column = QVBoxLayout(side)

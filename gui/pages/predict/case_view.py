@@ -10,9 +10,9 @@ from engine.base.progress import Progress
 from engine.base.wording import listing, percent
 from engine.data.schema import Column
 from engine.drawing.colours import class_colours
-from engine.export.case import Outcome, asked_columns, predict_case, row_as_typed
 from engine.model.ensemble import Ensemble, Predictor
 from engine.model.tree import Tree
+from engine.predict.case import Outcome, asked_columns, predict_case, row_as_typed
 from gui.canvas.explorer import Explorer
 from gui.canvas.tree_view import TreeView
 from gui.kit import ElidedLabel, having, plain_label, plain_tooltip, set_role

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QStackedLayout, QVBoxLay
 
 from engine.base.progress import Progress
 from engine.base.specs import specs_of
-from engine.export.predictions import Scored, score_own_table, score_table
 from engine.export.scored_file import SCORED_TYPES, save_scored
 from engine.model.ensemble import Predictor
+from engine.predict.predictions import Scored, score_own_table, score_table
 from engine.reading.files import FILE_SUFFIXES, read_for_schema
 from engine.reading.options import ReadOptions
 from gui.kit import Placeholder, SpecForm, ask_open_path, ask_save_path, having, plain_label, plain_tooltip, set_role

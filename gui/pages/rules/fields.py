@@ -6,7 +6,7 @@ from engine.base.views import Floats
 from engine.base.wording import percent, rounded_number
 from engine.drawing.tree.colouring import Colouring
 from engine.evaluate.metrics import ratio
-from engine.export.rules import RuleWriter, prediction_text
+from engine.model.rules import RuleWriter, prediction_text
 from engine.model.tree import Tree
 from engine.project.nodes import UnseenCounts
 from gui.kit.grid import Field, number_field, rows_text

@@ -11,15 +11,15 @@ from engine.base.wording import count
 from engine.drawing.tree.colouring import Colouring
 from engine.drawing.tree.finding import find_leaves
 from engine.drawing.tree.folding import subtree
-from engine.export.rules import class_rules, joined
 from engine.model.ensemble import Ensemble
+from engine.model.rules import class_rules, joined
 from engine.model.tree import Tree
 from engine.project.nodes import UnseenCounts, unseen_counts
 from gui.actions import Command
 from gui.canvas.theme import window_theme
 from gui.kit import ElidedLabel, Placeholder, having, plain_label, plain_tooltip
 from gui.kit.editors import Choice
-from gui.kit.grid import Field, Grid, pasteable
+from gui.kit.grid import Field, RecordTable, pasteable
 from gui.pages.page import Page
 from gui.pages.rules.fields import rule_fields
 from gui.session import Session
@@ -27,7 +27,7 @@ from gui.session import Session
 _JOB = "rules"
 
 
-class _RuleGrid(Grid):
+class _RuleGrid(RecordTable):
     """Its rules wrap. Only the rows in view are measured, so that 30,000 rules open at once."""
 
     def __init__(self, session: Session) -> None:

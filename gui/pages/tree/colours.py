@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QColorDialog, QMenu, QSizePolicy, QWidget
 from engine.base.wording import listing
 from engine.drawing.colours import class_colours
 from engine.drawing.marks import Placement, raster
-from engine.drawing.tree import furniture
+from engine.drawing.tree import title_and_legend
 from engine.drawing.tree.colouring import Colouring
 from gui.canvas.tiles import image_of
 from gui.canvas.tree_view import PIXELS_PER_POINT
@@ -25,13 +25,13 @@ class Legend(QWidget):
         super().__init__(accessibleName="Legend")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._colouring: Colouring | None = None
-        self._block = furniture.Block()
+        self._block = title_and_legend.Block()
 
     def show_colouring(self, colouring: Colouring) -> None:
         self._colouring = colouring
         classes = colouring.tree.schema.classes
         self.setAccessibleDescription(listing(classes, most=50) if colouring.by_class else colouring.ramp_labels[0])
-        self.setToolTip(plain_tooltip(furniture.card_key(colouring)))
+        self.setToolTip(plain_tooltip(title_and_legend.card_key(colouring)))
         self._arrange()
 
     def sizeHint(self) -> QSize:
@@ -50,7 +50,7 @@ class Legend(QWidget):
 
     def _arrange(self) -> None:
         if self._colouring:
-            self._block = furniture.legend(self._colouring, self.width() / PIXELS_PER_POINT, _MOST_ROWS)
+            self._block = title_and_legend.legend(self._colouring, self.width() / PIXELS_PER_POINT, _MOST_ROWS)
             self.updateGeometry()
             self.update()
 

@@ -12,7 +12,7 @@ from engine.base.wording import percent, rounded_number
 from engine.drawing.distribution import Distribution
 from engine.model.questions import Question
 from gui.kit import plain_label, plain_tooltip
-from gui.kit.grid import Field, Grid, number_field, rows_text
+from gui.kit.grid import Field, RecordTable, number_field, rows_text
 
 _MOST_LISTED_BRANCHES = 30
 
@@ -24,7 +24,7 @@ class GroupEditor(QWidget):
         super().__init__()
         self._branch_of: dict[int, int] = {}
         """By level code. Branches count from 1."""
-        self.grid = Grid("Categories and their branches", sortable=True, several=True)
+        self.grid = RecordTable("Categories and their branches", sortable=True, several=True)
         self.grid.row_opened.connect(self._move_on)
         self.grid.installEventFilter(self)
         self._menu = QMenu(self)

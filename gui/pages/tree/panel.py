@@ -19,7 +19,7 @@ from engine.project.nodes import NodeRows, UnseenCounts, unseen_counts
 from engine.project.run import Run
 from gui.canvas.figure_view import FigureView
 from gui.kit import having, plain_label, plain_tooltip, set_role
-from gui.kit.grid import Grid
+from gui.kit.grid import RecordTable
 from gui.pages.tree import tables
 from gui.pages.tree.steering import Steering
 from gui.session import Session
@@ -49,12 +49,12 @@ class NodePanel(QScrollArea):
         set_role(self.rows_button, "link")
         self.rule = plain_label(wrap=True, selectable=True)
         self.note = plain_label(role="warning", wrap=True, selectable=True)
-        self.counts = Grid("Rows of each class")
-        self.counts.setSelectionMode(Grid.SelectionMode.NoSelection)
+        self.counts = RecordTable("Rows of each class")
+        self.counts.setSelectionMode(RecordTable.SelectionMode.NoSelection)
         self.reason = plain_label(role="muted", wrap=True)
         self.chart = FigureView("The split", session.jobs)
         self.chart.setFixedHeight(150)
-        self.candidates = Grid("The best split of each column")
+        self.candidates = RecordTable("The best split of each column")
         self.candidates.row_chosen.connect(self._show_candidate)
         self.candidates.row_opened.connect(self._split)
         self.footnote = plain_label(role="small", wrap=True)

@@ -11,7 +11,7 @@ from engine.base.views import Floats, Indices
 from engine.base.wording import count, percent, rounded_number
 from engine.evaluate.pruning_curve import PruningCurve
 from engine.evaluate.verdict import ROWS_TESTED
-from engine.model.sizes import Sizes
+from engine.model.pruning_path import PruningPath
 from engine.model.tree import Tree
 from engine.project import revising, scoring
 from engine.project.run import Run
@@ -64,7 +64,7 @@ class SizeBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._sizes: Sizes | None = None
+        self._sizes: PruningPath | None = None
         self._stops: Indices = np.zeros(1, int)
         """The step at each of the slider's places."""
         self._scores: Floats | None = None
@@ -153,7 +153,7 @@ class SizeBar(QWidget):
         self.slider.setAccessibleDescription(text)
 
 
-def _stops_of(sizes: Sizes, step: int) -> Indices:
+def _stops_of(sizes: PruningPath, step: int) -> Indices:
     """Every small size, and ever fewer of the large ones, so that the readable sizes get most of the slider."""
     early = np.arange(min(len(sizes), _EVERY_STEP_UP_TO))
     later = np.geomspace(len(early), len(sizes), _MOST_LATER_STOPS).round().astype(int) - 1

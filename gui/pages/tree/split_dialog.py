@@ -18,7 +18,7 @@ from engine.project.run import Run
 from engine.reading.thresholds import parse_thresholds, thresholds_text
 from gui.canvas.figure_view import FigureView
 from gui.kit import ElidedLabel, having, plain_label, plain_tooltip, set_role
-from gui.kit.grid import Grid
+from gui.kit.grid import RecordTable
 from gui.pages.tree import tables
 from gui.pages.tree.groups import GroupEditor
 from gui.session import Session
@@ -45,7 +45,7 @@ class SplitDialog(QDialog):
         self._column = -1
         self._outcome: Tree | None = None
         self._accept_when_ready = False
-        self.columns = Grid("Column to split on")
+        self.columns = RecordTable("Column to split on")
         self.columns.row_chosen.connect(self._take_column)
         self.columns.row_opened.connect(self.accept)
         self.footnote = plain_label(role="small", wrap=True)
@@ -57,8 +57,8 @@ class SplitDialog(QDialog):
         self.thresholds.textEdited.connect(self._try_typed)
         self.groups = GroupEditor()
         self.groups.edited.connect(self._try_groups)
-        self.branches = Grid("The branches")
-        self.branches.setSelectionMode(Grid.SelectionMode.NoSelection)
+        self.branches = RecordTable("The branches")
+        self.branches.setSelectionMode(RecordTable.SelectionMode.NoSelection)
         self.remark = plain_label("Trying every column…", "muted", wrap=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.split_button = buttons.addButton("Split", QDialogButtonBox.ButtonRole.AcceptRole)

@@ -6,7 +6,7 @@ import pytest
 import engine
 from engine.base.progress import Progress
 from engine.evaluate.members import study as studying
-from engine.evaluate.members.hearing import hear, trial_of_row
+from engine.evaluate.members.row_votes import fold_of_row, votes_on
 from engine.project import revising, scoring
 from tests.evaluate.cases import scored, signal_table
 from tests.learning import mixed_table
@@ -15,8 +15,8 @@ HOLDOUT = {"validation": "holdout"}
 
 
 def studied(run):
-    trials = scoring.examination(run, Progress()).trials
-    return studying.study_members(run.model, run.validation, trials, Progress())
+    folds = scoring.fairest_test(run, Progress()).folds
+    return studying.study_members(run.model, run.validation, folds, Progress())
 
 
 @pytest.fixture(scope="module")
@@ -28,8 +28,8 @@ def held_out():
 
 
 def test_members_scores_and_disagreement_are_what_counting_gives(held_out):
-    study, opinions, truth = held_out
-    votes = opinions.argmax(axis=2)
+    study, member_outputs, truth = held_out
+    votes = member_outputs.argmax(axis=2)
     np.testing.assert_allclose(study.member_scores, (votes == truth).mean(axis=1))
     np.testing.assert_allclose(np.nan_to_num(study.pairs), (votes[:, None] != votes).mean(axis=2), atol=1e-12)
     disputes = np.mean([first != second for first, second in combinations(votes, 2)], axis=0)
@@ -38,19 +38,19 @@ def test_members_scores_and_disagreement_are_what_counting_gives(held_out):
 
 
 def test_a_higher_quorum_decides_fewer_rows(held_out):
-    study, opinions, truth = held_out
+    study, member_outputs, truth = held_out
     assert list(study.by_quorum) == [4, 5, 6, 7]
-    for quorum, standing in study.by_quorum.items():
-        decisions = engine.combine(opinions, "majority", quorum)
-        assert standing.coverage == pytest.approx(np.mean(decisions >= 0))
-        assert standing.score_when_decided == pytest.approx(np.mean((decisions == truth)[decisions >= 0]))
+    for quorum, rule_score in study.by_quorum.items():
+        decisions = engine.combine(member_outputs, "majority", quorum)
+        assert rule_score.coverage == pytest.approx(np.mean(decisions >= 0))
+        assert rule_score.score_when_decided == pytest.approx(np.mean((decisions == truth)[decisions >= 0]))
     assert study.by_quorum[7].coverage < study.by_quorum[4].coverage
 
 
 @pytest.mark.parametrize("rule", ["sum", "majority", "plurality", "median", "max"])
 def test_the_growth_curve_combines_the_first_members(held_out, rule):
-    study, opinions, truth = held_out
-    expected = [np.mean(engine.combine(opinions[:size], rule) == truth) for size in range(1, 8)]
+    study, member_outputs, truth = held_out
+    expected = [np.mean(engine.combine(member_outputs[:size], rule) == truth) for size in range(1, 8)]
     np.testing.assert_allclose(study.growth[rule], expected)
 
 
@@ -74,26 +74,26 @@ def test_the_study_tells_the_same_story_as_the_verdict(method, testing, n_classe
     study = studied(run)
     for rule in run.model.rules or [""]:
         validation = revising.with_rule(run, rule).validation if rule else run.validation
-        assert study.standing(rule, None).score == pytest.approx(validation.score)
+        assert study.rule_score(rule, None).score == pytest.approx(validation.score)
         assert study.growth[rule][-1] == pytest.approx(validation.score)
-        hearing = hear(trial_of_row(study.trials, validation.rows[5]), None)
-        assert {it.rule: it.decision for it in hearing.rulings}[rule] == pytest.approx(validation.decisions[5])
+        row_votes = votes_on(fold_of_row(study.folds, validation.rows[5]), None)
+        assert {it.rule: it.decision for it in row_votes.rule_decisions}[rule] == pytest.approx(validation.decisions[5])
     if method == "boosting":
-        np.testing.assert_allclose(hearing.opinions[-1], validation.outputs[5])
+        np.testing.assert_allclose(row_votes.member_outputs[-1], validation.outputs[5])
 
 
 def test_out_of_bag_a_member_is_judged_only_on_rows_that_it_did_not_draw():
     frame = signal_table(400).assign(y=np.random.default_rng(0).choice(["a", "b"], 400))
     study = studied(scored(frame, "forest", {"validation": "out_of_bag"}, n_trees=12))
     assert study.member_scores.mean() == pytest.approx(0.5, abs=0.05)
-    assert len(hear(trial_of_row(study.trials, study.tested.rows[0]), None).members) < 12
+    assert len(votes_on(fold_of_row(study.folds, study.tested.rows[0]), None).members) < 12
 
 
 def test_a_large_table_is_sampled_from_the_first_folds_and_says_so(monkeypatch):
     monkeypatch.setattr(studying, "MOST_ROWS", 70)
     run = scored(signal_table(300), "forest", n_trees=3)
     study = studied(run)
-    assert (len(study.trials), len(study.tested.rows)) == (2, 70)
+    assert (len(study.folds), len(study.tested.rows)) == (2, 70)
     assert "on a sample of 70 of the unseen rows" in study.summary(run.model)
 
 

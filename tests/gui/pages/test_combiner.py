@@ -4,7 +4,7 @@ from matplotlib.text import Text
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from engine.drawing.combiner.hearing import member_order
+from engine.drawing.combiner.row_votes import member_order
 from engine.evaluate.validation import ValidationPlan
 from engine.learn import training
 from engine.project.run import detached
@@ -62,14 +62,14 @@ def test_switching_the_rule_and_the_quorum_redraws_without_training(driver, comb
 
 def test_a_click_on_a_member_shows_the_rows_path_and_leads_to_the_tree_tab(driver, combiner):
     row = combiner(signal_table(200, 3), n_trees=20).studies.one_row
-    member = row.hearing.members[member_order(row.hearing)[15]]
+    member = row.row_votes.members[member_order(row.row_votes)[15]]
     tree = driver.session.run.model.members[member]
     click_at(driver, row.heat_map, 15, 1)
     assert row.peek.isVisible()
     assert row.peek.explorer.tree is tree
     driver.click(row.open_button)
     assert (driver.workspace.tabs.currentWidget().title, driver.session.shown_tree) == ("Tree", tree)
-    assert tree.prediction[driver.session.lit_path[-1]] == row.hearing.decisions[member]
+    assert tree.prediction[driver.session.lit_path[-1]] == row.row_votes.decisions[member]
 
 
 def test_rows_are_numbered_as_in_the_table_and_those_without_a_target_are_stepped_over(driver, combiner):
@@ -80,7 +80,7 @@ def test_rows_are_numbered_as_in_the_table_and_those_without_a_target_are_steppe
     QTest.keyClick(row.number, Qt.Key.Key_Up)
     driver.settle()
     assert f'Row 14: y is "{frame["y"][13]}"' in texts(row.heat_map)
-    assert row.hearing.matrix[0, 0] == pytest.approx(frame.iloc[13, 0])
+    assert row.row_votes.matrix[0, 0] == pytest.approx(frame.iloc[13, 0])
     QTest.keyClick(row.number, Qt.Key.Key_Down)
     assert row.number.value() == 10
     row.disputed.selectRow(2)
@@ -92,7 +92,7 @@ def test_the_charts_of_all_rows_lead_to_rules_and_members(driver, combiner):
     studies = combiner(signal_table(200, 3), n_trees=5).studies
     rules, study = shown(driver, studies.rules), studies.study
     assert study.score_text(study.member_scores.max()) in texts(rules.scores)
-    click_at(driver, rules.scores, study.standings["median"].score, 4)
+    click_at(driver, rules.scores, study.rule_scores["median"].score, 4)
     assert driver.session.run.model.rule == "median"
     click_at(driver, rules.detail, study.by_quorum[5].coverage, study.by_quorum[5].score_when_decided)
     assert driver.session.run.model.quorum == 5
@@ -138,5 +138,5 @@ def test_nothing_of_an_ensemble_stays_once_it_is_gone(driver, combiner):
     assert "no longer holds" in page.studies.notice.text()
     driver.grow()
     driver.page("Combiner")
-    assert (page.summary.text(), page.rule.isVisible(), page.studies.one_row.hearing) == ("", False, None)
+    assert (page.summary.text(), page.rule.isVisible(), page.studies.one_row.row_votes) == ("", False, None)
     assert page.studies.notice.text().startswith("An ensemble is")

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
 
 from engine.data.schema import Kind
-from engine.reading.roles import Role
+from engine.prepare.roles import Role
 from gui.pages.data.filter_dialog import FilterDialog
 from gui.pages.data.import_dialog import ImportDialog
 from tests.reading.helpers import workbook

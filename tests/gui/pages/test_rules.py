@@ -2,7 +2,7 @@ import pandas as pd
 
 from engine.drawing.colours import LIGHT
 from engine.drawing.tree.colouring import Colouring
-from engine.export.rules import leaf_rules
+from engine.model.rules import leaf_rules
 from gui.pages.rules.fields import rule_fields
 from tests.learning import grown
 

@@ -113,7 +113,7 @@ def test_the_slider_resizes_without_training_and_is_one_step_to_undo(driver, ses
     for step in range(3):
         slider.setValue(step)
         driver.settle()
-        assert page.view.scene.layout.deck.tree.n_leaves == before.sizes.n_leaves[step]
+        assert page.view.scene.layout.card_cache.tree.n_leaves == before.sizes.n_leaves[step]
         scores.append(session.run.validation.score)
         assert f"{scores[-1]:.1%}" in page.size_bar.label.text()
     assert scores[0] == pytest.approx(152 / 344)
@@ -131,7 +131,7 @@ def test_the_last_of_many_quick_changes_is_shown_and_stale_cards_do_not_respond(
     QTest.mouseClick(page.view, LEFT, pos=deepest)
     assert session.node == 0
     driver.settle()
-    assert page.view.scene.layout.deck.tree is session.run.model
+    assert page.view.scene.layout.card_cache.tree is session.run.model
     assert page.explorer.shown == {0, 1, 2}
 
 

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from engine.export.rules import leaf_rules
 from engine.model.conditions import describe_path
+from engine.model.rules import leaf_rules
 
 
 def rules_of(tree):

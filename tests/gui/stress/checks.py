@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QApplication
 from engine.base.progress import Progress
 from engine.data.dataset import Dataset
 from engine.data.encoding import encode_column
+from engine.prepare.plan import planned_column
 from engine.project.run import Run
 from engine.project.scoring import headline, score_run
-from engine.reading.plan import planned_column
 from engine.reading.table import Table
 
 
@@ -57,8 +57,8 @@ def check_shortcuts_are_unambiguous(window):
 
 def check_nothing_piles_up(before, after):
     """From two `census`es. Forms keep the fields of the last model, so the widgets have some room."""
-    for kind, room in {"Table": 0, "Dataset": 0, "Run": 0, "widgets": 80}.items():
-        assert after[kind] <= before[kind] + room, f"{kind}: {before[kind]} were alive, and now {after[kind]} are"
+    for kind, viewport in {"Table": 0, "Dataset": 0, "Run": 0, "widgets": 80}.items():
+        assert after[kind] <= before[kind] + viewport, f"{kind}: {before[kind]} were alive, and now {after[kind]} are"
 
 
 def census():

@@ -40,6 +40,9 @@ def test_for_a_number_it_is_as_good_as_scikit_learns():
 
 
 def test_a_weighted_median():
-    opinions, schema = np.array([[5.0, 1.0], [1.0, 2.0], [3.0, 9.0]])[:, :, None], Schema((), Column("y", Kind.NUMBER))
-    assert Combiner("median", np.array([4.0, 1, 2])).answers(opinions, schema, None).decisions.tolist() == [5, 1]
-    assert Combiner("median", np.ones(3)).answers(opinions, schema, None).decisions.tolist() == [3, 2]
+    member_outputs, schema = (
+        np.array([[5.0, 1.0], [1.0, 2.0], [3.0, 9.0]])[:, :, None],
+        Schema((), Column("y", Kind.NUMBER)),
+    )
+    assert Combiner("median", np.array([4.0, 1, 2])).answers(member_outputs, schema, None).decisions.tolist() == [5, 1]
+    assert Combiner("median", np.ones(3)).answers(member_outputs, schema, None).decisions.tolist() == [3, 2]

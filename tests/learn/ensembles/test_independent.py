@@ -22,7 +22,7 @@ def test_the_bags_on_record_are_those_that_the_members_learned_from():
     data, settings = prepared(frame, method="bagging", n_trees=11)
     packed = bags.in_bag(data, settings, training.sample_for(data, settings), Progress())
     in_bag = np.unpackbits(packed, axis=1, count=11).T.astype(bool)
-    knows_by_heart = np.isclose(training.fit(data, settings).model.opinions(data.matrix())[:, :, 0], data.target)
+    knows_by_heart = np.isclose(training.fit(data, settings).model.member_outputs(data.matrix())[:, :, 0], data.target)
     np.testing.assert_array_equal(in_bag, knows_by_heart)
     assert in_bag.mean() == pytest.approx(1 - 1 / np.e, abs=0.02)
 

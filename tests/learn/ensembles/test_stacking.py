@@ -13,20 +13,20 @@ QUICK = {"method": "stacking", "members": ["id3", "c45"], "n_trees": 4}
 def test_the_logistic_stacker_finds_the_weights_that_a_general_optimiser_does():
     random = np.random.default_rng(0)
     labels, weights = random.integers(3, size=400), random.uniform(50, 150, 400)
-    opinions = random.dirichlet(np.ones(3), (2, 400)) + np.multiply.outer([0.3, 0.05], np.eye(3)[labels])
+    member_outputs = random.dirichlet(np.ones(3), (2, 400)) + np.multiply.outer([0.3, 0.05], np.eye(3)[labels])
 
     def loss(parameters):
-        scores = np.tensordot(parameters[:2], opinions, 1) + parameters[2:]
+        scores = np.tensordot(parameters[:2], member_outputs, 1) + parameters[2:]
         return -np.average(log_softmax(scores, axis=1)[np.arange(400), labels], weights=weights)
 
-    slopes, _ = fit_logistic(opinions, labels, weights, 0.0, Progress())
+    slopes, _ = fit_logistic(member_outputs, labels, weights, 0.0, Progress())
     assert slopes == pytest.approx(minimize(loss, np.zeros(5)).x[:2], abs=0.01)
 
 
 def test_the_linear_stacker_recovers_a_known_mix_at_any_scale():
-    opinions = np.random.default_rng(0).normal(size=(3, 5000, 1)) * 1e120
-    numbers = 0.7 * opinions[0, :, 0] + 0.3 * opinions[1, :, 0] + 2e120
-    slopes, start = fit_linear(opinions, numbers, np.ones(5000), 1.0)
+    member_outputs = np.random.default_rng(0).normal(size=(3, 5000, 1)) * 1e120
+    numbers = 0.7 * member_outputs[0, :, 0] + 0.3 * member_outputs[1, :, 0] + 2e120
+    slopes, start = fit_linear(member_outputs, numbers, np.ones(5000), 1.0)
     assert [*slopes, start[0] / 1e120] == pytest.approx([0.7, 0.3, 0, 2], abs=0.01)
 
 

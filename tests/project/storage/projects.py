@@ -11,11 +11,11 @@ import pandas as pd
 
 from engine.base.progress import Progress
 from engine.evaluate.validation import ValidationPlan
+from engine.prepare.plan import suggest_plan
+from engine.prepare.roles import Role
 from engine.project.document import Document
 from engine.project.growing import grow_run
 from engine.project.scoring import score_run
-from engine.reading.plan import suggest_plan
-from engine.reading.roles import Role
 from engine.reading.table import Table
 from tests.random_trees import AWKWARD
 

@@ -12,11 +12,11 @@ from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
 from engine.export.english import tree_english
 from engine.model.tree import Tree
+from engine.prepare.plan import prepare
 from engine.project import revising
 from engine.project.recipe import Recipe
 from engine.project.scoring import headline
 from engine.project.storage import archive, load_project, save_project
-from engine.reading.plan import prepare
 from tests.project.storage.projects import assert_same, grown, pack, project_of, unpack
 
 ROUNDS = int(os.environ.get("COPPICE_DAMAGE_ROUNDS", 60))

@@ -11,6 +11,9 @@ from engine.data.schema import Kind
 from engine.edit import steering
 from engine.evaluate.validation import ValidationPlan
 from engine.learn.methods import METHOD_TITLES, resolve
+from engine.prepare.filters import RowFilter
+from engine.prepare.plan import Plan, suggest_plan
+from engine.prepare.roles import ColumnPlan, Role
 from engine.project import revising
 from engine.project.comparing import comparable
 from engine.project.document import Document
@@ -18,10 +21,7 @@ from engine.project.run import Run
 from engine.project.scoring import headline, score_run
 from engine.project.storage import load_project, save_project
 from engine.reading.files import read_pasted, read_table
-from engine.reading.filters import RowFilter
 from engine.reading.options import ReadOptions
-from engine.reading.plan import Plan, suggest_plan
-from engine.reading.roles import ColumnPlan, Role
 from engine.reading.table import Table
 from resources import FORMAT_SAMPLES
 from tests.project.storage.projects import assert_same, grown, mixed_table, plan_for, project_of, unpack

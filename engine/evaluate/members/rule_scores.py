@@ -10,7 +10,7 @@ from engine.evaluate.metrics import share_interval
 from engine.evaluate.validation import Validation
 
 
-class Standing(NamedTuple):
+class RuleScore(NamedTuple):
     score: float
     """Accuracy, in which a rejected row is not right; or RMSE."""
     interval: tuple[float, float]
@@ -21,13 +21,13 @@ class Standing(NamedTuple):
         return self.score / self.coverage if self.coverage else math.nan
 
 
-def standing_of(validation: Validation) -> Standing:
-    return Standing(validation.score, validation.interval, validation.coverage)
+def rule_score_of(validation: Validation) -> RuleScore:
+    return RuleScore(validation.score, validation.interval, validation.coverage)
 
 
-def quorum_standings(validation: Validation, quorums: Iterable[int]) -> dict[int, Standing]:
+def quorum_scores(validation: Validation, quorums: Iterable[int]) -> dict[int, RuleScore]:
     """The majority rule at each quorum."""
-    standings = {}
+    rule_scores = {}
     if (tally := validation.tally) is not None and validation.classifies:
         most, is_right = tally["votes"].max(axis=1), tally["votes"].argmax(axis=1) == validation.truth
         for quorum in quorums:
@@ -35,5 +35,5 @@ def quorum_standings(validation: Validation, quorums: Iterable[int]) -> dict[int
             score, coverage = (
                 float(np.average(it, weights=validation.weights)) for it in (decided & is_right, decided)
             )
-            standings[quorum] = Standing(score, share_interval(score, validation.effective_rows), coverage)
-    return standings
+            rule_scores[quorum] = RuleScore(score, share_interval(score, validation.effective_rows), coverage)
+    return rule_scores

@@ -10,7 +10,7 @@ from engine.base.views import Flags
 from engine.base.wording import listing, quoted
 from engine.data.encoding import describe_column, encode_column
 from engine.data.schema import Column, Kind
-from engine.reading.conversion import as_kind
+from engine.prepare.conversion import as_kind
 from engine.reading.options import ReadOptions
 
 

@@ -16,11 +16,11 @@ from engine.base.views import Flags
 from engine.base.wording import quoted, suggestion
 from engine.data.encoding import find_column, kind_of
 from engine.data.schema import Kind
-from engine.reading.conversion import as_kind
-from engine.reading.filters import RowFilter
-from engine.reading.giveaways import find_giveaways
-from engine.reading.roles import LEFT_OUT_AT_ONCE, ColumnPlan, Role, Suggestion, Topic
-from engine.reading.suggestions import guess_target, suggest_for
+from engine.prepare.conversion import as_kind
+from engine.prepare.filters import RowFilter
+from engine.prepare.giveaways import find_giveaways
+from engine.prepare.roles import LEFT_OUT_AT_ONCE, ColumnPlan, Role, Suggestion, Topic
+from engine.prepare.suggestions import guess_target, suggest_for
 from engine.reading.table import Table
 
 

@@ -6,12 +6,12 @@ import pandas as pd
 from engine.base.progress import Progress
 from engine.data.encoding import kind_of
 from engine.data.schema import Kind, label_of
+from engine.prepare.scales import natural_order
 from engine.reading.cells import cells_of
 from engine.reading.columns import read_columns
 from engine.reading.dates import DAY_ZERO
 from engine.reading.options import ReadOptions
 from engine.reading.receipt import Receipt
-from engine.reading.scales import natural_order
 
 
 def as_kind(series: pd.Series, kind: Kind, order: tuple[str, ...], options: ReadOptions) -> pd.Series:

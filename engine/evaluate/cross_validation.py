@@ -12,8 +12,8 @@ from engine.base.progress import Progress
 from engine.base.views import Floats, Indices
 from engine.data.dataset import Dataset
 from engine.data.sample import assign_folds, in_content_order
+from engine.evaluate.folds import Fold, trees_of, weights_of
 from engine.evaluate.pruning_curve import nearest_in_size
-from engine.evaluate.trials import Trial, trees_of, weights_of
 from engine.learn import single, training
 from engine.learn.methods import Settings
 from engine.learn.training import Fit
@@ -25,7 +25,7 @@ _MOST_FITS = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Fold:
+class Partition:
     data: Dataset
     """What to train on: the table itself, unless its counts were shared out."""
     train_rows: Indices
@@ -37,7 +37,7 @@ _last_assigned: WeakKeyDictionary[Dataset, tuple[tuple[int, int], Indices]] = We
 """Every view of a score asks for the folds again, and dealing a million rows takes a while."""
 
 
-def folds_of(data: Dataset, n_folds: int, settings: Settings) -> Iterator[Fold]:
+def partitions_of(data: Dataset, n_folds: int, settings: Settings) -> Iterator[Partition]:
     """They depend on the table and the seed alone, so that every method meets the same ones. None for a single row."""
     rows = np.arange(data.n_rows)
     asked, fold_of = _last_assigned.get(data, (None, rows))
@@ -45,30 +45,32 @@ def folds_of(data: Dataset, n_folds: int, settings: Settings) -> Iterator[Fold]:
         fold_of = assign_folds(data, rows, n_folds, settings.seed)
         _last_assigned[data] = (n_folds, settings.seed), fold_of
     if data.weights is not None and settings.weights_are_counts:
-        yield from _folds_of_counts(data, data.weights, fold_of, n_folds, settings.seed)
+        yield from _partitions_of_counts(data, data.weights, fold_of, n_folds, settings.seed)
     elif data.n_rows > 1:
-        for fold in range(min(n_folds, data.n_rows)):
-            tested = rows[fold_of == fold]
-            yield Fold(data, rows[fold_of != fold], tested, weights_of(data, tested))
+        for partition in range(min(n_folds, data.n_rows)):
+            tested = rows[fold_of == partition]
+            yield Partition(data, rows[fold_of != partition], tested, weights_of(data, tested))
 
 
-def _folds_of_counts(data: Dataset, counts: Floats, fold_of: Indices, n_folds: int, seed: int) -> Iterator[Fold]:
+def _partitions_of_counts(
+    data: Dataset, counts: Floats, fold_of: Indices, n_folds: int, seed: int
+) -> Iterator[Partition]:
     """A row that stands for many cases has them dealt among the folds, as if each had been a row of its own."""
     rows = np.arange(data.n_rows)
     order = in_content_order(data, rows)
     undealt = np.clip(np.ceil(counts) - 1, 0, 2.0**62).astype(np.int64)
     first_case = np.maximum(counts - undealt, 0)  # it keeps the row's stratified fold, and any fraction
     generator = np.random.default_rng(seed)
-    for fold in range(n_folds):
+    for partition in range(n_folds):
         dealt = np.empty_like(undealt)
-        dealt[order] = generator.binomial(undealt[order], 1 / (n_folds - fold))
+        dealt[order] = generator.binomial(undealt[order], 1 / (n_folds - partition))
         undealt -= dealt
-        tested = dealt + first_case * (fold_of == fold)
+        tested = dealt + first_case * (fold_of == partition)
         left = counts - tested
         trains = left > 1e-9 * counts
         if trains.any() and tested.any():
             remaining = replace(data, weights=np.where(trains, left, counts))
-            yield Fold(remaining, rows[trains], rows[tested > 0], tested[tested > 0])
+            yield Partition(remaining, rows[trains], rows[tested > 0], tested[tested > 0])
 
 
 class _Memory:
@@ -101,20 +103,25 @@ def is_remembered(name: Hashable, n_folds: int) -> bool:
     return all(_memory.get((name, place)) for place in range(n_folds))
 
 
-def fold_trials(
-    name: Hashable, data: Dataset, folds: Sequence[Fold], settings: Settings, n_leaves: int | None, progress: Progress
-) -> Iterator[Trial]:
+def grown_folds(
+    name: Hashable,
+    data: Dataset,
+    partitions: Sequence[Partition],
+    settings: Settings,
+    n_leaves: int | None,
+    progress: Progress,
+) -> Iterator[Fold]:
     """`name` stands for the table, folds and settings. With `n_leaves`, each fold's tree is cut to about that size."""
-    for place, fold in enumerate(folds):
+    for place, partition in enumerate(partitions):
         stage = progress.part(
-            place / len(folds), (place + 1) / len(folds), f"Testing on fold {place + 1} of {len(folds)}"
+            place / len(partitions), (place + 1) / len(partitions), f"Testing on fold {place + 1} of {len(partitions)}"
         )
         stage.update(0)
         fit = _memory.get((name, place))
         if fit is None:
-            fit = training.fit(fold.data, settings, fold.train_rows, stage)
+            fit = training.fit(partition.data, settings, partition.train_rows, stage)
             _memory.put((name, place), fit)
-        yield Trial(_as_asked(fit, settings, n_leaves), data, fold.test_rows, fold.test_weights)
+        yield Fold(_as_asked(fit, settings, n_leaves), data, partition.test_rows, partition.test_weights)
 
 
 def _as_asked(fit: Fit, settings: Settings, n_leaves: int | None) -> Predictor:

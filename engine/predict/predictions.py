@@ -14,12 +14,12 @@ from engine.base.views import Floats, Ints
 from engine.base.wording import count, listing, percent, quoted, rounded_number
 from engine.data.encoding import Header, encode_rows
 from engine.data.schema import UNSEEN, label_of
-from engine.export.names import Names, probability_titles
-from engine.export.rules import RuleWriter
 from engine.model.combine import REJECTED, Answers
 from engine.model.ensemble import Predictor
+from engine.model.rules import RuleWriter
 from engine.model.tree import Tree
-from engine.reading.plan import Plan, prepare
+from engine.predict.names import Names, probability_titles
+from engine.prepare.plan import Plan, prepare
 from engine.reading.receipt import examples
 from engine.reading.table import Table
 

@@ -1,4 +1,4 @@
-"""A trial is a model together with rows to test it on. Whatever the model learned, it learned without them."""
+"""A fold is a model together with rows to test it on. Whatever the model learned, it learned without them."""
 
 from __future__ import annotations
 
@@ -79,7 +79,7 @@ def encode_separate(frame: pd.DataFrame, name: str, schema: Schema, weight: str 
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class Fold:
     model: Predictor
     table: Dataset | SeparateTable
     rows: Indices
@@ -88,9 +88,9 @@ class Trial:
     """Out of bag: for each row, a packed bit for each member that learned from it and so must not answer."""
 
     @staticmethod
-    def of(model: Predictor, table: Dataset | SeparateTable, rows: Indices | None = None) -> Trial:
+    def of(model: Predictor, table: Dataset | SeparateTable, rows: Indices | None = None) -> Fold:
         rows = np.arange(table.n_rows) if rows is None else rows
-        return Trial(model, table, rows, weights_of(table, rows))
+        return Fold(model, table, rows, weights_of(table, rows))
 
     @property
     def truth(self) -> Floats:
@@ -99,17 +99,17 @@ class Trial:
     def matrix(self) -> Floats:
         return self.table.matrix(self.rows)
 
-    def take(self, places: Indices | slice) -> Trial:
+    def take(self, places: Indices | slice) -> Fold:
         in_bag = None if self.in_bag is None else self.in_bag[places]
         return replace(self, rows=self.rows[places], weights=self.weights[places], in_bag=in_bag)
 
-    def pieces(self) -> list[Trial]:
+    def pieces(self) -> list[Fold]:
         """Runs of its rows, each small enough to leave memory free and Cancel quick."""
         schema = self.model.schema
         step = max(_CELLS_AT_ONCE // max(len(schema.columns), schema.n_outputs), 256)
         return [self.take(slice(start, start + step)) for start in range(0, len(self.rows), step)]
 
-    def at_most(self, n_rows: int) -> Trial:
+    def at_most(self, n_rows: int) -> Fold:
         """With a fixed random sample of the rows, if there are more."""
         if len(self.rows) <= n_rows:
             return self

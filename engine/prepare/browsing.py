@@ -11,9 +11,9 @@ from engine.base.views import Indices
 from engine.base.wording import count, rounded_number
 from engine.data.encoding import kind_of
 from engine.data.schema import Kind
+from engine.prepare.report import level_counts, summary
 from engine.reading.cells import cells_of
 from engine.reading.receipt import examples
-from engine.reading.report import level_counts, summary
 
 _MOST_LISTED = 2000
 

@@ -10,14 +10,14 @@ import numpy as np
 
 from engine.base.views import Floats, Indices
 from engine.base.wording import percent, rounded_number
+from engine.evaluate.folds import Fold
 from engine.evaluate.members.sums import OWN_COMBINER, member_decisions
-from engine.evaluate.trials import Trial
 from engine.model.combine import REJECTED, VOTING_RULES, Tally
 from engine.model.ensemble import Ensemble
 from engine.model.tree import TIE
 
 
-class Ruling(NamedTuple):
+class RuleDecision(NamedTuple):
     rule: str
     title: str
     decision: float
@@ -27,7 +27,7 @@ class Ruling(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Hearing:
+class RowVotes:
     model: Ensemble
     """In cross-validation, the model of the row's fold."""
     matrix: Floats
@@ -35,10 +35,10 @@ class Hearing:
     truth: float
     members: Indices
     """Those that answered: out of bag, not all. For gradient boosting, the first tree of each round."""
-    opinions: Floats
+    member_outputs: Floats
     """`members` by outputs. For gradient boosting, the model's outputs after each round."""
     decisions: Floats
-    rulings: tuple[Ruling, ...]
+    rule_decisions: tuple[RuleDecision, ...]
 
     @property
     def truth_text(self) -> str:
@@ -49,38 +49,38 @@ class Hearing:
         return tree.lineage(int(tree.ends(self.matrix)[0]))
 
 
-def trial_of_row(trials: Iterable[Trial], row: int) -> Trial | None:
-    """The first trial that tests the row, cut down to it."""
-    for trial in trials:
-        if len(places := np.flatnonzero(trial.rows == row)):
-            return trial.take(places[:1])
+def fold_of_row(folds: Iterable[Fold], row: int) -> Fold | None:
+    """The first fold that tests the row, cut down to it."""
+    for fold in folds:
+        if len(places := np.flatnonzero(fold.rows == row)):
+            return fold.take(places[:1])
     return None
 
 
-def hear(trial: Trial, quorum: int | None) -> Hearing:
-    """`trial` has one row."""
-    model, matrix = trial.model, trial.matrix()
+def votes_on(fold: Fold, quorum: int | None) -> RowVotes:
+    """`fold` has one row."""
+    model, matrix = fold.model, fold.matrix()
     assert isinstance(model, Ensemble)
-    plain, smoothed = model.both_opinions(matrix, trial.in_bag)
+    plain, smoothed = model.plain_and_smoothed(matrix, fold.in_bag)
     if model.combiner:
         outputs, (decision,) = model.combiner.answers(plain, model.schema, model.costs)
         support = f"chance {percent(outputs[0, decision])}" if model.schema.classifies else ""
-        rulings = [Ruling(OWN_COMBINER, model.rule_title, decision, answer_text(model, decision), support)]
+        rule_decisions = [RuleDecision(OWN_COMBINER, model.rule_title, decision, answer_text(model, decision), support)]
     else:
         tally = Tally.of(plain, smoothed, model.rules, model.costs)
-        rulings = [_ruling(model, tally, rule, quorum) for rule in model.rules]
+        rule_decisions = [_ruling(model, tally, rule, quorum) for rule in model.rules]
     members = np.flatnonzero(~np.isnan(plain[:, 0, 0]))[:: model.per_round]
     heard = (
         model.combiner.running_outputs(plain, model.schema) if model.combiner and model.adds_steps else plain[members]
     )
-    return Hearing(
+    return RowVotes(
         model=model,
         matrix=matrix,
-        truth=float(trial.truth[0]),
+        truth=float(fold.truth[0]),
         members=members,
-        opinions=heard[:, 0],
+        member_outputs=heard[:, 0],
         decisions=member_decisions(model, heard)[:, 0],
-        rulings=tuple(rulings),
+        rule_decisions=tuple(rule_decisions),
     )
 
 
@@ -93,7 +93,7 @@ def answer_text(model: Ensemble, answer: float) -> str:
     return classes[int(answer)] if answer < len(classes) else "(new value)"
 
 
-def _ruling(model: Ensemble, tally: Tally, rule: str, quorum: int | None) -> Ruling:
+def _ruling(model: Ensemble, tally: Tally, rule: str, quorum: int | None) -> RuleDecision:
     outputs, (decision,) = tally.answers(rule, quorum, model.schema.classifies)
     if not model.schema.classifies:
         support = ""
@@ -104,4 +104,4 @@ def _ruling(model: Ensemble, tally: Tally, rule: str, quorum: int | None) -> Rul
         support = f"needs {tally.votes_needed(quorum)[0]:,} votes"
     else:
         support = f"{tally['votes'].max():,.0f} of {tally.voters[0]:,} votes"
-    return Ruling(rule, model.rules[rule], decision, answer_text(model, decision), support)
+    return RuleDecision(rule, model.rules[rule], decision, answer_text(model, decision), support)

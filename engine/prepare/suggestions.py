@@ -9,10 +9,10 @@ import pandas as pd
 from engine.base.wording import percent, quoted
 from engine.data.encoding import kind_of
 from engine.data.schema import Kind, label_of
+from engine.prepare.roles import ColumnPlan, Role, Suggestion, Topic
+from engine.prepare.scales import known_order
 from engine.reading.calendar_words import plain_word
 from engine.reading.receipt import excerpt
-from engine.reading.roles import ColumnPlan, Role, Suggestion, Topic
-from engine.reading.scales import known_order
 
 _SAMPLE_ROWS = 50_000
 _KEY_NAME = re.compile(

@@ -10,7 +10,7 @@ from engine.model.tree import Tree
 
 
 @dataclass(frozen=True, eq=False)
-class Sizes:
+class PruningPath:
     """Steps run from the bare root, step 0, to the largest tree. Per-step arrays have one entry for each."""
 
     largest: Tree

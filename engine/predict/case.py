@@ -13,13 +13,13 @@ from engine.base.views import Floats
 from engine.base.wording import count, listing, percent, rounded_number
 from engine.data.encoding import Header, encode_rows
 from engine.data.schema import Column, Kind, label_of
-from engine.export.names import source_of
-from engine.export.predictions import score_table
 from engine.model.combine import REJECTED
 from engine.model.conditions import branch_condition, describe, question_condition
 from engine.model.ensemble import Predictor
 from engine.model.questions import Question
 from engine.model.tree import TIE, Tree
+from engine.predict.names import source_of
+from engine.predict.predictions import score_table
 from engine.reading.files import read_case
 from engine.reading.table import Table
 

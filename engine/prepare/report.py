@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 from engine.base.wording import count, exact_number
 from engine.data.encoding import kind_of
 from engine.data.schema import Kind, label_of
-from engine.reading.plan import Plan
+from engine.prepare.plan import Plan
+from engine.prepare.roles import LEFT_OUT_AT_ONCE
 from engine.reading.receipt import examples
-from engine.reading.roles import LEFT_OUT_AT_ONCE
 from engine.reading.table import Table
 
 

@@ -11,7 +11,7 @@ from engine.base.views import Flags, Indices, Longs
 from engine.base.wording import count
 from engine.reading.cells import Cells, Grid, as_flags, trimmed
 from engine.reading.footer import find_footer, find_other_table
-from engine.reading.header import Header, column_names, find_header
+from engine.reading.header import HeaderRows, column_names, find_header
 from engine.reading.options import ReadOptions
 from engine.reading.receipt import Receipt, examples, row_list
 from engine.reading.shapes import Rows
@@ -48,13 +48,13 @@ def _under_header(
         top = Rows.of(grid, filled[:n_sampled])
         header = _with_expected(find_header(top, grid.merges), top, expected)
     elif chosen == 0:
-        top, header = Rows.of(grid, filled[:1]), Header(0, 0, [""] * len(grid.columns))
+        top, header = Rows.of(grid, filled[:1]), HeaderRows(0, 0, [""] * len(grid.columns))
     else:
         place = int(np.searchsorted(grid.numbers_of(filled), chosen))
         if place == len(filled) or grid.numbers_of(filled)[place] != chosen:
             raise CoppiceError(f"row {chosen:,} is empty, so it can't be the header")
         top = Rows.of(grid, filled[: place + 1])
-        header = Header(place, place + 1, list(top.texts[place]), (place,))
+        header = HeaderRows(place, place + 1, list(top.texts[place]), (place,))
     numbers = grid.numbers_of(top.places)
     naming = numbers[list(header.naming)]
     receipt.decided["header_row"] = int(naming[-1]) if header.naming else 0
@@ -69,13 +69,13 @@ def _under_header(
     return header.names, filled[header.end :]
 
 
-def _with_expected(found: Header, top: Rows, expected: Collection[str]) -> Header:
+def _with_expected(found: HeaderRows, top: Rows, expected: Collection[str]) -> HeaderRows:
     wanted = {name.casefold() for name in expected}
     if not wanted:
         return found
     hits = [len(wanted.intersection(map(str.casefold, names))) for names in (found.names, *top.texts[:60])]
     row = int(np.argmax(hits)) - 1
-    return found if row < 0 else Header(row, row + 1, list(top.texts[row]), (row,))
+    return found if row < 0 else HeaderRows(row, row + 1, list(top.texts[row]), (row,))
 
 
 def _say_left_out(grid: Grid, rows: Indices, why: str, notes: list[str]) -> None:

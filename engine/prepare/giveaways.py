@@ -11,7 +11,7 @@ from engine.base.wording import quoted
 from engine.data.dataset import classifies
 from engine.data.encoding import kind_of
 from engine.data.schema import Kind
-from engine.reading.roles import Suggestion, Topic
+from engine.prepare.roles import Suggestion, Topic
 
 _SAMPLE_ROWS = 5000
 _LEAST_ROWS = 12
