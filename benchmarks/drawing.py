@@ -24,6 +24,7 @@ from engine.model.tree import Tree
 from engine.prepare.plan import suggest_plan
 from engine.project import growing, scoring
 from engine.project.document import Document
+from engine.project.recipe import Recipe
 from engine.reading.table import Table
 from gui.app import Application
 from gui.canvas.tree_view import TreeView
@@ -82,7 +83,7 @@ def main() -> int:
     table = Table(frame)
     plan = suggest_plan(table, "outcome", progress)
     unpruned = {"pruning": "none", "min_leaf": 1, "min_split": 2}
-    run = growing.grow_run(table, plan, "cart", unpruned, ValidationPlan(validation="none"), progress)
+    run = growing.grow_run(table, plan, Recipe.of("cart", unpruned, ValidationPlan(validation="none")), progress)
     run = scoring.score_run(run, progress)
     assert isinstance(run.model, Tree)
     n_nodes = run.model.n_nodes

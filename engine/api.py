@@ -18,15 +18,14 @@ from engine.base.views import Floats
 from engine.base.wording import count, quoted
 from engine.data.dataset import Dataset
 from engine.data.encoding import encode_rows, find_column
-from engine.learn import methods, single, training
+from engine.learn import methods
 from engine.model.combine import combine
 from engine.model.describing import size_text
 from engine.model.ensemble import Ensemble, Predictor
 from engine.model.tree import Tree
-from engine.project import growing, storage
+from engine.project import growing, sources, storage
 from engine.project.document import Document
-from engine.project.frames import table_and_plan
-from engine.project.recipe import FROM_THE_PLAN
+from engine.project.frames import storable, table_and_plan
 from engine.project.run import Run
 from engine.reading import files
 from engine.reading.table import Table
@@ -44,20 +43,10 @@ def read_table(path: FilePath, sheet: str | int | None = None) -> Table:
 def train(frame: pd.DataFrame, target: str, method: str = "cart", **settings: Any) -> Model:
     """Grow a tree or an ensemble on every column that is not in `ignore`. Kinds of column come from the dtypes."""
     _require_frame(frame)
-    data = methods.encode_for(frame, target, methods.with_defaults(method, settings))
-    resolved = methods.resolve(method, settings, data.schema.classifies)
-    fit = training.fit(data, resolved)
-    chosen = {name: methods.SPECS[name].check(it) for name, it in settings.items() if name not in FROM_THE_PLAN}
-    run = Run(
-        title=growing.title_of(resolved),
-        settings=resolved,
-        chosen=chosen,
-        model=fit.model,
-        sizes=fit.sizes,
-        remarks=fit.remarks,
-    )
-    labels = _labels_in(frame, data) if data.schema.classifies else None
-    return Model(fit.model, labels, partial(_project_of, run, frame.copy(deep=False), labels))
+    table, plan = table_and_plan(frame, target, settings.get("weight"))
+    run = growing.fit_run(table, *sources.as_typed(table, plan, method, settings), Progress())
+    labels = _labels_in(table.frame, run.required_data) if run.model.schema.classifies else None
+    return Model(run.model, labels, partial(_project_of, run, table, labels))
 
 
 def load(path: FilePath) -> Model:
@@ -202,9 +191,8 @@ def _labels_in(frame: pd.DataFrame, data: Dataset) -> pd.Series:
     return frame.iloc[a_row_of_each, place].reset_index(drop=True)
 
 
-def _project_of(run: Run, frame: pd.DataFrame, labels: pd.Series | None) -> Document:
-    table, plan = table_and_plan(frame, run.model.schema.target.name, run.settings)
-    sizes = run.sizes or (single.sizes_of(run.model) if isinstance(run.model, Tree) else None)
-    run = replace(run, plan=plan, sizes=sizes, step=sizes.chosen if sizes else 0)
+def _project_of(run: Run, table: Table, labels: pd.Series | None) -> Document:
+    assert run.plan is not None
+    table, plan = storable(table, run.plan)
     named = {} if labels is None else {run.id: labels}
-    return Document(table, plan, labels=named).adding(growing.attached(run, table, Progress()))
+    return Document(table, plan, labels=named).adding(growing.with_sizes(replace(run, plan=plan)))

@@ -86,7 +86,7 @@ class Projects(QObject):
         def regrow() -> None:
             session.inform(f"Read {path.name} again.")
             if run and session.run and session.run.data is None:
-                session.set_recipe(Recipe.of_run(run))
+                session.set_recipe(run.recipe)
                 session.grow()
 
         session.read_again(lambda progress: read_table(path, options=table.options, progress=progress), regrow)

@@ -117,16 +117,16 @@ def read_formats(folder: Path) -> str:
 
 
 def train_methods(folder: Path) -> str:
-    from engine.learn.methods import METHOD_TITLES
+    from engine.learn.methods import METHODS
 
     frame, path = engine.read_table(_SAMPLE.path).frame, folder / "model.coppice"
-    for method in METHOD_TITLES:
+    for method in METHODS:
         model = engine.train(frame, _SAMPLE.target, method, n_trees=10)
         predicted = model.predict(frame)
         _expect((predicted == frame[_SAMPLE.target]).mean() > _LEAST_ACCURACY, f"{method} learned too little")
         model.save(path)
         _expect(engine.load(path).predict(frame).equals(predicted), f"{method} changed when it was saved")
-    return f"trains, saves and loads {' '.join(METHOD_TITLES)}"
+    return f"trains, saves and loads {' '.join(METHODS)}"
 
 
 def write_exports(folder: Path) -> str:

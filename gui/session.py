@@ -112,7 +112,7 @@ class Session(QObject):
     def select_run(self, run: Run) -> None:
         self._change(lambda: self.history.amend(replace(self.document, current=run.id)))
         has_same_target = self.plan is None or self.plan.target == run.model.schema.target.name
-        self.set_recipe(Recipe.of_run(run).without(() if has_same_target else ABOUT_THE_TARGET))
+        self.set_recipe(run.recipe.without(() if has_same_target else ABOUT_THE_TARGET))
 
     def set_plan(self, plan: Plan, title: str) -> None:
         self.apply(title, replace(self.document, plan=plan))
@@ -161,7 +161,7 @@ class Session(QObject):
 
         def swap() -> None:
             self.history = History(document)
-            self.recipe = Recipe.of_run(document.run) if document.run else Recipe()
+            self.recipe = document.run.recipe if document.run else Recipe()
             self.node, self.member, self.lit_path = 0, None, ()
             self.replaced.emit()
 
@@ -219,8 +219,7 @@ class Session(QObject):
             return
 
         def work(progress: Progress) -> Run:
-            chosen = recipe.in_effect(sources.classifies(table, plan, recipe), plan.weight)
-            return growing.grow_run(table, plan, recipe.method, chosen, recipe.validation, progress)
+            return growing.grow_run(table, plan, recipe, progress)
 
         def done(run: Run) -> None:
             self.add_run(run)

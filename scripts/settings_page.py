@@ -5,7 +5,8 @@ from typing import Any
 
 from engine.base.specs import Spec, specs_of
 from engine.evaluate.validation import ValidationPlan
-from engine.learn.methods import METHOD_TITLES, SPECS, with_defaults
+from engine.learn.methods import METHODS, SPECS, with_defaults
+from engine.prepare.roles import ROLE_SPECS
 from engine.project.setting_groups import setting_groups
 from scripts.run import ROOT
 
@@ -19,6 +20,9 @@ The window shows only the settings that have an effect, given the others.
 A method is a set of defaults, listed [at the end](#what-each-method-changes). Any of them can be overridden. A default
 that does not suit the target or your other choices gives way: CART on a number uses `variance`, for example.
 """
+_ROLES = """\
+In the window, these are the [roles of the columns](reading.md#roles-and-suggestions) in the Data tab.
+"""
 _TESTING = """\
 These are for the window and the command line, which score the model. `--set test_file=PATH` names a test file.
 """
@@ -27,8 +31,9 @@ These are for the window and the command line, which score the model. `--set tes
 def page() -> str:
     sections = [_INTRODUCTION]
     sections += [f"## {title}\n\n{_table(specs)}" for title, specs in setting_groups().items()]
+    sections.append(f"## Roles\n\n{_ROLES}\n{_table(ROLE_SPECS.values())}")
     sections.append(f"## Testing\n\n{_TESTING}\n{_table(specs_of(ValidationPlan).values())}")
-    changes = "".join(f"| {title} | `{method}` | {_changes(method)} |\n" for method, title in METHOD_TITLES.items())
+    changes = "".join(f"| {method.title} | `{name}` | {_changes(name)} |\n" for name, method in METHODS.items())
     sections.append(f"## What each method changes\n\n| Method | Name | Defaults |\n|---|---|---|\n{changes}")
     return "\n".join([*sections, "This page is written by `python -m scripts.settings_page`.\n"])
 

@@ -3,16 +3,20 @@
 import numpy as np
 import pandas as pd
 
+from engine.data.dataset import encode_table
 from engine.data.encoding import encode_rows
+from engine.data.sample import sample_for
 from engine.edit.steering import Workbench
 from engine.learn import methods, training
 from engine.model.conditions import branch_condition
+from engine.prepare.roles import ROLE_SPECS
 
 UNPRUNED = {"pruning": "none", "max_depth": None, "min_leaf": 1, "min_split": 2}
 
 
 def prepared(frame, target="y", method="cart", **chosen):
-    data = methods.encode_for(frame, target, methods.with_defaults(method, chosen))
+    roles = {name: spec.check(chosen.pop(name)) for name, spec in ROLE_SPECS.items() if name in chosen}
+    data = encode_table(frame, target, task=chosen.get("task", "auto"), threads=chosen.get("threads"), **roles)
     return data, methods.resolve(method, chosen, data.schema.classifies)
 
 
@@ -26,7 +30,7 @@ def grown(frame, target="y", method="cart", **chosen):
 
 def workbench(frame, target="y", method="cart", **chosen):
     data, settings = prepared(frame, target, method, **chosen)
-    return Workbench(data, settings, training.sample_for(data, settings))
+    return Workbench(data, settings, sample_for(data))
 
 
 def root_candidates(frame, target="y", method="cart", **chosen):

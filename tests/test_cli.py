@@ -48,7 +48,7 @@ def test_train_saves_draws_and_reports_one_and_the_same_model(coppice):
     assert status == 0 and facts["n_leaves"] == model.n_leaves and facts["settings"]["max_depth"] == 2
     assert facts["baseline"] == pytest.approx(152 / 344) and facts["accuracy"] == project.run.validation.score > 0.9
     assert {"island", "year"} == set(sample("penguins")) - {"species", *facts["predictors"]}
-    assert project.plan.column("year").role == "ignored" and project.run.validation_plan.folds == 3
+    assert project.plan.column("year").role == "ignored" and project.run.recipe.validation.folds == 3
     assert model.root.column in Path("m.svg").read_text()
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from engine.base.errors import CoppiceError
 from engine.base.wording import listing, quoted
 
-SpecKind = Literal["choice", "choices", "integer", "number", "flag", "column", "columns", "costs"]
+SpecKind = Literal["choice", "choices", "integer", "number", "flag", "class", "column", "columns", "costs"]
 Costs = tuple[tuple[str, str, float], ...]
 """(true class, predicted class, cost) for each mistake that does not cost 1."""
 
@@ -77,6 +77,7 @@ class Spec:
             "choice": listing(list(self.options), "or"),
             "choices": f"a list out of {listing(list(self.options))}",
             "flag": "true or false",
+            "class": "one of the target's classes",
             "column": "a column's name",
             "columns": "a list of column names",
             "costs": 'costs of 0 or more by true and predicted class, such as {"bad": {"good": 5}}',
@@ -94,6 +95,9 @@ class Spec:
         if self.kind == "choice":
             _require(value in self.options)
             return value
+        if self.kind == "class":
+            _require(isinstance(value, str | Real | np.bool_))
+            return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
         if self.kind == "column":
             _require(isinstance(value, str | int))
             return str(value)

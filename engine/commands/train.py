@@ -4,6 +4,7 @@ import argparse
 import json
 import math
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from engine.learn import methods
 from engine.model.describing import size_text
 from engine.model.tree import Tree
 from engine.prepare.plan import suggest_plan
+from engine.prepare.roles import ROLE_SPECS
 from engine.project import growing, scoring, sources
 from engine.project.document import Document
 from engine.project.exporting import export_run
@@ -28,6 +30,7 @@ from engine.project.run import Run
 from engine.project.storage import SUFFIX, save_project
 from engine.reading.files import read_table
 
+_SPECS = methods.SPECS | ROLE_SPECS
 _TESTING = specs_of(ValidationPlan)
 _MOST_LEAVES_PRINTED = 40
 
@@ -35,9 +38,9 @@ _MOST_LEAVES_PRINTED = 40
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help="a table")
     parser.add_argument("--target", metavar="COLUMN", required=True, help="the column to explain")
-    known = listing(list(methods.METHOD_TITLES), "or")
+    known = listing(list(methods.METHODS), "or")
     parser.add_argument("--method", metavar="M", default="cart", type=str.lower, help=f"{known}; by default cart")
-    names = ", ".join([*methods.SPECS, *_TESTING, "test_file"])
+    names = ", ".join([*_SPECS, *_TESTING, "test_file"])
     parser.add_argument("--set", metavar="NAME=VALUE", action="append", default=[], help=f"a setting: {names}")
     parser.add_argument("--save", metavar="PROJECT", type=Path, help="write a .coppice project")
     parser.add_argument("--image", metavar="PICTURE", type=Path, help="draw the tree as .png, .svg or .pdf")
@@ -47,12 +50,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     chosen, testing = _settings(arguments.set)
-    asked = methods.with_defaults(arguments.method, chosen)
+    asked = methods.method_named(arguments.method)
     _check_output(arguments.save, "--save", (SUFFIX,))
     _check_output(arguments.image, "--image", PICTURE_SUFFIXES)
     table = read_table(arguments.file, options=reading_options(arguments))
-    plan, chosen = sources.with_roles_of(table, suggest_plan(table, arguments.target), chosen)
-    grown = scoring.score_run(growing.grow_run(table, plan, arguments.method, chosen, testing, Progress()), Progress())
+    plan, recipe = sources.as_typed(table, suggest_plan(table, arguments.target), arguments.method, chosen, testing)
+    grown = scoring.score_run(growing.grow_run(table, plan, recipe, Progress()), Progress())
     notes = list(dict.fromkeys([*table.doubts, *plan.remarks, *grown.remarks]))
     if arguments.save:
         save_project(Document(table, plan).adding(grown), arguments.save)
@@ -77,11 +80,11 @@ def _settings(assignments: list[str]) -> tuple[dict[str, Any], ValidationPlan]:
             testing |= {"validation": "test_file", "test_file": str(Path(text).absolute())}
         elif name in _TESTING:
             testing[name] = _TESTING[name].parse(text)
-        elif name in methods.SPECS:
-            value = methods.SPECS[name].parse(text)
-            chosen[name] = (*chosen.get(name, ()), *value) if methods.SPECS[name].kind == "columns" else value
+        elif name in _SPECS:
+            value = _SPECS[name].parse(text)
+            chosen[name] = (*chosen.get(name, ()), *value) if _SPECS[name].kind == "columns" else value
         else:
-            raise CoppiceError(f"There is no setting {quoted(name)}.{suggestion(name, [*methods.SPECS, *_TESTING])}")
+            raise CoppiceError(f"There is no setting {quoted(name)}.{suggestion(name, [*_SPECS, *_TESTING])}")
     return chosen, ValidationPlan(**testing)
 
 
@@ -109,7 +112,7 @@ def _summary(run: Run, notes: list[str]) -> str:
 
 
 def _facts(run: Run, notes: list[str]) -> dict[str, Any]:
-    assert run.validation is not None and run.train_rows is not None
+    assert run.validation is not None and run.train_rows is not None and run.plan is not None
     model, schema, validation = run.model, run.model.schema, run.validation
     return {
         "method": run.settings.method,
@@ -125,9 +128,11 @@ def _facts(run: Run, notes: list[str]) -> dict[str, Any]:
         "interval": [end if math.isfinite(end) else None for end in validation.interval],
         "baseline": validation.baseline_score,
         "coverage": validation.coverage,
+        "group": run.plan.group,
         "verdict": scoring.headline(run),
         "notes": notes,
         "settings": {
             name: getattr(run.settings, name) for name, it in methods.SPECS.items() if it.applies(run.settings)
-        },
+        }
+        | asdict(run.plan.role_settings),
     }

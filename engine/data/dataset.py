@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,8 +17,9 @@ from engine.base.ragged import starts_of
 from engine.base.views import Flags, Floats, Indices, Ints, Longs, ReadShorts
 from engine.base.wording import quoted, suggestion
 from engine.data.encoding import Header, date_part_columns, describe_column, encode_column, kind_of
+from engine.data.groups import Digests, copies_among, joined_groups
 from engine.data.ranking_kernel import rank_in_order
-from engine.data.schema import Column, Kind, Schema
+from engine.data.schema import UNSEEN, Column, Kind, Schema
 
 MOST_CLASSES = 1000
 
@@ -38,6 +39,10 @@ class Dataset:
     weights: Floats | None
     table_rows: Longs
     """Each row's position in the frame that it came from."""
+    weights_are_counts: bool = False
+    group_codes: Ints | None = None
+    """Equal for rows with the same value in the group column, and -1 where that is blank."""
+    group_copies: bool = False
 
     @property
     def n_rows(self) -> int:
@@ -92,11 +97,46 @@ class Dataset:
     @cached_property
     def content_order(self) -> Ints:
         """The rows in an order set by what they hold. Drawing from it makes sampling blind to the table's sorting."""
-        digest = np.unique(self.target, return_inverse=True)[1].astype(np.uint64)
-        weights = [] if self.weights is None else [np.unique(self.weights, return_inverse=True)[1]]
-        for ranks in [*self.ranks, *weights]:
-            digest = (digest ^ (digest >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15) + ranks.astype(np.uint64)
-        return np.argsort(digest, kind="stable").astype(np.int32)
+        return np.argsort(self._digests[-1], kind="stable").astype(np.int32)
+
+    @cached_property
+    def copies(self) -> Ints | None:
+        """A number for each row that its copies share. None if no rows were copied, or they need not stay together."""
+        if not self.group_copies or self.weights_are_counts:
+            return None
+        digests = self._digests[0]
+        order = self.content_order
+        if len(self._digests) > 1:
+            order = order[np.argsort(digests[order], kind="stable")]
+        return copies_among([*self.ranks, self._target_ranks], digests, order)
+
+    @cached_property
+    def groups(self) -> Ints | None:
+        """A number for each row, shared by those that stay on one side of every test. None if rows are independent."""
+        if self.group_codes is None:
+            return self.copies
+        alone = self.group_codes.max() + 1 + np.arange(self.n_rows, dtype=np.int32)
+        named = np.where(self.group_codes < 0, alone, self.group_codes)
+        return named if self.copies is None else joined_groups(named, self.copies)
+
+    @cached_property
+    def _target_ranks(self) -> Ints:
+        return (
+            self.labels if self.schema.classifies else np.unique(self.target, return_inverse=True)[1].astype(np.int32)
+        )
+
+    @cached_property
+    def _digests(self) -> list[Digests]:
+        """Of the predictors and the target; then, if there are any, with the weights and the groups too."""
+
+        def folded(digest: Digests, columns: Iterable[np.ndarray]) -> Digests:
+            for ranks in columns:
+                digest = (digest ^ (digest >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15) + ranks.astype(np.uint64)
+            return digest
+
+        content = folded(self._target_ranks.astype(np.uint64), self.ranks)
+        more = [np.unique(it, return_inverse=True)[1] for it in (self.weights, self.group_codes) if it is not None]
+        return [content, folded(content, more)] if more else [content]
 
 
 def encode_table(
@@ -106,23 +146,30 @@ def encode_table(
     task: str = "auto",
     ignore: Collection[str] = (),
     weight: str | None = None,
+    weights_are_counts: bool = False,
     date_parts: Collection[str] = (),
+    group: str | None = None,
+    group_copies: bool = False,
+    schema: Schema | None = None,
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Dataset:
-    """Kinds come from the dtypes. Rows with no target, or with a weight that is 0 or missing, are left out."""
-    frame = frame.set_axis([str(name) for name in frame.columns], axis="columns")
-    if frame.columns.has_duplicates:
-        raise CoppiceError(f"Two columns are named {quoted(frame.columns[frame.columns.duplicated()][0])}.")
+    """Encode and rank the rows that have a target and a weight above 0.
+
+    The columns are those of `schema`. Without one, they are all that have no other role, with kinds from the dtypes.
+    """
+    frame = with_text_names(frame)
     header = Header(frame.columns)
     target = _name_in(frame, header, str(target))
-    weight = None if weight is None else _name_in(frame, header, weight)
-    if weight == target:
-        raise CoppiceError(f"{quoted(target)} can't be both the target and the weight.")
-    left_out = {target, weight, *(_name_in(frame, header, name) for name in ignore)}
+    weight, group = (None if name is None else _name_in(frame, header, name) for name in (weight, group))
+    if target in (weight, group):
+        raise CoppiceError(
+            f"{quoted(target)} can't be both the target and the {'weight' if target == weight else 'group'}."
+        )
+    left_out = {target, weight, group, *(_name_in(frame, header, name) for name in ignore)}
     dated = {_name_in(frame, header, name) for name in date_parts}
 
-    target_kind = _target_kind(target, frame[target], task)
+    target_kind = schema.target.kind if schema else _target_kind(target, frame[target], task)
     has_target = np.isfinite(encode_column(describe_column(target, frame[target], target_kind), frame[target]))
     weights = None if weight is None else _read_weights(weight, frame[weight])
     usable = has_target if weights is None else has_target & (weights > 0)
@@ -131,39 +178,66 @@ def encode_table(
         raise CoppiceError(f"No row has {cause}, so there is nothing to learn from.")
     if not usable.all():
         frame = frame[usable]
-    target_column = describe_column(target, frame[target], target_kind)
-    if len(target_column.levels) > MOST_CLASSES:
+
+    schema = schema or _schema_of(frame, describe_column(target, frame[target], target_kind), left_out, dated)
+    columns = schema.columns
+    require_memory(12 * len(columns) * len(frame), "Use fewer rows or columns.")
+    ranks = np.empty((len(columns), len(frame)), np.int32)
+    sources = [frame[_name_in(frame, header, column.source.name)] for column in columns]
+
+    def rank(index: int) -> Floats:
+        return _rank_column(columns[index], _as_listed(columns[index], sources[index]), ranks[index])
+
+    stage = (progress or Progress()).part(0, 1, "Sorting the columns")
+    values = map_threads(rank, range(len(columns)), threads if len(frame) > 20_000 else 1, stage)
+    value_starts = starts_of(np.array([len(distinct) for distinct in values]))
+    return Dataset(
+        schema,
+        ranks,
+        _joined(values),
+        value_starts,
+        np.array(_as_listed(schema.target, frame[target])),
+        None if weights is None else weights[usable],
+        np.flatnonzero(usable),
+        weights_are_counts and weights is not None,
+        None if group is None else _group_codes(frame[group]),
+        group_copies,
+    )
+
+
+def with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
+    frame = frame.set_axis([str(name) for name in frame.columns], axis="columns")
+    if frame.columns.has_duplicates:
+        raise CoppiceError(f"Two columns are named {quoted(frame.columns[frame.columns.duplicated()][0])}.")
+    return frame
+
+
+def _schema_of(frame: pd.DataFrame, target: Column, left_out: Collection[str | None], dated: Collection[str]) -> Schema:
+    if len(target.levels) > MOST_CLASSES:
         raise CoppiceError(
-            f"{quoted(target)} has {len(target_column.levels):,} different values, and a tree can tell at most "
+            f"{quoted(target.name)} has {len(target.levels):,} different values, and a tree can tell at most "
             f"{MOST_CLASSES:,} classes apart. Choose a column with fewer, or a number."
         )
-
     columns = []
     for name in frame.columns:
         if name not in left_out:
             columns.append(describe_column(name, frame[name]))
             columns += date_part_columns(name) if name in dated else []
     if not columns:
-        raise CoppiceError(f"There is no column left to explain {quoted(target)} with.")
-    require_memory(12 * len(columns) * len(frame), "Use fewer rows or columns.")
-    ranks = np.empty((len(columns), len(frame)), np.int32)
-    sources = [frame[column.table_name] for column in columns]
+        raise CoppiceError(f"There is no column left to explain {quoted(target.name)} with.")
+    return Schema(tuple(columns), target)
 
-    def rank(index: int) -> Floats:
-        return _rank_column(columns[index], encode_column(columns[index], sources[index]), ranks[index])
 
-    stage = (progress or Progress()).part(0, 1, "Sorting the columns")
-    values = map_threads(rank, range(len(columns)), threads if len(frame) > 20_000 else 1, stage)
-    value_starts = starts_of(np.array([len(distinct) for distinct in values]))
-    return Dataset(
-        Schema(tuple(columns), target_column),
-        ranks,
-        _joined(values),
-        value_starts,
-        np.array(encode_column(target_column, frame[target])),
-        None if weights is None else weights[usable],
-        np.flatnonzero(usable),
-    )
+def _as_listed(column: Column, series: pd.Series) -> Floats:
+    encoded = encode_column(column, series)
+    if column.has_levels and (encoded == UNSEEN).any():
+        raise CoppiceError(f"{quoted(column.name)} holds a value that the model does not list.")
+    return encoded
+
+
+def _group_codes(series: pd.Series) -> Ints:
+    codes = encode_column(describe_column(str(series.name), series), series)
+    return np.where(np.isnan(codes), -1, np.unique(codes, return_inverse=True)[1]).astype(np.int32)
 
 
 def classifies(series: pd.Series, task: str = "auto") -> bool:

@@ -11,12 +11,8 @@ from pandas.api import types
 from engine.base.errors import CoppiceError
 from engine.base.views import Floats
 from engine.base.wording import listing, quoted
+from engine.data.derivation import FUNCTIONS, Derivation
 from engine.data.schema import EPOCH, UNSEEN, Column, Kind, Level, label_of
-
-DATE_PARTS = {
-    "month": ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"),
-    "weekday": ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"),
-}
 
 
 def kind_of(series: pd.Series) -> Kind:
@@ -49,13 +45,16 @@ def describe_column(name: str, series: pd.Series, kind: Kind | None = None) -> C
 
 
 def date_part_columns(name: str) -> list[Column]:
-    return [Column(f"{name} ({part})", Kind.CATEGORY, levels, part, name) for part, levels in DATE_PARTS.items()]
+    return [
+        Column(f"{name} ({part})", Kind.CATEGORY, it.levels, Derivation(part, name)) for part, it in FUNCTIONS.items()
+    ]
 
 
 def encode_column(column: Column, series: pd.Series) -> Floats:
-    if column.date_part:
-        dates = _as_dates(column, series).dt
-        return (dates.month - 1 if column.date_part == "month" else dates.day_of_week).to_numpy(float, na_value=np.nan)
+    if column.derivation:
+        return (
+            FUNCTIONS[column.derivation.function].evaluate(_as_dates(column, series)).to_numpy(float, na_value=np.nan)
+        )
     if column.has_levels:
         codes, values = _factorize(series)
         code_of = {"": np.nan, **{label: float(code) for code, label in enumerate(column.labels)}}
@@ -96,8 +95,8 @@ def encode_rows(
 ) -> Floats:
     """Rows by columns. The frame must hold the `needed` ones; `helpful` ones are read if there; the rest stay NaN."""
     header = Header(frame.columns)
-    places = {index: header.find(columns[index].table_name) for index in sorted({*needed, *helpful})}
-    absent = dict.fromkeys(quoted(columns[index].table_name) for index in needed if places[index] is None)
+    places = {index: header.find(columns[index].source.name) for index in sorted({*needed, *helpful})}
+    absent = dict.fromkeys(quoted(columns[index].source.name) for index in needed if places[index] is None)
     if absent:
         raise CoppiceError(f"The model needs {listing(list(absent), most=8)}, which the table does not have.")
     matrix = np.full((len(frame), len(columns)), np.nan)
@@ -133,6 +132,6 @@ def _converted(column: Column, original: pd.Series, converted: pd.Series) -> pd.
     if len(lost):
         expected = "numbers" if column.kind is Kind.NUMBER else "dates"
         raise CoppiceError(
-            f"Column {quoted(column.table_name)} should hold {expected}, but has {quoted(lost.iloc[0])}."
+            f"Column {quoted(column.source.name)} should hold {expected}, but has {quoted(lost.iloc[0])}."
         )
     return converted

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from engine.base.views import Flags, Floats, Indices, Ints
 from engine.data.dataset import Dataset
@@ -35,6 +36,26 @@ class Sample:
         return Sample(self.rows, self.sizes * times, self.weights * times).take(times > 0)
 
 
+def sample_for(data: Dataset, rows: Indices | None = None) -> Sample:
+    """`rows`, or all of them, with their weights, which add up to the number of rows that they stand for."""
+    plain = Sample.of(np.arange(data.n_rows) if rows is None else rows)
+    if data.weights is None:
+        return plain
+    weights = data.weights[plain.rows]
+    sizes = weights if data.weights_are_counts else plain.sizes
+    weights = weights if data.weights_are_counts else weights / weights.max()
+    # Summed in rising order, so that the order of the rows does not change the last digit.
+    return Sample(plain.rows, sizes, np.maximum(weights * (np.sort(sizes).sum() / np.sort(weights).sum()), 1e-100))
+
+
+def class_totals(data: Dataset, sample: Sample) -> Floats:
+    """The weight of each class."""
+    rising = slice(None) if data.weights is None else np.argsort(sample.weights)
+    return np.asarray(
+        np.bincount(data.labels[sample.rows[rising]], sample.weights[rising], data.schema.n_outputs), float
+    )
+
+
 def in_content_order(data: Dataset, rows: Indices) -> Indices:
     """Places in `rows`, in an order that does not depend on how the table was sorted."""
     place_of = np.full(data.n_rows, -1, np.int32)
@@ -49,17 +70,48 @@ def deal(data: Dataset, rows: Indices, seed: int) -> Indices:
     return places[np.argsort(data.labels[rows[places]], kind="stable")]
 
 
+def units_of(data: Dataset, rows: Indices) -> Indices | None:
+    """For each of `rows`, the number of its group among theirs, from 0 and whatever the table's sorting.
+
+    None if each row is on its own, or if all are one group, which can't be parted in any other way.
+    """
+    if data.groups is None:
+        return None
+    order, units = in_content_order(data, rows), np.empty(len(rows), np.int64)
+    units[order], distinct = pd.factorize(data.groups[rows[order]])
+    return units if 1 < len(distinct) < len(rows) else None
+
+
+def count_units(data: Dataset, rows: Indices) -> int:
+    """How many parts `rows` can be cut into."""
+    units = units_of(data, rows)
+    return len(rows) if units is None else int(units.max()) + 1
+
+
 def assign_folds(data: Dataset, rows: Indices, n_folds: int, seed: int) -> Ints:
-    """A stratified fold number for each of `rows`."""
-    folds = np.empty(len(rows), np.int32)
-    folds[deal(data, rows, seed)] = np.arange(len(rows)) % n_folds
-    return folds
+    """A stratified fold number for each of `rows`. A group's rows share one."""
+    return (_turns(data, rows, seed) % n_folds).astype(np.int32)
 
 
 def hold_out(data: Dataset, rows: Indices, share: float, seed: int) -> Flags:
-    """Marks a stratified `share` of `rows`; given two rows or more, at least one and never all."""
-    wanted = min(max(round(len(rows) * share), 1), len(rows) - 1)
-    held = np.zeros(len(rows), bool)
-    picks = ((np.arange(wanted) + 0.5) * len(rows) / max(wanted, 1)).astype(int)
-    held[deal(data, rows, seed)[picks]] = True
-    return held
+    """Marks a stratified `share` of `rows`, in whole groups; given two rows or more, at least one and never all."""
+    turns = _turns(data, rows, seed)
+    n_units = int(turns.max(initial=-1)) + 1
+    wanted = min(max(round(n_units * share), 1), n_units - 1)
+    held = np.zeros(n_units, bool)
+    held[((np.arange(wanted) + 0.5) * n_units / max(wanted, 1)).astype(int)] = True
+    return held[turns]
+
+
+def _turns(data: Dataset, rows: Indices, seed: int) -> Indices:
+    """When each row is dealt. Groups are dealt whole, by their mean class and then by their size."""
+    units = units_of(data, rows)
+    if units is None:
+        dealt = deal(data, rows, seed)
+    else:
+        sizes = np.bincount(units)
+        mean_class = np.bincount(units, data.labels[rows]) / sizes
+        dealt = np.lexsort((np.random.default_rng(seed).permutation(len(sizes)), sizes, mean_class.round(1)))
+    turns = np.empty(len(dealt), np.int64)
+    turns[dealt] = np.arange(len(dealt))
+    return turns if units is None else turns[units]

@@ -8,6 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from engine.base.wording import exact_number
+from engine.data.derivation import Derivation
 
 Level = str | int | float | bool
 EPOCH = datetime(1970, 1, 1)
@@ -34,18 +35,24 @@ class Column:
     name: str
     kind: Kind
     levels: tuple[Level, ...] = ()
-    date_part: str = ""
-    """ "month" or "weekday" for a column worked out from the date column `source`."""
-    source: str = ""
+    derivation: Derivation | None = None
+    """Set if the table does not hold the column itself."""
+    label: str = ""
+    """What to show in place of `name`, which is the key by which files and code know the column."""
+
+    @property
+    def title(self) -> str:
+        """The column as a reader sees it."""
+        return self.label or self.name.replace("_", " ").strip() or self.name
 
     @property
     def has_levels(self) -> bool:
         return self.kind in (Kind.CATEGORY, Kind.ORDERED)
 
     @property
-    def table_name(self) -> str:
-        """The name of the table's column that holds the values."""
-        return self.source or self.name
+    def source(self) -> Column:
+        """The column as the table holds it."""
+        return Column(self.derivation.source, Kind.DATE) if self.derivation else self
 
     @cached_property
     def labels(self) -> tuple[str, ...]:

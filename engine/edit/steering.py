@@ -16,7 +16,7 @@ from engine.data.sample import Sample
 from engine.learn.assembly import Assembly, level_below
 from engine.learn.costs import AlteredPriors
 from engine.learn.growing import Grower, columns_for
-from engine.learn.methods import Settings
+from engine.learn.settings import Settings
 from engine.learn.single import fit_with, in_stable_order
 from engine.learn.tree_settings import CRITERIA
 from engine.model.questions import SPREAD, STAY, Question, Split

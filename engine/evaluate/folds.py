@@ -51,7 +51,7 @@ class SeparateTable:
 
 def encode_separate(frame: pd.DataFrame, name: str, schema: Schema, weight: str | None) -> SeparateTable:
     """Every predictor is required, since a score with some of them blank would pass for the model's own."""
-    names = [schema.target.name, *(column.table_name for column in schema.columns)]
+    names = [schema.target.name, *(column.source.name for column in schema.columns)]
     header = Header(frame.columns)
     for wanted in names:
         if header.find(wanted) is None:

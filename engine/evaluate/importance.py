@@ -57,7 +57,7 @@ def permutation_importance(
     folds = _enough(test_plan.folds, max(most_rows, _FEWEST_ROWS))
     groups: dict[str, list[int]] = {}
     for index, column in enumerate(schema.columns):
-        groups.setdefault(column.table_name, []).append(index)
+        groups.setdefault(column.source.name, []).append(index)
     used = frozenset().union(*(fold.model.used_columns for fold in folds))
     names = tuple(name for name, columns in groups.items() if used.intersection(columns))
 

@@ -26,9 +26,7 @@ class TestPlan:
     folds: Iterable[Fold]
 
 
-def measure(
-    test_plan: TestPlan, data: Dataset, train_rows: Indices, weights_are_counts: bool, progress: Progress
-) -> Validation:
+def measure(test_plan: TestPlan, data: Dataset, train_rows: Indices, progress: Progress) -> Validation:
     """Holds one fold's model at a time. `progress` only cancels: growing the trials is what takes the time."""
     schema, quiet = data.schema, progress.silent()
     rows, truth, weights, answers, tallies, costs = [], [], [], [], [], None
@@ -54,7 +52,7 @@ def measure(
         outputs=pooled.outputs,
         decisions=pooled.decisions.astype(float),
         baseline=_baseline(data, train_rows),
-        weights_are_counts=weights_are_counts and data.weights is not None,
+        weights_are_counts=data.weights_are_counts,
         costs=costs,
         tally=Tally.joined(tallies) if tallies else None,
     )

@@ -87,6 +87,8 @@ class Validation:
     costs: Floats | None = None
     threshold: float | None = None
     """As in the Run."""
+    focus: int | None = None
+    """As in the model."""
     tally: Tally | None = None
     """What an ensemble's members said, so that a change of rule needs no training. Not kept if it is very large."""
 
@@ -187,7 +189,9 @@ class Validation:
 
     @cached_property
     def class_of_interest(self) -> int:
-        """The rarest class that occurs, which is usually the one sought. The later on a tie, as "yes" follows "no"."""
+        """The focus or, where that is all the classes, the rarest that occurs."""
+        if self.focus is not None:
+            return self.focus
         totals = self.confusion.sum(axis=1)[:-1]
         return len(totals) - 1 - int(np.where(totals > 0, totals, np.inf)[::-1].argmin())
 

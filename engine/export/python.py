@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from engine.base.wording import count
-from engine.data.encoding import DATE_PARTS
+from engine.data.derivation import FUNCTIONS
 from engine.data.schema import Column, Kind
 from engine.export.routes import Conditional, Gate, Routes, Values, last_moment
 from engine.model.tree import TIE, Tree
@@ -96,8 +96,8 @@ def _category(value):
 _CONVERTERS = {
     "number": 'return value.total_seconds() if hasattr(value, "total_seconds") else float(value)',
     "date": "return datetime.fromisoformat(str(value).strip()).replace(tzinfo=None)",
-    "month": f"return {DATE_PARTS['month']}[_date(value).month - 1]",
-    "weekday": f"return {DATE_PARTS['weekday']}[_date(value).weekday()]",
+    "month": f"return {FUNCTIONS['month'].levels}[_date(value).month - 1]",
+    "weekday": f"return {FUNCTIONS['weekday'].levels}[_date(value).weekday()]",
 }
 
 
@@ -113,7 +113,7 @@ class _Module:
 
     def source(self) -> str:
         used = {_converter(column) for column in self.routes.columns.values()}
-        used |= {"date"} if used & set(DATE_PARTS) else set()
+        used |= {"date"} if used & set(FUNCTIONS) else set()
         head = _HEAD.format(
             leaves=count(self.tree.n_leaves, "leaf", "leaves"),
             imports="from datetime import datetime\n\n" if "date" in used else "",
@@ -150,7 +150,7 @@ class _Module:
         lines = ["# For each input: its column, how to read it, and whether a row must have that column.", "INPUTS = {"]
         for index, column in self.routes.columns.items():
             needed = index in self.tree.needed_columns
-            lines.append(f"    {column.name!r}: ({column.table_name!r}, _{_converter(column)}, {needed}),")
+            lines.append(f"    {column.name!r}: ({column.source.name!r}, _{_converter(column)}, {needed}),")
         held = "the probabilities of CLASSES" if self.tree.schema.classifies else "the estimate"
         lines += ["}", "", f"# For each place: {held}. Places 1 to {self.tree.n_leaves} are the leaves."]
         if len(self.routes.outcomes) > self.tree.n_leaves:
@@ -207,7 +207,9 @@ class _Module:
 
 
 def _converter(column: Column) -> str:
-    return column.date_part or ("category" if column.has_levels else column.kind.value)
+    if column.derivation:
+        return column.derivation.function
+    return "category" if column.has_levels else column.kind.value
 
 
 def _threshold(column: Column, value: float) -> str:

@@ -50,9 +50,9 @@ class _Query:
     def _check_names(self) -> None:
         folded = Counter(name.encode().lower() for name in names_in(self.schema))
         for column in self.routes.columns.values():
-            if folded[column.table_name.encode().lower()] > 1:
+            if folded[column.source.name.encode().lower()] > 1:
                 raise CoppiceError(
-                    f"SQL can't tell {quoted(column.table_name)} from another column whose name differs only in "
+                    f"SQL can't tell {quoted(column.source.name)} from another column whose name differs only in "
                     "letter case. Rename one of them."
                 )
 
@@ -63,7 +63,7 @@ class _Query:
     def _inputs(self) -> str:
         # A qualified name, because SQLite takes an unknown quoted name for text.
         readings = [
-            f"{sql.reading(column, 'numbered.' + sql.identifier(column.table_name))} AS {self.inputs[index]}"
+            f"{sql.reading(column, 'numbered.' + sql.identifier(column.source.name))} AS {self.inputs[index]}"
             for index, column in self.routes.columns.items()
         ]
         body = f"{_select([_ROW, *readings])}\nFROM numbered"

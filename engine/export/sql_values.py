@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 from fractions import Fraction
 
-from engine.data.encoding import DATE_PARTS
+from engine.data.derivation import FUNCTIONS
 from engine.data.schema import Column, Kind, Level, label_of
 from engine.export.routes import last_moment
 
@@ -59,8 +59,8 @@ def reading(column: Column, source: str) -> str:
     written = f"CAST({source} AS TEXT)"
     if column.kind is Kind.NUMBER:
         return f"CASE WHEN LOWER(TRIM({written})) NOT IN ('', 'na', 'nan', '-nan') THEN {double(source)} END"
-    if column.kind is Kind.DATE or column.date_part:
-        read = {"": _moment, "month": _month, "weekday": _weekday}[column.date_part]
+    if column.source.kind is Kind.DATE:
+        read = _DERIVED[column.derivation.function] if column.derivation else _moment
         return f"CASE WHEN {written} LIKE '____-__-__%' THEN {read(written)} END"
     respelled = " ".join(f"WHEN {text(other)} THEN {text(label)}" for other, label in _spellings(column).items())
     return f"CASE {written} {respelled} ELSE NULLIF({written}, '') END" if respelled else f"NULLIF({written}, '')"
@@ -91,7 +91,7 @@ def _moment(written: str) -> str:
 
 
 def _month(written: str) -> str:
-    return f"SUBSTR('{''.join(DATE_PARTS['month'])}', 3 * {_field(written, 6, 2)} - 2, 3)"
+    return f"SUBSTR('{''.join(FUNCTIONS['month'].levels)}', 3 * {_field(written, 6, 2)} - 2, 3)"
 
 
 def _weekday(written: str) -> str:
@@ -100,7 +100,10 @@ def _weekday(written: str) -> str:
     year = f"({_field(written, 1, 4)} - CASE WHEN {month} < 3 THEN 1 ELSE 0 END)"
     month_offset = f"CAST(SUBSTR('621462403513', {month}, 1) AS INTEGER)"
     days = f"{_field(written, 9, 2)} + {month_offset} + 5 * ({year} % 4) + 4 * ({year} % 100) + 6 * ({year} % 400)"
-    return f"SUBSTR('{''.join(DATE_PARTS['weekday'])}', 3 * (({days}) % 7) + 1, 3)"
+    return f"SUBSTR('{''.join(FUNCTIONS['weekday'].levels)}', 3 * (({days}) % 7) + 1, 3)"
+
+
+_DERIVED = {"month": _month, "weekday": _weekday}
 
 
 def _field(written: str, start: int, length: int) -> str:

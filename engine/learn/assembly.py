@@ -7,7 +7,7 @@ import numpy as np
 from engine.base.memory import require_memory
 from engine.base.views import Floats, Ints
 from engine.data.schema import Schema
-from engine.learn.methods import Settings
+from engine.learn.settings import Settings
 from engine.model.questions import STAY, Questions
 from engine.model.tree import Tree
 from engine.splits.level import HEAVIEST, Answers, Descent, Level

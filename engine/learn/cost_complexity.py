@@ -9,10 +9,10 @@ from engine.base.parallel import map_threads, thread_count
 from engine.base.progress import Progress
 from engine.base.views import FloatGrid, Floats, Ints
 from engine.data.dataset import Dataset
-from engine.data.sample import Sample, assign_folds
+from engine.data.sample import Sample, assign_folds, count_units
 from engine.learn.growing import Grower, columns_for
 from engine.learn.losses import changes_by_split, loss_on, savings_by_split, training_risks
-from engine.learn.methods import resolve
+from engine.learn.settings import Settings
 from engine.learn.weakest_link_kernel import collapse_prices
 from engine.model.pruning_path import PruningPath
 from engine.model.tree import Tree
@@ -60,7 +60,7 @@ def at_fixed_cp(tree: Tree, cp: float) -> PruningPath:
 def cross_validated(grower: Grower, sample: Sample, grow: Grow, progress: Progress) -> PruningPath:
     data, settings = grower.columns.data, grower.settings
     by_brier = settings.prune_on == "brier"
-    n_folds = min(settings.prune_folds or (10 if len(sample) < _MANY_ROWS else 3), len(sample))
+    n_folds = min(settings.prune_folds or (10 if len(sample) < _MANY_ROWS else 3), count_units(data, sample.rows))
     folds = assign_folds(data, sample.rows, n_folds, settings.seed)
     score_weights = np.ones(len(sample)) if data.weights is None else data.weights[sample.rows]
     workers = min(thread_count(settings.threads), n_folds + 1)
@@ -97,8 +97,10 @@ def cross_validated(grower: Grower, sample: Sample, grow: Grow, progress: Progre
 def _has_a_sure_split(grower: Grower, sample: Sample, progress: Progress) -> bool:
     """On noise, some size often wins by luck. A test that allows for every split tried tells that from a signal."""
     data = grower.columns.data
-    chosen = {"branching": "binary", "min_leaf": grower.settings.min_leaf}
-    columns, root = columns_for(data, resolve("chaid", chosen), sample, progress), Level.root(data, sample)
+    tested = Settings(
+        criterion="chi_square", discretise="equal_frequency", missing="value", min_leaf=grower.settings.min_leaf
+    )
+    columns, root = columns_for(data, tested, sample, progress), Level.root(data, sample)
     surprise = Search(columns, root, grower.allowed, 1, progress).score(np.zeros(1, np.int32)).merits.max()
     return bool(surprise > np.log(len(grower.allowed) / _ALPHA))
 

@@ -1,4 +1,7 @@
-"""Costs of mistakes. A tree grows as if each class were commoner by what it costs to get it wrong."""
+"""Costs of mistakes. A tree grows as if each class were commoner by what it costs to get it wrong.
+
+These are the altered priors of Breiman, Friedman, Olshen and Stone, "Classification and Regression Trees" (1984).
+"""
 
 from __future__ import annotations
 
@@ -10,14 +13,26 @@ from engine.base.errors import CoppiceError
 from engine.base.views import Floats
 from engine.base.wording import quoted, suggestion
 from engine.data.dataset import Dataset
-from engine.data.sample import Sample
+from engine.data.sample import Sample, class_totals
 from engine.data.schema import Schema
-from engine.learn.methods import Settings
+from engine.learn.settings import Settings
 from engine.model.tree import Tree
 
 
-def cost_matrix(schema: Schema, settings: Settings) -> Floats | None:
-    """True class by predicted class."""
+def cost_matrix(schema: Schema, settings: Settings, totals: Floats) -> Floats | None:
+    """What decisions minimise, true class by predicted class. `totals` are the classes' weights.
+
+    Balancing the classes makes a mistake as much dearer as its true class is rarer, so probabilities stay true.
+    """
+    costs = stated_costs(schema, settings)
+    if not settings.balance_classes or len(schema.classes) < 2:
+        return costs
+    rarity = np.divide(totals.mean(), totals, out=np.ones(len(totals)), where=totals > 0)
+    return (1 - np.eye(len(totals)) if costs is None else costs) * rarity[:, None]
+
+
+def stated_costs(schema: Schema, settings: Settings) -> Floats | None:
+    """The user's own, true class by predicted class."""
     if not settings.costs or not schema.classifies:
         return None
     place_of = {label: place for place, label in enumerate(schema.classes)}
@@ -46,7 +61,8 @@ class AlteredPriors:
 
     @staticmethod
     def of(data: Dataset, settings: Settings, sample: Sample) -> AlteredPriors:
-        costs = cost_matrix(data.schema, settings)
+        is_plain = not (settings.costs or settings.balance_classes)
+        costs = None if is_plain else cost_matrix(data.schema, settings, class_totals(data, sample))
         if costs is None:
             return AlteredPriors(data, None, np.ones(1))
         factors = np.maximum(costs.sum(axis=1), 1e-6 * costs.max())

@@ -12,7 +12,7 @@ from engine.data.sample import Sample
 from engine.learn.assembly import Assembly, level_below
 from engine.learn.costs import AlteredPriors
 from engine.learn.growing import Grower, columns_for
-from engine.learn.methods import Settings
+from engine.learn.settings import Settings
 from engine.learn.single import in_stable_order
 from engine.model.questions import STAY, Split
 from engine.model.tree import Stop, Tree

@@ -1,46 +1,12 @@
-"""The ensemble methods, their defaults and their settings."""
+"""The settings of ensembles. A method's record says which of them it reads."""
 
 from dataclasses import dataclass
-from typing import Any
 
-from engine.base.errors import CoppiceError
 from engine.base.specs import setting
-from engine.model.combine import RULES, check_quorum, check_rule
+from engine.model.combine import RULES
 
-ENSEMBLE_TITLES = {
-    "bagging": "Bagging",
-    "subspace": "Random subspace",
-    "forest": "Random forest",
-    "adaboost": "AdaBoost",
-    "boosting": "Gradient boosting",
-    "stacking": "Stacking",
-    "committee": "Committee",
-}
-RULED = ("bagging", "subspace", "forest", "committee")
-"""The methods that combine by a rule. The others learn a combiner of their own."""
-BAGGED = ("bagging", "forest")
-"""The methods that have an out-of-bag score."""
-MIXED = ("stacking", "committee")
-"""The methods whose members come from several tree methods."""
-
-ENSEMBLE_PRESETS: dict[str, dict[str, Any]] = {
-    "bagging": {"pruning": "none"},
-    "subspace": {"pruning": "none"},
-    "forest": {"pruning": "none", "min_leaf": 1, "missing": "value", "handicap": True},
-    "adaboost": {"pruning": "none", "max_depth": 3, "missing": "value", "handicap": True, "learning_rate": 0.5},
-    "boosting": {"n_trees": 500, "min_leaf": None, "column_share": 0.7},
-    "stacking": {"n_trees": 12},
-}
-"""What each ensemble changes in its members' method."""
 COMMON_LIMITS = ("max_depth", "min_split", "min_leaf", "min_gain", "pruning")
 """The tree settings that mean the same in every tree method."""
-
-
-def reads(method: str, tree_setting: str) -> bool:
-    """Whether a method heeds a setting of single trees, or `base`."""
-    if method == "boosting":
-        return tree_setting in ("max_depth", "min_leaf")
-    return method not in MIXED or tree_setting in COMMON_LIMITS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +19,6 @@ class EnsembleSettings:
         "gradient boosting grows this many for each.",
         low=1,
         high=5000,
-        applies=lambda s: s.is_ensemble and s.method != "committee",
     )
     rule: str = setting(
         "sum",
@@ -61,7 +26,6 @@ class EnsembleSettings:
         "Rule",
         "How the members' answers become one decision. A numeric target takes sum (the mean) or median.",
         options=RULES,
-        applies=lambda s: s.method in RULED,
     )
     quorum: int | None = setting(
         None,
@@ -71,7 +35,7 @@ class EnsembleSettings:
         low=1,
         high=5000,
         none_means="More than half",
-        applies=lambda s: s.method in RULED and s.rule == "majority",
+        applies=lambda s: s.rule == "majority",
     )
     columns_per_node: int | None = setting(
         None,
@@ -81,7 +45,6 @@ class EnsembleSettings:
         "or a third of them for a numeric target.",
         low=1,
         none_means="Automatic",
-        applies=lambda s: s.method == "forest",
     )
     subspaces: str = setting(
         "random",
@@ -90,7 +53,6 @@ class EnsembleSettings:
         "Each tree gets a random subset of the columns, or its own block of neighbouring ones. There are never more "
         "blocks than columns.",
         options={"random": "Random subset", "blocks": "Disjoint block"},
-        applies=lambda s: s.method == "subspace",
     )
     column_share: float = setting(
         0.5,
@@ -99,7 +61,7 @@ class EnsembleSettings:
         "The share of the columns that each tree draws, rounded up.",
         low=0.001,
         high=1,
-        applies=lambda s: s.method == "boosting" or (s.method == "subspace" and s.subspaces == "random"),
+        applies=lambda s: s.method != "subspace" or s.subspaces == "random",
     )
     row_share: float = setting(
         0.7,
@@ -108,7 +70,6 @@ class EnsembleSettings:
         "The share of the rows that each round of gradient boosting draws.",
         low=0.05,
         high=1,
-        applies=lambda s: s.method == "boosting",
     )
     learning_rate: float = setting(
         0.1,
@@ -117,7 +78,6 @@ class EnsembleSettings:
         "How much of its correction each tree applies. Less is steadier, and needs more trees.",
         low=0.001,
         high=1,
-        applies=lambda s: s.method in ("adaboost", "boosting"),
     )
     max_leaves: int | None = setting(
         None,
@@ -127,22 +87,18 @@ class EnsembleSettings:
         low=2,
         high=1024,
         none_means="Automatic",
-        applies=lambda s: s.method == "boosting",
     )
     early_stopping: bool = setting(
         True,
         "flag",
         "Stop early",
         "Find how many trees help on training rows that are set aside, and then grow that many on all of them.",
-        applies=lambda s: s.method == "boosting",
     )
     members: tuple[str, ...] = setting(
         ("cart", "id3", "c45", "chaid"),
         "choices",
         "Members",
         "The tree methods that take part. A committee has one tree of each; stacking takes them in turn.",
-        options={"cart": "CART", "id3": "ID3", "c45": "C4.5", "chaid": "CHAID"},
-        applies=lambda s: s.method in MIXED,
     )
     stacker: str = setting(
         "logistic",
@@ -150,7 +106,6 @@ class EnsembleSettings:
         "Stacker",
         "What learns from the members' answers: a logistic regression (linear for a numeric target), or a tree.",
         options={"logistic": "Logistic", "tree": "Tree"},
-        applies=lambda s: s.method == "stacking",
     )
     stack_on: str = setting(
         "folds",
@@ -158,7 +113,6 @@ class EnsembleSettings:
         "Stacker learns from",
         "The stacker needs answers on rows that the members did not see: from five folds, or from a part set aside.",
         options={"folds": "Out-of-fold answers", "holdout": "A held-out part"},
-        applies=lambda s: s.method == "stacking",
     )
     stack_share: float = setting(
         0.3,
@@ -167,16 +121,5 @@ class EnsembleSettings:
         "The share of the training rows that only the stacker learns from.",
         low=0.05,
         high=0.9,
-        applies=lambda s: s.method == "stacking" and s.stack_on == "holdout",
+        applies=lambda s: s.stack_on == "holdout",
     )
-
-
-def check_ensemble(settings: Any) -> None:
-    """Raise a CoppiceError that explains a mix of settings that makes no sense."""
-    if settings.method in MIXED and not settings.members:
-        raise CoppiceError(f"{ENSEMBLE_TITLES[settings.method]} needs members. Choose at least one tree method.")
-    if settings.method in RULED:
-        check_rule(settings.rule, classifies=settings.task != "regression")
-        if settings.rule == "majority" and (settings.method, settings.subspaces) != ("subspace", "blocks"):
-            n_members = len(set(settings.members)) if settings.method == "committee" else settings.n_trees
-            check_quorum(settings.quorum, n_members)

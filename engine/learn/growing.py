@@ -10,7 +10,8 @@ from engine.base.views import Flags, Ints
 from engine.data.dataset import Dataset
 from engine.data.sample import Sample
 from engine.learn.assembly import Assembly, level_below
-from engine.learn.methods import SPECS, Settings
+from engine.learn.method import TREE_SPECS
+from engine.learn.settings import Settings
 from engine.model.tree import Stop, Tree
 from engine.splits.columns import Columns, learn_columns
 from engine.splits.level import Answers, Level, Splits
@@ -24,7 +25,7 @@ _LISTS_PER_SORT = 3  # carrying this many sorted lists down a level takes as lon
 
 def columns_for(data: Dataset, settings: Settings, sample: Sample, progress: Progress) -> Columns:
     chosen = {field.name: getattr(settings, field.name) for field in fields(Rules)}
-    chosen["handicap"] = settings.handicap and SPECS["handicap"].applies(settings)
+    chosen["handicap"] = settings.handicap and TREE_SPECS["handicap"].applies(settings)
     if settings.min_leaf is None:
         chosen["min_leaf"] = min(max(round(float(sample.sizes.sum()) / 100), 1), 50)
     return learn_columns(data, sample, Rules(**chosen), progress)

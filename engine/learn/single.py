@@ -12,9 +12,9 @@ from engine.data.sample import Sample, hold_out, in_content_order
 from engine.learn import cost_complexity, pessimistic
 from engine.learn.costs import AlteredPriors
 from engine.learn.growing import Grower, columns_for
-from engine.learn.methods import Settings
 from engine.learn.recounting import recounted
 from engine.learn.reduced_error import splits_that_help
+from engine.learn.settings import Settings
 from engine.model.pruning_path import PruningPath
 from engine.model.tree import Tree
 from engine.splits.rules import MOST_MERGED_VALUES
@@ -47,7 +47,8 @@ def fit_tree(
 
 def in_stable_order(data: Dataset, settings: Settings, sample: Sample) -> Sample:
     """Sums of whole numbers are exact. Others are taken in an order that the table's sorting does not change."""
-    is_exact = data.schema.classifies and not settings.costs and (sample.weights == np.floor(sample.weights)).all()
+    is_plain = not (settings.costs or settings.balance_classes)
+    is_exact = data.schema.classifies and is_plain and (sample.weights == np.floor(sample.weights)).all()
     if is_exact and not (settings.missing == "fractional" and data.has_missing):
         return sample
     return sample.take(in_content_order(data, sample.rows))

@@ -14,25 +14,19 @@ class TaskSettings:
         "Text, yes or no, and numbers with only two values are classes. Other numbers are estimated.",
         options={"auto": "Decided by its values", "classification": "Classes", "regression": "A number"},
     )
-    ignore: tuple[str, ...] = setting((), "columns", "Ignore", "Columns to leave out.")
-    date_parts: tuple[str, ...] = setting(
-        (), "columns", "Month and weekday", "Date columns that may also be split by month and by weekday."
-    )
-    weight: str | None = setting(
-        None, "column", "Weight", "A numeric column that says how much each row counts.", none_means="None"
-    )
-    weights_are_counts: bool = setting(
-        False,
-        "flag",
-        "Weights are counts",
-        "A weight of 3 stands for three rows, in size limits and p-values too. Otherwise only the ratios matter.",
-        applies=lambda s: s.weight is not None,
+    focus: str | None = setting(
+        None,
+        "class",
+        "Looking for",
+        "The class that cards, charts, segments and exports are about. Of two classes it starts as the rarer one.",
+        none_means="Automatic",
+        applies=lambda s: s.task != "regression",
     )
     balance_classes: bool = setting(
         False,
         "flag",
         "Balance classes",
-        "Weigh the rows so that every class counts equally, however rare it is.",
+        "Let every class count equally in splits and decisions, however rare it is. Probabilities stay true.",
         applies=lambda s: s.task != "regression",
     )
     costs: Costs | None = setting(
@@ -42,6 +36,12 @@ class TaskSettings:
         "What each kind of mistake costs. One that is not listed costs 1.",
         none_means="All equal",
         applies=lambda s: s.task != "regression",
+    )
+    group_copies: bool = setting(
+        True,
+        "flag",
+        "Keep copies together",
+        "Where rows were copied, a row and its copies stay on one side of every test, so that none gives another away.",
     )
     seed: int = setting(
         0, "integer", "Seed", "The same seed gives the same random draws, and so the same model.", low=0, high=2**32 - 1

@@ -1,10 +1,9 @@
-"""The settings of one tree. The defaults are CART's; other methods override them in `methods.py`."""
+"""The settings of one tree. The defaults are CART's; other methods override them in their records."""
 
 from dataclasses import dataclass
 
 from engine.base.specs import setting
 
-TREE_TITLES = {"cart": "CART", "id3": "ID3", "c45": "C4.5", "chaid": "CHAID"}
 CRITERIA = {
     "gini": "Gini",
     "entropy": "Entropy",

@@ -38,6 +38,8 @@ class Ensemble:
     costs: Floats | None = None
     member_methods: tuple[str, ...] = ()
     """The title of each member's method, where they differ."""
+    focus: int | None = None
+    """As in a Tree."""
 
     @property
     def rules(self) -> dict[str, str]:

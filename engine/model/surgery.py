@@ -27,13 +27,15 @@ def collapsed(tree: Tree, splits: Flags, reason: Stop = Stop.PRUNED) -> Tree:
     fields = {name: getattr(tree, name).copy() for name in _SPLIT_FIELDS}
     for name, value in {**as_leaf, "n_questions": 0}.items():
         fields[name][cut] = value
-    fields |= {name: getattr(tree, name) for name in _MEASURES}
+    fields |= {name: getattr(tree, name) for name in (*_MEASURES, "observed") if getattr(tree, name) is not None}
     return _taken(tree, fields, tree.questions, tree.question_starts, dict(tree.notes), reached(tree, splits))
 
 
 def grafted(tree: Tree, node: int, scion: Tree) -> Tree:
     """The tree with `scion` in place of `node` and all below it. The node keeps its note."""
     fields = {name: np.concatenate([getattr(tree, name), getattr(scion, name)]) for name in _MEASURES + _SPLIT_FIELDS}
+    if tree.observed is not None or scion.observed is not None:
+        fields["observed"] = np.concatenate([it.value if it.observed is None else it.observed for it in (tree, scion)])
     first_child = np.concatenate([tree.first_child, scion.first_child + tree.n_nodes])
     first_child[node], fields["n_children"][node] = first_child[tree.n_nodes], scion.n_children[0]
     order = _level_order(first_child, fields["n_children"], 0)

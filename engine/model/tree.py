@@ -86,6 +86,10 @@ class Tree:
     """Whether a value that a node never saw stays there. Otherwise it is treated as missing."""
     costs: Floats | None = None
     """True class by predicted class."""
+    focus: int | None = None
+    """The index of the class of interest. None for a numeric target, or for all of three classes or more."""
+    observed: Floats | None = None
+    """The training rows' own weighted shares or mean, where `value` is instead what to expect on new rows."""
     notes: Mapping[int, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

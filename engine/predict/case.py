@@ -18,7 +18,6 @@ from engine.model.conditions import branch_condition, describe, question_conditi
 from engine.model.ensemble import Predictor
 from engine.model.questions import Question
 from engine.model.tree import TIE, Tree
-from engine.predict.names import source_of
 from engine.predict.predictions import score_table
 from engine.reading.files import read_case
 from engine.reading.table import Table
@@ -50,7 +49,7 @@ def asked_columns(model: Predictor) -> tuple[list[Column], list[Column]]:
     splits = pd.DataFrame({name: np.concatenate([getattr(it, name) for it in trees]) for name in ("column", "rows")})
     ranked = splits[splits["column"] >= 0].groupby("column")["rows"].sum().sort_values(ascending=False, kind="stable")
     needed, used = (
-        dict.fromkeys(source_of(model.schema.columns[at]) for at in own)
+        dict.fromkeys(model.schema.columns[at].source for at in own)
         for own in (ranked.index, sorted(model.used_columns))
     )
     return list(needed), [column for column in used if column not in needed]
@@ -72,9 +71,9 @@ def row_as_typed(table: Table, row: int, columns: list[Column]) -> dict[str, str
 def predict_case(model: Predictor, shown: Tree, texts: Mapping[str, str], like: Table | None) -> Outcome:
     """`texts` are by column, and the columns not given are missing. The trace is through `shown`."""
     schema = model.schema
-    names = dict.fromkeys(schema.columns[at].table_name for at in sorted(model.used_columns))
+    names = dict.fromkeys(schema.columns[at].source.name for at in sorted(model.used_columns))
     table = read_case(
-        {name: texts.get(name, "") for name in names or [schema.columns[0].table_name]}, schema, like=like
+        {name: texts.get(name, "") for name in names or [schema.columns[0].source.name]}, schema, like=like
     )
     (outputs,), (decision,) = score_table(model, table, Progress()).answers
     trace = trace_of(shown, encode_rows(schema.columns, table.frame, shown.used_columns))

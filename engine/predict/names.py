@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from engine.data.schema import Column, Kind, Schema
+from engine.data.schema import Schema
 
 
 class Names:
@@ -22,8 +22,3 @@ class Names:
 
 def probability_titles(schema: Schema) -> list[str]:
     return [f"probability {label}" for label in schema.classes]
-
-
-def source_of(column: Column) -> Column:
-    """The column as the table holds it: for a month or a weekday, the date."""
-    return Column(column.source, Kind.DATE) if column.date_part else column

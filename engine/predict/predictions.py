@@ -79,7 +79,7 @@ class Scored:
 
 def score_own_table(model: Predictor, table: Table, plan: Plan | None, progress: Progress) -> Scored:
     """Every row of the table that the model was grown on with `plan`, those that were filtered out too."""
-    frame = prepare(table, replace(plan, filters=()))[0] if plan else table.frame
+    frame = prepare(table, replace(plan, filters=())) if plan else table.frame
     return replace(score_table(model, Table(frame), progress), table=table)
 
 
@@ -130,8 +130,8 @@ def _about_undecided(model: Predictor, answers: Answers, ends: Ints | None) -> l
 def _about_absent(model: Predictor, frame: pd.DataFrame) -> list[str]:
     """A column that only surrogates read matters where a value is missing."""
     header = Header(frame.columns)
-    places = {at: header.find(model.schema.columns[at].table_name) for at in sorted(model.used_columns)}
-    absent = dict.fromkeys(model.schema.columns[at].table_name for at, place in places.items() if place is None)
+    places = {at: header.find(model.schema.columns[at].source.name) for at in sorted(model.used_columns)}
+    absent = dict.fromkeys(model.schema.columns[at].source.name for at, place in places.items() if place is None)
     if not absent or not any(frame.iloc[:, places[at] or 0].hasnans for at in model.needed_columns):
         return []
     return [f"The table lacks {examples(list(absent))}, which the model would use in place of missing values."]

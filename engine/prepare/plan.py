@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -14,12 +14,12 @@ from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
 from engine.base.views import Flags
 from engine.base.wording import quoted, suggestion
-from engine.data.encoding import find_column, kind_of
+from engine.data.encoding import Header, find_column, kind_of
 from engine.data.schema import Kind
 from engine.prepare.conversion import as_kind
 from engine.prepare.filters import RowFilter
 from engine.prepare.giveaways import find_giveaways
-from engine.prepare.roles import LEFT_OUT_AT_ONCE, ColumnPlan, Role, Suggestion, Topic
+from engine.prepare.roles import LEFT_OUT_AT_ONCE, WEIGHING, ColumnPlan, Role, RoleSettings, Suggestion, Topic
 from engine.prepare.suggestions import guess_target, suggest_for
 from engine.reading.table import Table
 
@@ -49,7 +49,22 @@ class Plan:
 
     @cached_property
     def weight(self) -> str | None:
-        return next(iter(self.names(Role.WEIGHT)), None)
+        return next((column.name for column in self.columns if column.role in WEIGHING), None)
+
+    @cached_property
+    def group(self) -> str | None:
+        return next(iter(self.names(Role.GROUP)), None)
+
+    @property
+    def role_settings(self) -> RoleSettings:
+        dated = (c.name for c in self.columns if c.date_parts and c.kind is Kind.DATE and c.role is Role.PREDICTOR)
+        return RoleSettings(
+            ignore=self.names(Role.IGNORED),
+            date_parts=tuple(dated),
+            weight=self.weight,
+            weights_are_counts=bool(self.names(Role.COUNT)),
+            group=self.group,
+        )
 
     @property
     def remarks(self) -> tuple[str, ...]:
@@ -75,9 +90,36 @@ class Plan:
         if len(names) != 1:
             raise CoppiceError(f"Only one column can be the {role}.")
         (name,) = names
-        if role is Role.WEIGHT and self.column(name).kind is not Kind.NUMBER:
-            raise CoppiceError(f"{quoted(name)} can't be the weight, because it does not hold numbers.")
+        if role in WEIGHING and self.column(name).kind is not Kind.NUMBER:
+            raise CoppiceError(f"{quoted(name)} can't be the {role}, because it does not hold numbers.")
         return self.with_target(name) if role is Role.TARGET else self._with_only(name, role)
+
+    def with_roles(self, roles: Mapping[str, Any]) -> Plan:
+        """`roles` holds some of the `RoleSettings`. Columns may be named in any letter case."""
+        header, plan = Header(column.name for column in self.columns), self
+
+        def spelled(names: Iterable[str | None]) -> list[str]:
+            places = {name: header.find(name) for name in names if name is not None}
+            return [(self.column(name) if at is None else self.columns[at]).name for name, at in places.items()]
+
+        weighing = Role.COUNT if roles.get("weights_are_counts", bool(self.names(Role.COUNT))) else Role.WEIGHT
+        weighing = Role.WEIGHT if "weight" in roles and "weights_are_counts" not in roles else weighing
+        ignored = spelled(roles.get("ignore", ()))
+        if self.target in ignored:
+            raise CoppiceError(f"{quoted(self.target)} is the target, so it can't be ignored.")
+        for role, key, now in ((weighing, "weight", self.weight), (Role.GROUP, "group", self.group)):
+            names = spelled([roles.get(key, None if now in ignored else now)])
+            if self.target in names:
+                raise CoppiceError(f"{quoted(self.target)} can't be both the target and the {key}.")
+            if names:
+                plan = plan.with_role(names, role)
+            elif now is not None:
+                plan = plan.with_role([now], Role.IGNORED)
+        ignored = [name for name in ignored if name not in (plan.weight, plan.group)]
+        dated = spelled(roles.get("date_parts", ()))
+        if undated := [name for name in dated if self.column(name).kind is not Kind.DATE]:
+            raise CoppiceError(f"{quoted(undated[0])} does not hold dates, so it has no month or weekday.")
+        return plan.with_role(ignored, Role.IGNORED).with_date_parts(dated, True)
 
     def with_kind(self, names: Collection[str], kind: Kind) -> Plan:
         """A filter is dropped where it no longer fits its column."""
@@ -123,7 +165,7 @@ class Plan:
     def _with_only(self, name: str, role: Role) -> Plan:
         """The column that had the role goes back to the one suggested for it."""
         useless = {s.column for s in self.suggestions if s.topic in LEFT_OUT_AT_ONCE}
-        before = set(self.names(role))
+        before = {name for rival in (WEIGHING if role in WEIGHING else [role]) for name in self.names(rival)}
         plan = self._changed(before & useless, role=Role.IGNORED)._changed(before - useless, role=Role.PREDICTOR)
         return plan._changed([name], role=role)
 
@@ -182,16 +224,16 @@ def kept_rows(table: Table, plan: Plan) -> Flags:
 
 
 def planned_frame(table: Table, plan: Plan) -> pd.DataFrame:
+    """Every column as the kind that the plan gives it."""
     frame = pd.DataFrame({column.name: planned_column(table, column) for column in plan.columns}, copy=False)
     return frame.reset_index(drop=True)
 
 
-def prepare(table: Table, plan: Plan) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The frame to learn from, indexed by position in `table.frame`, and the settings that carry the roles."""
+def prepare(table: Table, plan: Plan) -> pd.DataFrame:
+    """The frame to learn from, indexed by position in `table.frame`."""
     frame = planned_frame(table, plan)
     if plan.filters:
         frame = frame[kept_rows(table, plan)]
         if frame.empty:
             raise CoppiceError("No row passes the filters. Clear them in the Data tab.")
-    dated = (c.name for c in plan.columns if c.date_parts and c.kind is Kind.DATE and c.role is Role.PREDICTOR)
-    return frame, {"ignore": plan.names(Role.IGNORED), "weight": plan.weight, "date_parts": tuple(dated)}
+    return frame

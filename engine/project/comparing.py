@@ -1,49 +1,43 @@
 """Compare all: every method with its own defaults, on the same folds."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import fields, replace
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
 from engine.evaluate.comparison import Entry
 from engine.evaluate.validation import ValidationPlan
-from engine.learn.methods import METHOD_TITLES, Settings, resolve
-from engine.learn.task_settings import TaskSettings
+from engine.learn.method import TASK_SPECS
+from engine.learn.methods import METHODS, resolve
+from engine.learn.settings import Settings
 from engine.model.tree import Tree
 from engine.prepare.plan import Plan
-from engine.project import growing
+from engine.project import growing, sources
+from engine.project.recipe import Recipe
 from engine.project.run import Run
 from engine.project.scoring import score_run
 from engine.reading.table import Table
 
-_ABOUT_THE_QUESTION = frozenset(field.name for field in fields(TaskSettings))
-
 
 def compare_all(
-    table: Table,
-    plan: Plan,
-    chosen: Mapping[str, Any],
-    validation_plan: ValidationPlan,
-    existing: Sequence[Run],
-    progress: Progress,
+    table: Table, plan: Plan, recipe: Recipe, existing: Sequence[Run], progress: Progress
 ) -> Iterator[Run | str]:
     """A scored run for each method that suits the target, or why it failed. One among `existing` is not grown again.
 
-    Of `chosen`, only what concerns the question is kept: the seed, the costs, balanced classes and so on.
+    Of the recipe, only the way of testing and what concerns the question are kept: the seed, the costs and so on.
     """
-    if validation_plan.validation in ("out_of_bag", "none"):
-        validation_plan = replace(validation_plan, validation="kfold")
-    chosen = {name: value for name, value in chosen.items() if name in _ABOUT_THE_QUESTION}
-    suited = _suited_settings(growing.encode(table, plan, "cart", chosen, progress.part(0, 0.05)).settings)
-    for place, (method, settings) in enumerate(suited.items()):
-        title = METHOD_TITLES[method]
+    testing, classifies = recipe.validation, sources.classifies(table, plan, recipe)
+    if testing.validation in ("out_of_bag", "none"):
+        testing = replace(testing, validation="kfold")
+    question = {name: value for name, value in recipe.in_effect(classifies).items() if name in TASK_SPECS}
+    suited = [it for it in METHODS.values() if ("classification" if classifies else "regression") in it.tasks]
+    for place, method in enumerate(suited):
+        title, settings = method.title, resolve(method.name, question, classifies)
         stage = progress.part(place / len(suited), (place + 1) / len(suited), f"{title} ({place + 1} of {len(suited)})")
-        run = next((run for run in existing if _is_as_grown(run, plan, settings, validation_plan)), None)
+        run = next((run for run in existing if _is_as_grown(run, plan, settings, testing)), None)
         try:
             if run is None:
-                grown = growing.grow_run(table, plan, method, chosen, validation_plan, stage.part(0, 0.2))
+                grown = growing.grow_run(table, plan, Recipe.of(method.name, question, testing), stage.part(0, 0.2))
                 run = score_run(grown, stage.part(0.2, 1))
         except CoppiceError as error:
             if not place:
@@ -66,16 +60,6 @@ def comparable(runs: Sequence[Run], anchor: Run | None) -> list[Entry]:
     return [entry for entry in entries if entry.validation.fingerprint == test]
 
 
-def _suited_settings(asked: Settings) -> dict[str, Settings]:
-    """By method, for those that can answer the question in `asked`: ID3, say, can't estimate a number."""
-    question = {name: getattr(asked, name) for name in _ABOUT_THE_QUESTION}
-    suited = {}
-    for method in METHOD_TITLES:
-        with suppress(CoppiceError):
-            suited[method] = resolve(method, question)
-    return suited
-
-
 def _n_members(run: Run) -> int:
     return 0 if isinstance(run.model, Tree) else len(run.model.members)
 
@@ -86,5 +70,5 @@ def _is_as_grown(run: Run, plan: Plan, settings: Settings, validation_plan: Vali
     return (
         is_untouched
         and is_scored
-        and (run.plan, run.settings, run.validation_plan) == (plan, settings, validation_plan)
+        and (run.plan, run.settings, run.recipe.validation) == (plan, settings, validation_plan)
     )

@@ -23,7 +23,7 @@ from engine.project import scoring
 from engine.project.run import Run
 from engine.reading.table import Table
 
-_UNREPORTED = ("threads", "ignore")  # one changes no result, and the table of columns shows the other
+_UNREPORTED = ("threads",)  # it changes no result
 
 
 def export_run(
@@ -47,7 +47,7 @@ def export_run(
     elif suffix == ".html":
         story, progress = _told(run, story, colours, progress.part(0, 0.7)), progress.part(0.7, 1)
     if suffix == ".xlsx" and table:
-        frame = prepare(table, plan)[0] if plan else table.frame
+        frame = prepare(table, plan) if plan else table.frame
     return export_model(model, path, frame=frame, story=story, colours=colours, progress=progress)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,31 +10,37 @@ import pandas as pd
 
 from engine.base.errors import CoppiceError
 from engine.base.views import Ints
+from engine.data.dataset import with_text_names
 from engine.data.encoding import Header, describe_column, encode_column, kind_of
-from engine.data.schema import Kind
-from engine.learn.methods import Settings
+from engine.data.schema import Column, Kind
 from engine.prepare.plan import Plan
-from engine.prepare.roles import ColumnPlan, Role
+from engine.prepare.roles import ColumnPlan
 from engine.reading.table import Table
 
 
-def table_and_plan(frame: pd.DataFrame, target: str, settings: Settings) -> tuple[Table, Plan]:
-    """Every column is in a type that a project file holds, and encodes as it did in `frame`."""
+def table_and_plan(frame: pd.DataFrame, target: object, weight: object = None) -> tuple[Table, Plan]:
+    """Every other column is a predictor, of the kind that its dtype gives. Nothing is suggested."""
+    frame = with_text_names(frame).reset_index(drop=True)
+    header = Header(frame.columns)
+    if (
+        weight is not None
+        and (at := header.find(str(weight))) is not None
+        and kind_of(frame.iloc[:, at]) is not Kind.NUMBER
+    ):
+        frame.isetitem(at, encode_column(Column(str(weight), Kind.NUMBER), frame.iloc[:, at]))
+    plan = Plan(tuple(ColumnPlan(str(name), kind_of(series)) for name, series in frame.items()))
+    place = header.find(str(target))
+    return Table(frame, name="DataFrame"), plan.with_target(str(target) if place is None else frame.columns[place])
+
+
+def storable(table: Table, plan: Plan) -> tuple[Table, Plan]:
+    """With every column in a type that a project file holds, and in which it encodes as it did."""
     columns = {}
-    for name, series in frame.reset_index(drop=True).items():
+    for name, series in table.frame.items():
         with suppress(CoppiceError):  # a column of lists, which training was told to ignore
             columns[str(name)] = _plain(str(name), series)
-    plain = pd.DataFrame(columns, copy=False)
-    header = Header(plain.columns)
-    roles = {header.find(name): Role.IGNORED for name in settings.ignore}
-    roles |= {header.find(settings.weight): Role.WEIGHT} if settings.weight is not None else {}
-    roles |= {header.find(target): Role.TARGET}
-    dated = {header.find(name) for name in settings.date_parts}
-    plans = tuple(
-        ColumnPlan(name, kind_of(series), roles.get(place, Role.PREDICTOR), date_parts=place in dated)
-        for place, (name, series) in enumerate(columns.items())
-    )
-    return Table(plain, name="DataFrame"), Plan(plans)
+    kept = tuple(column for column in plan.columns if column.name in columns)
+    return replace(table, frame=pd.DataFrame(columns, copy=False)), replace(plan, columns=kept)
 
 
 def categories(codes: Ints, levels: Sequence[Any], ordered: bool) -> pd.Series:

@@ -3,35 +3,24 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.base.progress import Progress
 from engine.base.views import Floats, Longs
-from engine.data.sample import Sample
+from engine.data.sample import Sample, sample_for
 from engine.drawing.distribution import Distribution, distribution_of
 from engine.edit.steering import Workbench
 from engine.evaluate.folds import Fold
-from engine.learn.training import sample_for
 from engine.model.tree import Tree
 from engine.project.run import Run
-
-_last_bench: WeakKeyDictionary[Run, Workbench] = WeakKeyDictionary()
 
 
 def workbench_for(run: Run) -> Workbench:
     """On the rows that the run was grown on, so that no edit sees a held-out row. The last one is kept for reuse."""
     data = run.required_data
-    for other, bench in list(_last_bench.items()):
-        if other.data is data and other.settings is run.settings and other.train_rows is run.train_rows:
-            return bench
-    bench = Workbench(
-        data, run.settings, sample_for(data, run.settings, None if run.held_out is None else run.train_rows)
-    )
-    _last_bench.clear()
-    _last_bench[run] = bench
-    return bench
+    key = data, run.settings, None if run.held_out is None else run.held_out.tobytes()
+    return run.cache.latest("workbench", key, lambda: Workbench(data, run.settings, sample_for(data, run.train_rows)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +71,7 @@ def unseen_counts(run: Run, progress: Progress) -> UnseenCounts | None:
         progress.check()
         rows, nodes, sizes = tree.landings(piece.matrix())
         truth = piece.truth[rows]
-        sizes = sizes * piece.weights[rows] if run.settings.weights_are_counts else sizes
+        sizes = sizes * piece.weights[rows] if run.required_data.weights_are_counts else sizes
         np.add.at(counts, nodes * width + (truth.astype(int) if tree.schema.classifies else 0), sizes)
         np.add.at(sums, nodes, sizes * truth)
     counts = tree.summed_up(counts.reshape(tree.n_nodes, width))

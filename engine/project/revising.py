@@ -9,6 +9,7 @@ from engine.evaluate.folds import with_costs
 from engine.evaluate.verdict import warm_caches
 from engine.learn import single
 from engine.learn.costs import cost_matrix
+from engine.model import focus
 from engine.model.combine import VOTING_RULES
 from engine.model.ensemble import Ensemble
 from engine.model.tree import Tree
@@ -21,7 +22,7 @@ def with_tree(run: Run, tree: Tree) -> Run:
     before = run.model
     if isinstance(before, Tree) and tree.n_children is before.n_children and tree.questions is before.questions:
         return replace(run, model=tree)  # only a note changed
-    tree = replace(tree, costs=before.costs)
+    tree = replace(tree, costs=before.costs, focus=before.focus)
     sizes = single.sizes_of(tree)
     return rescored_if_quick(replace(run, model=tree, sizes=sizes, step=sizes.chosen, edited=True, remarks=()))
 
@@ -31,17 +32,34 @@ def with_size(run: Run, step: int) -> Run:
         return run
     before, tree = run.model, run.sizes.tree(step)
     notes = {node: note for at, note in before.notes.items() if (node := tree.node_at(before.address(at))) is not None}
-    return rescored_if_quick(replace(run, model=replace(tree, notes=notes, costs=before.costs), step=step))
+    return rescored_if_quick(
+        replace(run, model=replace(tree, notes=notes, costs=before.costs, focus=before.focus), step=step)
+    )
 
 
 def with_threshold(run: Run, threshold: float | None) -> Run:
     """Two mistakes that cost `t` and `1 - t` put the boundary at `t`, so every picture and export follows suit."""
-    costs = cost_matrix(run.model.schema, run.settings)
+    costs = cost_matrix(run.model.schema, run.settings, run.class_totals)
     if threshold is not None:
         if len(run.model.schema.classes) != 2 or not 0 < threshold < 1:
             raise CoppiceError("A threshold needs two classes, and lies between 0 and 1.")
         costs = np.array([[0, threshold], [1 - threshold, 0]])
     return rescored_if_quick(replace(run, model=with_costs(run.model, costs), threshold=threshold))
+
+
+def with_focus(run: Run, label: str | None) -> Run:
+    """Looking for another class. The model's splits and decisions stay as they are."""
+    index = focus.focus_named(run.model.schema, label, run.class_totals)
+    validation = run.validation and replace(run.validation, focus=index)
+    if validation:
+        warm_caches(validation)
+    return replace(
+        run,
+        model=focus.with_focus(run.model, index),
+        settings=replace(run.settings, focus=label),
+        recipe=run.recipe.choosing("focus", label),
+        validation=validation,
+    )
 
 
 def decides_by_votes(run: Run) -> bool:
@@ -55,7 +73,8 @@ def with_rule(run: Run, rule: str, quorum: int | None = None) -> Run:
         raise CoppiceError("A single tree has no rule to change.")
     model, choice = run.model.with_rule(rule, quorum), {"rule": rule, "quorum": quorum}
     settings = replace(run.settings, rule=rule, quorum=quorum)
+    recipe = replace(run.recipe, chosen={**run.recipe.chosen, **choice})
     validation = run.validation and run.validation.with_rule(rule, quorum)
     if validation:
         warm_caches(validation)
-    return replace(run, model=model, settings=settings, chosen={**run.chosen, **choice}, validation=validation)
+    return replace(run, model=model, settings=settings, recipe=recipe, validation=validation)

@@ -3,28 +3,33 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
 
+import numpy as np
+
+from engine.base.cache import Cache
 from engine.base.errors import CoppiceError
-from engine.base.views import Indices, Longs
+from engine.base.views import Floats, Indices, Longs
 from engine.data.dataset import Dataset
+from engine.data.sample import class_totals, sample_for
 from engine.evaluate.folds import SeparateTable
-from engine.evaluate.validation import Validation, ValidationPlan
-from engine.learn.methods import Settings
+from engine.evaluate.validation import Validation
+from engine.learn.settings import Settings
 from engine.model.ensemble import Predictor
 from engine.model.pruning_path import PruningPath
+from engine.model.tree import Tree
 from engine.prepare.plan import Plan
+from engine.project.recipe import Recipe
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Run:
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     title: str
+    recipe: Recipe = field(default_factory=Recipe)
+    """What the user asked for."""
     settings: Settings
-    chosen: Mapping[str, Any] = field(default_factory=dict)
-    """The settings that the user gave."""
+    """What that came to, with every default as it was at the time."""
     model: Predictor
     sizes: PruningPath | None = None
     step: int = 0
@@ -34,7 +39,6 @@ class Run:
     threshold: float | None = None
     """The probability above which the second of two classes is predicted, if the user set it."""
     plan: Plan | None = None
-    validation_plan: ValidationPlan = field(default_factory=ValidationPlan)
     validation: Validation | None = None
     """None until `score_run` has measured this very model."""
     data: Dataset | None = None
@@ -45,6 +49,8 @@ class Run:
     held_out: Indices | None = None
     separate: SeparateTable | None = None
     """The rows of the test file."""
+    cache: Cache = field(default_factory=Cache, repr=False, compare=False)
+    """Its table's."""
 
     @property
     def is_resized(self) -> bool:
@@ -55,6 +61,16 @@ class Run:
         return self.validation is None and self.data is not None
 
     @property
+    def class_totals(self) -> Floats:
+        """The weight of each class among the training rows or, without those, as near as is known."""
+        model, n_classes = self.model, self.model.schema.n_outputs
+        if self.data is not None:
+            return class_totals(self.data, sample_for(self.data, self.train_rows))
+        if self.validation is not None and self.validation.classifies:
+            return self.validation.confusion.sum(axis=1)[:-1]
+        return model.value[0] if isinstance(model, Tree) else np.ones(n_classes)
+
+    @property
     def required_data(self) -> Dataset:
         if self.data is None:
             raise CoppiceError("This needs the table, and the project was saved without it.")
@@ -63,4 +79,4 @@ class Run:
 
 def detached(run: Run) -> Run:
     """Parted from its table. It keeps its model and its score."""
-    return replace(run, data=None, table_rows=None, train_rows=None, held_out=None, separate=None)
+    return replace(run, data=None, table_rows=None, train_rows=None, held_out=None, separate=None, cache=Cache())

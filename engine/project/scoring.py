@@ -8,15 +8,16 @@ from engine.base.memory import require_memory
 from engine.base.progress import Progress
 from engine.base.wording import count, percent, quoted
 from engine.data.dataset import Dataset
+from engine.data.sample import sample_for
 from engine.evaluate import cross_validation
 from engine.evaluate.folds import Fold, with_costs
 from engine.evaluate.importance import Importance, permutation_importance
 from engine.evaluate.measuring import TestPlan, measure
 from engine.evaluate.pruning_curve import PruningCurve, curve_of
 from engine.evaluate.verdict import verdict, warm_caches
-from engine.learn import single, training
-from engine.learn.ensemble_settings import BAGGED
+from engine.learn import single
 from engine.learn.ensembles import bags
+from engine.learn.methods import METHODS
 from engine.model.ensemble import Ensemble
 from engine.model.tree import STOP_REASONS, Stop, Tree
 from engine.project.run import Run
@@ -32,8 +33,8 @@ def score_run(run: Run, progress: Progress) -> Run:
     require_memory(
         16 * n_tested * run.data.schema.n_outputs, "Test on a small share of held-out rows, or merge classes."
     )
-    counts = run.settings.weights_are_counts
-    validation = measure(fairest_test(run, progress), run.data, run.train_rows, counts, progress)
+    validation = measure(fairest_test(run, progress), run.data, run.train_rows, progress)
+    validation = replace(validation, focus=run.model.focus)
     if run.threshold is not None:
         validation = replace(validation, costs=None, threshold=run.threshold)
     warm_caches(validation)
@@ -48,7 +49,7 @@ def rescored_if_quick(changed: Run) -> Run:
 
 def fairest_test(run: Run, progress: Progress) -> TestPlan:
     """The fairest test that the run allows, as near as can be to the one that was asked for."""
-    data, model, plan = run.required_data, run.model, run.validation_plan
+    data, model, plan = run.required_data, run.model, run.recipe.validation
     if run.separate is not None:
         return TestPlan("test_file", f"the test file {quoted(run.separate.name)}", [Fold.of(model, run.separate)])
     if run.held_out is not None:
@@ -61,7 +62,7 @@ def fairest_test(run: Run, progress: Progress) -> TestPlan:
         return TestPlan("none", "the training rows", training_rows)
     if plan.validation == "out_of_bag" and (unbagged := _out_of_bag(run, data, progress)):
         return TestPlan("out_of_bag", "each was judged only by the members that did not draw it", [unbagged])
-    partitions = list(cross_validation.partitions_of(data, plan.folds, run.settings))
+    partitions = list(cross_validation.partitions_of(data, plan.folds, run.settings.seed, run.cache))
     if len(partitions) < 2:
         return TestPlan("none", "the training rows, which are too few to set any aside", training_rows)
     n_leaves = model.n_leaves if run.is_resized else None
@@ -70,13 +71,13 @@ def fairest_test(run: Run, progress: Progress) -> TestPlan:
         source += f", with each fold's tree cut to about {count(n_leaves, 'leaf', 'leaves')}"
     if plan.validation == "out_of_bag":
         source += ", as this model has no out-of-bag rows"
-    grown = cross_validation.grown_folds(run.id, data, partitions, run.settings, n_leaves, progress)
+    grown = cross_validation.grown_folds(run.id, data, partitions, run.settings, n_leaves, run.cache, progress)
     return TestPlan("kfold", source, (replace(it, model=with_costs(it.model, model.costs)) for it in grown))
 
 
 def importance(run: Run, progress: Progress) -> Importance:
     tests = fairest_test(run, progress.part(0, 0.4))
-    return permutation_importance(tests, run.model, run.settings.weights_are_counts, progress.part(0.4, 1))
+    return permutation_importance(tests, run.model, run.required_data.weights_are_counts, progress.part(0.4, 1))
 
 
 def pruning_curve(run: Run, progress: Progress) -> PruningCurve:
@@ -97,10 +98,15 @@ def headline(run: Run) -> str:
     return " ".join(filter(None, [_about_single_leaf(run), verdict(run.validation)]))
 
 
+def warnings(run: Run) -> tuple[str, ...]:
+    """What anyone who is shown the model must be told, a sentence each. Slides, rules and reports carry these."""
+    return run.plan.warnings if run.plan else ()
+
+
 def _out_of_bag(run: Run, data: Dataset, progress: Progress) -> Fold | None:
-    if run.settings.method not in BAGGED or not isinstance(run.model, Ensemble):
+    if not METHODS[run.settings.method].has_out_of_bag or not isinstance(run.model, Ensemble):
         return None
-    sample = training.sample_for(data, run.settings)
+    sample = sample_for(data)
     in_bag = bags.in_bag(data, run.settings, sample, progress)
     left_out = np.flatnonzero(np.bitwise_count(in_bag).sum(axis=1) < len(run.model.members))
     return replace(Fold.of(run.model, data, sample.rows), in_bag=in_bag).take(left_out) if len(left_out) else None
@@ -112,8 +118,8 @@ def _is_quick_to_score(run: Run) -> bool:
     n_rows = run.data.n_rows + (run.separate.n_rows if run.separate else 0)
     if n_rows * max(len(run.data.schema.columns), run.data.schema.n_outputs) > _QUICK_CELLS:
         return False
-    needs_folds = not run.edited and run.validation_plan.validation in ("kfold", "out_of_bag")
-    return not needs_folds or cross_validation.is_remembered(run.id, run.validation_plan.folds)
+    needs_folds = not run.edited and run.recipe.validation.validation in ("kfold", "out_of_bag")
+    return not needs_folds or cross_validation.is_remembered(run.id, run.recipe.validation.folds, run.cache)
 
 
 def _about_single_leaf(run: Run) -> str:

@@ -15,7 +15,7 @@ _GROUP_STARTS = {
     "pruning": "Pruning",
     **dict.fromkeys([*specs_of(EnsembleSettings), "base"], "Ensemble"),
     "task": "Target",
-    "seed": "Other",
+    "group_copies": "Other",
 }
 
 

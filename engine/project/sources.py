@@ -1,19 +1,19 @@
 """A project and its table: what the target is like, and what happens when the table is read again."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
-from engine.base.wording import quoted
 from engine.data import dataset
-from engine.data.encoding import Header, describe_column
+from engine.data.encoding import describe_column
 from engine.data.schema import Kind
+from engine.evaluate.validation import ValidationPlan
+from engine.learn import methods
 from engine.prepare.plan import Plan, carry_over, planned_column, suggest_plan
-from engine.prepare.roles import Role
+from engine.prepare.roles import ROLE_SPECS
 from engine.project.document import Document
-from engine.project.recipe import FROM_THE_PLAN, Recipe
+from engine.project.recipe import Recipe
 from engine.project.run import detached
 from engine.reading.table import Table
 
@@ -38,20 +38,18 @@ def classes_of(table: Table, plan: Plan) -> tuple[str, ...]:
     return describe_column(plan.target, values, Kind.CATEGORY).labels
 
 
-def with_roles_of(table: Table, plan: Plan, chosen: Mapping[str, Any]) -> tuple[Plan, dict[str, Any]]:
-    """Moves the settings that name columns into the plan, where the window shows them. Returns the others too."""
-    header = Header(table.frame.columns)
+def as_typed(
+    table: Table, plan: Plan, method: str, typed: Mapping[str, Any], validation: ValidationPlan | None = None
+) -> tuple[Plan, Recipe]:
+    """Settings from the command line or Python: those that name columns go into the plan, and the rest make a recipe.
 
-    def spelled(names: Iterable[str]) -> list[str]:
-        places = {name: header.find(name) for name in names}
-        return [(plan.column(name) if at is None else plan.columns[at]).name for name, at in places.items()]
-
-    ignored, weights = spelled(chosen.get("ignore", ())), spelled(filter(None, [chosen.get("weight")]))
-    if plan.target in (*ignored, *weights):
-        raise CoppiceError(f"{quoted(plan.target)} is the target, so it can't be ignored or be the weight.")
-    plan = plan.with_role(ignored, Role.IGNORED).with_date_parts(spelled(chosen.get("date_parts", ())), True)
-    plan = plan.with_role(weights, Role.WEIGHT) if weights else plan
-    return plan, {name: value for name, value in chosen.items() if name not in FROM_THE_PLAN}
+    Unlike in the window, where it is out of sight, a setting that makes no sense here is refused.
+    """
+    roles = {name: spec.check(typed[name]) for name, spec in ROLE_SPECS.items() if name in typed}
+    chosen = {name: value for name, value in typed.items() if name not in ROLE_SPECS}
+    plan, recipe = plan.with_roles(roles), Recipe.of(method, chosen, validation)
+    methods.resolve(method, chosen, classifies(table, plan, recipe))
+    return plan, recipe
 
 
 def plan_for(document: Document, table: Table, progress: Progress) -> Plan:
@@ -64,6 +62,8 @@ def plan_for(document: Document, table: Table, progress: Progress) -> Plan:
 def with_table(document: Document, table: Table, plan: Plan) -> Document:
     """Models keep their scores, and their rows too if `table` shares its frame with the old one."""
     has_same_rows = document.table is not None and document.table.frame is table.frame
+    if document.table is not None and not has_same_rows:
+        document.table.cache.clear()  # Undo keeps the table, but need not keep all that was worked out from it
     runs = document.runs if has_same_rows else tuple(map(detached, document.runs))
     return replace(document, table=table, plan=plan, runs=runs)
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from engine.base.progress import Progress
 from engine.data.encoding import Header
-from engine.data.schema import Column, Kind, Schema
+from engine.data.schema import Column, Schema
 from engine.reading import markers
 from engine.reading.categories import NO, YES, spelling_keys, spread_texts
 from engine.reading.cells import Cells, Distinct, cells_of, matches
@@ -24,7 +24,7 @@ from engine.reading.table import Table
 
 def names_in(schema: Schema) -> list[str]:
     """The columns of the training table that the model knows of."""
-    return list(dict.fromkeys(column.table_name for column in (*schema.columns, schema.target)))
+    return list(dict.fromkeys(column.source.name for column in (*schema.columns, schema.target)))
 
 
 def read_as(
@@ -44,8 +44,8 @@ def read_as(
     known: dict[str, Column] = {}
     for column in (schema.target, *schema.columns):
         progress.check()
-        if (place := header.find(column.table_name)) is not None:
-            known[names[place]] = Column(column.source, Kind.DATE) if column.date_part else column
+        if (place := header.find(column.source.name)) is not None:
+            known[names[place]] = column.source
     kinds = {name: column.kind for name, column in known.items() if not column.has_levels}
     others = {name: cells for name, cells in columns.items() if name in kinds or name not in known}
     read = read_columns(others, options, receipt, progress, kinds, like.decided if like else {}, keeps_misfits)

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from engine.base.cache import Cache
 from engine.base.wording import count
 from engine.reading.cells import Cells
 from engine.reading.options import ReadOptions
@@ -32,6 +33,8 @@ class Table:
     """The text of a pasted range, kept so that it can be read again with other options."""
     typed: Mapping[str, Cells] | None = field(default=None, repr=False)
     """For rows to score: the same columns as the file spelled them."""
+    cache: Cache = field(default_factory=Cache, init=False, repr=False, compare=False)
+    """What was worked out from these rows. It dies with the project."""
 
     @property
     def size_text(self) -> str:

@@ -12,11 +12,10 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QToolButton, QVBoxLayout
 from engine.base.errors import CoppiceError
 from engine.base.specs import Spec, specs_of
 from engine.evaluate.validation import ValidationPlan
-from engine.learn.ensemble_settings import ENSEMBLE_TITLES
-from engine.learn.methods import SPECS
+from engine.learn.methods import SPECS, titles
 from engine.model.combine import RULES, rules_for
 from engine.project import sources
-from engine.project.recipe import FROM_THE_PLAN, Recipe
+from engine.project.recipe import Recipe
 from engine.project.setting_groups import setting_groups
 from engine.reading.files import FILE_SUFFIXES
 from gui.kit import ElidedLabel, SpecForm, ask_open_path, having, plain_label, plain_tooltip, set_role
@@ -28,7 +27,7 @@ _ENSEMBLE = Spec(
     "choice",
     "Ensemble",
     "Many trees that decide together. They are usually more accurate than one tree, and harder to read.",
-    options=ENSEMBLE_TITLES,
+    options=titles(is_ensemble=True),
     none_means="None",
     name="ensemble",
 )
@@ -38,7 +37,7 @@ _KEYS = {"target": "x", "base": "M", "criterion": "C", "max_depth": "D", "ensemb
 
 
 def _groups() -> dict[str, list[Spec]]:
-    elsewhere = (*_MAIN, *_MAIN_ENSEMBLE, *FROM_THE_PLAN)
+    elsewhere = (*_MAIN, *_MAIN_ENSEMBLE, "focus")
     return {title: [it for it in specs if it.name not in elsewhere] for title, specs in setting_groups().items()}
 
 
@@ -83,8 +82,7 @@ class RecipeForm(QWidget):
     @property
     def objection(self) -> str:
         """Why the settings make no sense together; empty if they do."""
-        plan = self._session.plan
-        return self._session.recipe.objection(self._classifies, plan.weight if plan else None)
+        return self._session.recipe.objection(self._classifies)
 
     @property
     def has_bad_field(self) -> bool:
@@ -145,7 +143,7 @@ class RecipeForm(QWidget):
     def _show_recipe(self) -> None:
         table, plan, recipe = self._session.table, self._session.plan, self._session.recipe
         self._classifies = sources.classifies(table, plan, recipe) if table and plan else None
-        settings = recipe.settings(self._classifies, plan.weight if plan else None)
+        settings = recipe.settings(self._classifies)
         values = {name: getattr(settings, name) for name in SPECS}
         values |= {"ensemble": recipe.ensemble, "task": recipe.chosen.get("task", "auto")}
         rules = rules_for(self._classifies is not False)

@@ -8,6 +8,7 @@ from engine.evaluate.validation import Validation, ValidationPlan
 from engine.prepare.plan import suggest_plan
 from engine.project.growing import grow_run
 from engine.project.scoring import score_run
+from engine.project.sources import as_typed
 from engine.reading.table import Table
 
 FEW_TREES = {"n_trees": 10}
@@ -28,7 +29,8 @@ def planned(frame, target="y"):
 
 
 def scored(frame, method="cart", testing=None, target="y", **settings):
-    run = grow_run(*planned(frame, target), method, settings, ValidationPlan(**(testing or {})), Progress())
+    table, plan = planned(frame, target)
+    run = grow_run(table, *as_typed(table, plan, method, settings, ValidationPlan(**(testing or {}))), Progress())
     return score_run(run, Progress())
 
 

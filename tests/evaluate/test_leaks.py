@@ -5,16 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from engine.base.cache import Cache
 from engine.base.progress import Progress
 from engine.data.dataset import encode_table
 from engine.evaluate.cross_validation import partitions_of
 from engine.learn import training
-from engine.learn.methods import METHOD_TITLES, TREE_TITLES, resolve
+from engine.learn.methods import METHODS, resolve, titles
 from tests.evaluate.cases import scored, signal_table
 
 QUICKLY = {"n_trees": 4, "prune_folds": 3}
 LEARNED_PARTS = [
-    *((method, {}) for method in METHOD_TITLES),
+    *((method, {}) for method in METHODS),
     ("cart", {"pruning": "reduced_error", "balance_classes": True}),
     ("stacking", {"stack_on": "holdout", "stacker": "tree"}),
     *(("id3", {"discretise": kind}) for kind in ("equal_width", "equal_frequency", "kmeans")),
@@ -32,7 +33,7 @@ def assert_at_chance(run):
     assert run.validation.clear_auc is None
 
 
-@pytest.mark.parametrize("method", METHOD_TITLES)
+@pytest.mark.parametrize("method", METHODS)
 def test_on_shuffled_labels_every_method_is_at_chance(method):
     assert_at_chance(scored(noise_table(2), method, {"folds": 3}, **QUICKLY))
 
@@ -45,7 +46,7 @@ def test_a_forest_that_knows_its_shuffled_training_rows_by_heart_is_at_chance_on
     assert_at_chance(run)
 
 
-@pytest.mark.parametrize("method", [method for method in METHOD_TITLES if method not in ("id3", "c45")])
+@pytest.mark.parametrize("method", [method for method in METHODS if method not in ("id3", "c45")])
 def test_on_shuffled_numbers_no_method_explains_anything(method):
     assert scored(noise_table(0), method, {"folds": 2}, **QUICKLY).validation.number_scores.r2 < 0.02
 
@@ -54,7 +55,7 @@ def test_on_shuffled_numbers_no_method_explains_anything(method):
 def test_a_folds_model_is_the_same_whatever_its_test_rows_hold(method, chosen):
     data = encode_table(signal_table(150, 3), "y")
     settings = resolve(method, QUICKLY | chosen, True)
-    fold = next(partitions_of(data, 3, settings))
+    fold = next(partitions_of(data, 3, 0, Cache()))
     ranks, target = data.ranks.copy(), data.target.copy()
     ranks[:, fold.test_rows], target[fold.test_rows] = 0, 0
     spoiled = replace(data, ranks=ranks, target=target)
@@ -65,7 +66,8 @@ def test_a_folds_model_is_the_same_whatever_its_test_rows_hold(method, chosen):
 
 
 @pytest.mark.parametrize(
-    ("method", "chosen"), [part for part in LEARNED_PARTS if part[0] in TREE_TITLES][1:4] + LEARNED_PARTS[-3:]
+    ("method", "chosen"),
+    [part for part in LEARNED_PARTS if part[0] in titles(is_ensemble=False)][1:4] + LEARNED_PARTS[-3:],
 )
 def test_thresholds_and_intervals_owe_nothing_to_the_values_of_the_test_rows(method, chosen):
     frame = signal_table(200, 3)

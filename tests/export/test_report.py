@@ -12,6 +12,7 @@ from engine.model.rules import leaf_rules
 from engine.prepare.plan import suggest_plan
 from engine.project import growing, scoring
 from engine.project.exporting import export_run
+from engine.project.recipe import Recipe
 from tests.export import cases
 from tests.tables import ROOT, sample
 
@@ -35,7 +36,9 @@ class Report(HTMLParser):
 
 def test_it_tells_the_whole_story_and_needs_no_other_file(tmp_path):
     table = engine.read_table(ROOT / "resources" / "samples" / "penguins.csv")
-    run = growing.grow_run(table, suggest_plan(table, "species"), "c45", {"min_leaf": 7}, ValidationPlan(), Progress())
+    run = growing.grow_run(
+        table, suggest_plan(table, "species"), Recipe.of("c45", {"min_leaf": 7}, ValidationPlan()), Progress()
+    )
     export_run(run, tmp_path / "report.html", table, {"Gentoo": "#123456"})
     report = Report(tmp_path / "report.html")
     assert list(report.sections)[1:] == ["verdict", "tree", "rules", "charts", "data", "settings"]

@@ -5,9 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.base.specs import specs_of
 from engine.evaluate.validation import ValidationPlan
-from engine.learn.ensemble_settings import ENSEMBLE_TITLES
-from engine.learn.methods import SPECS
-from engine.project.recipe import FROM_THE_PLAN
+from engine.learn.methods import SPECS, titles
 from tests.tables import sample
 
 
@@ -20,7 +18,7 @@ def side(driver):
 
 def test_every_setting_has_a_named_field_with_its_help(side):
     for name, spec in (SPECS | specs_of(ValidationPlan)).items():
-        if name not in FROM_THE_PLAN:
+        if name != "focus":
             field = side.form.field(name)
             assert field.accessibleName() == spec.title and field.toolTip()
 
@@ -56,7 +54,7 @@ def test_a_hidden_setting_can_not_block_growing(driver, side):
     driver.fill("target", "body_mass_g")
     driver.fill("base", "ID3")
     assert not side.grow_button.isEnabled() and "the target is a number" in side.objection.text()
-    for title in ENSEMBLE_TITLES.values():
+    for title in titles(is_ensemble=True).values():
         driver.fill("ensemble", title)
         assert side.grow_button.isEnabled() != side.form.field("base").isVisible(), title
 

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.data.sample import sample_for
 from engine.learn import training
 from engine.learn.counting import counted_tree, splits_of
 from engine.model.questions import Question, Split
@@ -16,7 +17,7 @@ from tests.learning import mixed_table, prepared
 def test_a_trees_own_splits_and_rows_give_the_tree(n_classes, chosen):
     data, settings = prepared(mixed_table(0, n_classes=n_classes), weight="w", pruning="none", max_depth=4, **chosen)
     tree = training.fit(data, settings).model
-    again, origins = counted_tree(data, settings, training.sample_for(data, settings), splits_of(tree))
+    again, origins = counted_tree(data, settings, sample_for(data), splits_of(tree))
     assert origins == [tree.address(node) for node in range(tree.n_nodes)]
     for name in ("n_children", "missing", "missing_rows", "counts", "weight", "value", "variance"):
         assert getattr(again, name) == pytest.approx(getattr(tree, name)), name
@@ -32,7 +33,7 @@ def test_what_no_row_reaches_is_left_out():
         (0, 2): Split((Question.cuts(0, [5.5]),), 1),
         (1,): Split((Question.cuts(0, [30]),), 0),
     }
-    tree, origins = counted_tree(data, settings, training.sample_for(data, settings), splits, Stop.MAX_LEAVES)
+    tree, origins = counted_tree(data, settings, sample_for(data), splits, Stop.MAX_LEAVES)
     assert origins == [(0,), (0, 0), (0, 2), (0, 2, 0), (0, 2, 1)]
     assert tree.counts.tolist() == [[5, 5], [4, 0], [1, 5], [1, 1], [0, 4]]
     assert tree.questions[0].keys == (3.5, np.inf)

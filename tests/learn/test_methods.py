@@ -140,7 +140,7 @@ def test_any_mix_of_parts_gives_a_sound_tree_or_an_explanation():
         assert tree.summed_up(np.where(tree.is_leaf, tree.rows, 0)) == pytest.approx(tree.rows), chosen
         assert (tree.rows > 0).all() and tree.rows[0] == pytest.approx(len(frame))
         assert ((tree.stop == Stop.SPLIT) == ~tree.is_leaf).all() and (np.isnan(tree.gain) == tree.is_leaf).all()
-        if not (chosen.get("costs") and (tree.missing == -1).any()):  # costs tilt the shares in growing
+        if not (tree.costs is not None and (tree.missing == -1).any()):  # altered priors change the shares in growing
             assert np.bincount(nodes, fractions, tree.n_nodes) == pytest.approx(tree.rows * tree.is_leaf), chosen
     assert n_grown > 60
 

@@ -26,10 +26,11 @@ def test_only_the_ratios_of_other_weights_matter(method):
     assert small.rows[0] == 300
 
 
-def test_balanced_classes_count_equally_and_rows_stay_rows():
+def test_balanced_classes_move_the_decision_and_not_the_probabilities():
     tree = grown(table_of((70, 2), (20, 8)), balance_classes=True, **UNPRUNED)
     assert tree.counts.tolist() == [[90, 10], [70, 2], [20, 8]]
-    assert tree.value[:, 1] == pytest.approx([0.5, 0.2 / (0.2 + 7 / 9), 0.8 / (0.8 + 2 / 9)])
+    assert tree.value[:, 1] == pytest.approx([0.1, 2 / 72, 8 / 28])
+    assert tree.prediction[1:].tolist() == [0, 1]
 
 
 def test_costs_change_the_decision_and_not_the_probabilities():

@@ -7,8 +7,9 @@ from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
 from engine.evaluate.validation import ValidationPlan
 from engine.learn import training
-from engine.learn.methods import METHOD_TITLES
+from engine.learn.methods import METHODS
 from engine.project.comparing import comparable, compare_all
+from engine.project.recipe import Recipe
 from tests.evaluate.cases import planned, scored, signal_table
 
 
@@ -26,13 +27,15 @@ def few_trees(monkeypatch):
 
 
 def compared(frame, existing=(), chosen=None, **testing):
-    return compare_all(*planned(frame), chosen or {}, ValidationPlan(**testing), existing, Progress())
+    return compare_all(
+        *planned(frame), Recipe.of("cart", chosen or {}, ValidationPlan(**testing)), existing, Progress()
+    )
 
 
 def test_every_method_meets_the_same_folds_and_one_that_fails_is_named(few_trees):
     results = list(compared(signal_table(100), chosen={"seed": 3, "max_depth": 1}, validation="out_of_bag"))
     results.remove("Stacking was left out. It has too few rows.")
-    assert [run.settings.method for run in results] == [method for method in METHOD_TITLES if method != "stacking"]
+    assert [run.settings.method for run in results] == [method for method in METHODS if method != "stacking"]
     assert len({tuple(run.validation.rows) for run in results}) == 1
     assert len(comparable(results, None)) == len(results)
     assert (results[0].settings.seed, results[0].settings.max_depth) == (3, None)

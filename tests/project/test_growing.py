@@ -5,11 +5,12 @@ from engine.evaluate.validation import ValidationPlan
 from engine.prepare.filters import RowFilter
 from engine.prepare.roles import Role
 from engine.project.growing import grow_run
+from engine.project.recipe import Recipe
 from tests.evaluate.cases import planned, signal_table
 
 
 def grown(table, plan, method="cart", **chosen):
-    return grow_run(table, plan, method, chosen, ValidationPlan(), Progress())
+    return grow_run(table, plan, Recipe.of(method, chosen, ValidationPlan()), Progress())
 
 
 def test_growing_again_reuses_the_sorted_columns_until_the_plan_changes():

@@ -14,7 +14,7 @@ from tests.evaluate.cases import FEW_TREES, scored, signal_table
 
 @pytest.fixture
 def no_training(monkeypatch):
-    return lambda: monkeypatch.setattr(training, "fit", None)
+    return lambda: monkeypatch.setattr(training, "fit", lambda *_: pytest.fail("trained again"))
 
 
 def test_an_edited_tree_gets_a_training_score_that_is_labelled():

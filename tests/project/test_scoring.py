@@ -16,6 +16,7 @@ from engine.learn import training
 from engine.prepare.roles import Role
 from engine.project import scoring
 from engine.project.growing import grow_run
+from engine.project.recipe import Recipe
 from tests.evaluate.cases import FEW_TREES, planned, scored, signal_table
 
 HOLDOUT = {"validation": "holdout"}
@@ -94,8 +95,8 @@ def test_a_test_file_that_weighs_nothing_is_refused_for_its_weights(tmp_path):
 def test_a_table_of_counts_is_scored_as_its_cases_would_be():
     frame = pd.DataFrame({"x": list("aabb"), "y": ["no", "yes", "no", "yes"], "n": [900, 100, 200, 800]})
     table, plan = planned(frame)
-    plan = plan.with_role(["n"], Role.WEIGHT)
-    run = grow_run(table, plan, "cart", {"weights_are_counts": True, "pruning": "none"}, ValidationPlan(), Progress())
+    plan = plan.with_role(["n"], Role.COUNT)
+    run = grow_run(table, plan, Recipe.of("cart", {"pruning": "none"}, ValidationPlan()), Progress())
     validation = scoring.score_run(run, Progress()).validation
     assert (validation.score, validation.effective_rows, validation.n_rows) == (pytest.approx(0.85), 2000, 4)
 
@@ -105,7 +106,10 @@ def test_a_table_of_counts_is_scored_as_its_cases_would_be():
 def test_a_tiny_table_gets_a_headline(n_rows, validation):
     table, plan = planned(pd.DataFrame({"x": [1.5, 2.5, 9.5], "y": ["a", "b", "a"]})[:n_rows])
     run = grow_run(
-        table, plan.with_role(["x"], Role.PREDICTOR), "cart", {}, ValidationPlan(validation=validation), Progress()
+        table,
+        plan.with_role(["x"], Role.PREDICTOR),
+        Recipe(validation=ValidationPlan(validation=validation)),
+        Progress(),
     )
     run = scoring.score_run(run, Progress())
     assert ("training score" in scoring.headline(run)) == (n_rows == 1)
@@ -117,7 +121,7 @@ def test_pure_noise_gets_a_single_leaf_and_a_sentence_that_says_so():
 
 
 def test_a_score_that_cannot_fit_in_memory_is_refused_before_any_fold_is_grown(monkeypatch):
-    run = grow_run(*planned(signal_table()), "cart", {}, ValidationPlan(), Progress())
+    run = grow_run(*planned(signal_table()), Recipe.of("cart", {}, ValidationPlan()), Progress())
     monkeypatch.setattr(memory, "_ALWAYS_FITS", 0)
     monkeypatch.setattr(memory.psutil, "virtual_memory", lambda: SimpleNamespace(available=100))
     with pytest.raises(CoppiceError, match="held-out rows"):
@@ -125,7 +129,7 @@ def test_a_score_that_cannot_fit_in_memory_is_refused_before_any_fold_is_grown(m
 
 
 def test_scoring_stops_when_it_is_cancelled():
-    run = grow_run(*planned(signal_table()), "cart", {}, ValidationPlan(), Progress())
+    run = grow_run(*planned(signal_table()), Recipe.of("cart", {}, ValidationPlan()), Progress())
     progress = Progress(lambda fraction, _: fraction > 0.3 and progress.cancel())
     with pytest.raises(Cancelled):
         scoring.score_run(run, progress)

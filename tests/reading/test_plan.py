@@ -70,7 +70,7 @@ def test_a_numeric_target_in_other_units_is_given_away():
 def test_an_identifier_is_left_out_until_that_is_undone():
     table = Table(pd.DataFrame({"n": np.arange(N), "churn": CHURN, "status": LEFT, "x": RANDOM.normal(size=N)}))
     plan = suggest_plan(table)
-    assert (plan.target, prepare(table, plan)[1]["ignore"]) == ("churn", ("n",))
+    assert (plan.target, plan.role_settings.ignore) == ("churn", ("n",))
     assert plan.remarks == (*plan.warnings, 'Left out: "n" is a running number.')
     assert '"status" gives "churn" away' in plan.warnings[0]
     assert plan.following(plan.suggestions[-1], False).column("n").role is Role.PREDICTOR
@@ -127,8 +127,8 @@ def test_filters_choose_the_rows_to_learn_from():
     days = pd.to_datetime(["2024-01-01 00:00", "2024-01-31 18:00", "2024-02-01 00:00", None])
     table = Table(pd.DataFrame({"day": days, "t": ["a", "b", "a", "c"]}))
     plan = suggest_plan(table, "t").with_filter("day", range_filter("day", Kind.DATE, "", "31 Jan 2024", True))
-    assert list(prepare(table, plan)[0].index) == [0, 1, 3]
-    assert list(prepare(table, plan.with_filter("t", RowFilter("t", ("a",), excludes=True)))[0].index) == [1, 3]
+    assert list(prepare(table, plan).index) == [0, 1, 3]
+    assert list(prepare(table, plan.with_filter("t", RowFilter("t", ("a",), excludes=True))).index) == [1, 3]
     with pytest.raises(CoppiceError, match="No row passes"):
         prepare(table, plan.with_filter("t", RowFilter("t", ())))
     with pytest.raises(CoppiceError, match='"soon" is not a date'):

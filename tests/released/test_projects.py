@@ -68,7 +68,9 @@ def test_hand_work_is_there(name):
 
 def test_the_choices_around_the_models_are_there():
     assert run_of("edited", "resized").is_resized
-    assert opened("weights").plan.weight == "households" and run_of("weights", "counts").settings.weights_are_counts
+    assert opened("weights").plan.weight == "households"
+    assert [run.data.weights_are_counts for run in opened("weights").runs] == [False, True]
+    assert opened("weights").plan.role_settings.weights_are_counts
     assert run_of("costs", "costs").settings.costs == (("yes", "no", 5),)
     assert run_of("balanced", "balanced").settings.balance_classes
     assert opened("date-parts").plan.column("joined").date_parts

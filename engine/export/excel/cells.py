@@ -40,6 +40,10 @@ def number_text(value: float) -> str:
     return repr(value).removesuffix(".0").upper()
 
 
-def date_part_code(part: str, cell: str) -> str:
-    """The formula for a month or a weekday, from 1. It works before 1900 too: the calendar repeats every 400 years."""
-    return f"MONTH(MOD(INT({cell}),146097)+146097)" if part == "month" else f"(MOD(INT({cell})-2,7)+1)"
+# From 1. They work before 1900 too: the calendar repeats every 400 years.
+_DERIVED = {"month": "MONTH(MOD(INT({0}),146097)+146097)", "weekday": "(MOD(INT({0})-2,7)+1)"}
+
+
+def derived(column: Column, cell: str) -> str:
+    """The formula for a column's value, given the cell of its source."""
+    return _DERIVED[column.derivation.function].format(cell) if column.derivation else cell

@@ -20,7 +20,7 @@ from engine.export.excel.formulas import Formulas
 from engine.export.routes import Routes
 from engine.model.rules import leaf_rules
 from engine.model.tree import Tree
-from engine.predict.names import Names, source_of
+from engine.predict.names import Names
 
 # Past these, a spreadsheet program takes minutes to open the file.
 MOST_FORMULAS = 2_000_000
@@ -34,7 +34,7 @@ def save_workbook(tree: Tree, path: str | os.PathLike[str], frame: pd.DataFrame 
     routes = Routes(tree)
     frame = _with_inputs(routes, frame)
     header = Header(frame.columns)
-    places = {index: header.find(column.table_name) or 0 for index, column in routes.columns.items()}
+    places = {index: header.find(column.source.name) or 0 for index, column in routes.columns.items()}
     formulas = Formulas(routes, {index: f"{xl_col_to_name(at)}{ROW}" for index, at in places.items()}, frame.shape[1])
     text_per_row = sum(len(added.formula) for added in formulas.columns)
     room = min(MOST_ROWS, MOST_FORMULAS // len(formulas.columns), MOST_FORMULA_TEXT // text_per_row)
@@ -44,7 +44,7 @@ def save_workbook(tree: Tree, path: str | os.PathLike[str], frame: pd.DataFrame 
             f"The workbook holds the first {room:,} of {count(len(frame), 'row')}: more would make it too slow to "
             "use. To predict them all, score the file or export SQL."
         )
-    inputs = {places[index]: (index, source_of(column)) for index, column in routes.columns.items()}
+    inputs = {places[index]: (index, column.source) for index, column in routes.columns.items()}
     levels = [
         (column.name, f"levels_{index}", [level_cell(level) for level in column.levels])
         for index, column in inputs.values()
@@ -64,8 +64,8 @@ def _with_inputs(routes: Routes, frame: pd.DataFrame | None) -> pd.DataFrame:
     frame = pd.DataFrame(index=range(_EMPTY_ROWS)) if frame is None or frame.empty else frame.copy(deep=False)
     header = Header(frame.columns)
     for column in routes.columns.values():
-        if header.find(column.table_name) is None:
-            frame[column.table_name] = np.nan
+        if header.find(column.source.name) is None:
+            frame[column.source.name] = np.nan
     return frame
 
 

@@ -10,7 +10,7 @@ from engine.export.excel.cells import (
     MOST_FORMULA_CHARACTERS,
     ROW,
     bound_cell,
-    date_part_code,
+    derived,
     level_cell,
     number_text,
 )
@@ -53,7 +53,7 @@ class _Nesting:
 
     def _gate(self, gate: Gate) -> str:
         wanted = gate.clauses[0][1]
-        is_named = wanted.codes and not self.columns[wanted.column].date_part
+        is_named = wanted.codes and not self.columns[wanted.column].derivation
         if len(gate.clauses) == 1 and is_named and gate.default == wanted.inverted:
             return self._test(wanted)  # an empty cell is none of the levels
         if len(gate.clauses) == 1 and wanted.is_none:  # only a missing value comes this way
@@ -63,7 +63,7 @@ class _Nesting:
 
     def _knows(self, known: Values) -> str:
         column, cell = self.columns[known.column], self.cells[known.column]
-        if column.has_levels and not column.date_part:
+        if column.has_levels and not column.derivation:
             return f'{cell}<>""' if known.is_all else self._test(known)
         return f"ISNUMBER({cell})" if known.is_all else f"IF(ISNUMBER({cell}),{self._test(known)},FALSE)"
 
@@ -86,8 +86,8 @@ class _Nesting:
 
     def _is_among(self, index: int, codes: tuple[int, ...]) -> str:
         column, cell = self.columns[index], self.cells[index]
-        if column.date_part:
-            return _joined("OR", [f"{date_part_code(column.date_part, cell)}={code + 1}" for code in codes])
+        if column.derivation:
+            return _joined("OR", [f"{derived(column, cell)}={code + 1}" for code in codes])
         levels = [level_cell(column.levels[code]) for code in codes]
         tests = [_equals(cell, level) for level in levels if not isinstance(level, str)]
         texts = [_literal(level) for level in levels if isinstance(level, str)]

@@ -16,7 +16,7 @@ _MOST_COLUMNS = 300
 
 def data_part(model: Predictor, source: Table | None, plan: Plan | None, progress: Progress) -> Html:
     columns = model.schema.columns
-    needed, used = ({columns[at].table_name for at in own} for own in (model.needed_columns, model.used_columns))
+    needed, used = ({columns[at].source.name for at in own} for own in (model.needed_columns, model.used_columns))
     if source is None or plan is None:
         reads = f" The model splits on {listing(sorted(needed), most=_MOST_COLUMNS)}." if needed else ""
         return tag("p", f"The table that this model was grown on is not in its project.{reads}")

@@ -11,7 +11,7 @@ from engine.data.dataset import Dataset
 from engine.data.sample import Sample, hold_out, in_content_order
 from engine.learn import single
 from engine.learn.ensembles.bags import member_seed
-from engine.learn.methods import Settings
+from engine.learn.settings import Settings
 from engine.model.combine import count_votes
 from engine.model.ensemble_combiner import Combiner, probabilities_of
 from engine.model.tree import Tree
@@ -46,7 +46,9 @@ def _boost(data: Dataset, settings: Settings, sample: Sample, progress: Progress
     says: list[float] = []
     for member in range(settings.n_trees):
         progress.update(member / settings.n_trees)
-        own = replace(settings, method=settings.base, costs=None, seed=member_seed(settings.seed, member))
+        own = replace(
+            settings, method=settings.base, costs=None, balance_classes=False, seed=member_seed(settings.seed, member)
+        )
         rows = replace(sample, weights=weights) if data.schema.classifies else _drawn(sample, weights, own.seed)
         tree = single.fit_tree(data, own, rows, progress.silent()).tree
         wrongness = _wrongness(tree, matrix, truth)

@@ -5,8 +5,8 @@ import numpy as np
 from engine.base.progress import Progress
 from engine.base.views import Bytes, Floats
 from engine.data.dataset import Dataset
-from engine.data.sample import Sample, in_content_order
-from engine.learn.methods import Settings
+from engine.data.sample import Sample, in_content_order, units_of
+from engine.learn.settings import Settings
 
 _ROWS, _COLUMNS, _TREE = range(3)
 
@@ -21,17 +21,21 @@ def drawn_columns(n_columns: int, share: float, seed: int, member: int) -> list[
 
 
 class Bags:
-    """Bootstrap samples: as many rows as the sample stands for, drawn with replacement."""
+    """Bootstrap samples: as many rows as the sample stands for, drawn with replacement, a group at a time."""
 
     def __init__(self, data: Dataset, sample: Sample, seed: int) -> None:
         self._sample = sample
         self._seed = seed
         self._order = in_content_order(data, sample.rows)
+        self._units = units_of(data, sample.rows)
         self._are_single = bool((sample.sizes == 1).all())
 
     def times(self, member: int) -> Floats:
         """The factor by which each row of the sample counts in this member's bag."""
         random = np.random.default_rng([self._seed, member, _ROWS])
+        if self._units is not None:
+            n_units = int(self._units.max()) + 1
+            return np.bincount(random.integers(n_units, size=n_units), minlength=n_units)[self._units].astype(float)
         sizes = self._sample.sizes
         times = np.empty(len(sizes))
         if self._are_single:

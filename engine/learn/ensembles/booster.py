@@ -16,7 +16,7 @@ from engine.learn.ensembles.bins import Strip
 from engine.learn.ensembles.cuts_kernel import Cuts
 from engine.learn.ensembles.lanes_kernel import Lanes
 from engine.learn.ensembles.leafwise_kernel import Leafwise
-from engine.learn.methods import Settings
+from engine.learn.settings import Settings
 
 RIDGE = 1.0
 """Added to a leaf's hessian, which keeps the step of a light leaf small."""

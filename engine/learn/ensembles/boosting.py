@@ -16,7 +16,7 @@ from engine.data.schema import Column, Kind, Schema
 from engine.learn.ensembles.bins import BINS, Strip, bin_columns
 from engine.learn.ensembles.booster import Booster, Problem
 from engine.learn.ensembles.leafwise_kernel import Leafwise
-from engine.learn.methods import Settings
+from engine.learn.settings import Settings
 from engine.model.ensemble_combiner import Combiner
 from engine.model.questions import STAY, Questions
 from engine.model.tree import Stop, Tree
@@ -74,7 +74,7 @@ def _best_rounds(data: Dataset, problem: Problem, settings: Settings, progress: 
     """The rounds at which cross-validated loss is least, using as many folds as it takes to judge that well."""
     rows = problem.sample.rows
     folds = assign_folds(data, rows, _FOLDS, settings.seed)
-    n_runs = min(-(-_ENOUGH_HELD * _FOLDS // len(rows)), _FOLDS)
+    n_runs = min(-(-_ENOUGH_HELD * _FOLDS // len(rows)), int(folds.max()) + 1)
     boosters = [Booster(problem, settings, folds == fold) for fold in range(n_runs)]
     losses: list[float] = []
 

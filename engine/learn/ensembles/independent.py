@@ -1,6 +1,7 @@
 """Members that know nothing of each other, and so grow side by side: bagging, subspaces, forests and committees."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -12,42 +13,73 @@ from engine.base.progress import Progress
 from engine.data.dataset import Dataset
 from engine.data.sample import Sample
 from engine.learn import single
-from engine.learn.ensemble_settings import BAGGED, COMMON_LIMITS
+from engine.learn.ensemble_settings import COMMON_LIMITS
 from engine.learn.ensembles.bags import Bags, drawn_columns, member_seed
-from engine.learn.methods import TREE_PRESETS, Settings, with_defaults
+from engine.learn.settings import Settings
+from engine.learn.tree_methods import MEMBER_METHODS
 from engine.model.ensemble import tree_bytes
 from engine.model.tree import Tree
 
-_TASK_SETTINGS = ("weight", "weights_are_counts", "balance_classes", "costs")
+_Members = tuple[tuple[Tree, ...], None]
+"""There is no combiner: a rule decides."""
 
 
-def fit_members(data: Dataset, settings: Settings, sample: Sample, progress: Progress) -> tuple[Tree, ...]:
-    n_columns = len(data.schema.columns)
-    n_members = len(member_methods(settings)) if settings.method == "committee" else settings.n_trees
-    if settings.method == "subspace" and settings.subspaces == "blocks":
-        n_members = min(n_members, n_columns)
-    bags = Bags(data, sample, settings.seed) if settings.method in BAGGED else None
-    quiet = progress.silent()
+def fit_bagging(
+    data: Dataset, settings: Settings, sample: Sample, progress: Progress, per_node: int | None = None
+) -> _Members:
+    """Each tree learns from a bootstrap sample. Breiman, "Bagging predictors" (1996)."""
+    bags, quiet = Bags(data, sample, settings.seed), progress.silent()
 
     def fit(member: int) -> Tree:
-        own = replace(settings, method=settings.base)
-        columns, per_node = None, None
-        if settings.method == "committee":
-            own = settings_of(member_methods(settings)[member], settings, data.schema.classifies)
-        elif settings.method == "forest":
-            per_node = _columns_per_node(settings, n_columns, data.schema.classifies)
-        elif settings.method == "subspace" and settings.subspaces == "blocks":
+        own = for_member(replace(settings, method=settings.base), settings, member, settings.n_trees)
+        return single.fit_tree(data, own, bags.bag(member), quiet, columns_per_node=per_node).tree
+
+    return _side_by_side(fit, settings.n_trees, settings, progress)
+
+
+def fit_forest(data: Dataset, settings: Settings, sample: Sample, progress: Progress) -> _Members:
+    """Bagging in which each node chooses among a few columns. Breiman, "Random forests" (2001)."""
+    per_node = _columns_per_node(settings, len(data.schema.columns), data.schema.classifies)
+    return fit_bagging(data, settings, sample, progress, per_node)
+
+
+def fit_subspaces(data: Dataset, settings: Settings, sample: Sample, progress: Progress) -> _Members:
+    """Each tree sees some of the columns. Ho, "The random subspace method for constructing decision forests" (1998)."""
+    n_columns, in_blocks = len(data.schema.columns), settings.subspaces == "blocks"
+    n_members = min(settings.n_trees, n_columns) if in_blocks else settings.n_trees
+
+    def fit(member: int) -> Tree:
+        if in_blocks:
             columns = np.array_split(np.arange(n_columns), n_members)[member].tolist()
-        elif settings.method == "subspace":
+        else:
             columns = drawn_columns(n_columns, settings.column_share, settings.seed, member)
-        own = for_member(own, settings, member, n_members)
-        rows = bags.bag(member) if bags else sample
-        tree = single.fit_tree(data, own, rows, quiet, columns=columns, columns_per_node=per_node).tree
+        own = for_member(replace(settings, method=settings.base), settings, member, n_members)
+        return single.fit_tree(data, own, sample, progress.silent(), columns=columns).tree
+
+    return _side_by_side(fit, n_members, settings, progress)
+
+
+def fit_committee(data: Dataset, settings: Settings, sample: Sample, progress: Progress) -> _Members:
+    """One tree of each of several methods."""
+    methods = member_methods(settings)
+
+    def fit(member: int) -> Tree:
+        own = for_member(settings_of(methods[member], settings, data.schema.classifies), settings, member, len(methods))
+        return single.fit_tree(data, own, sample, progress.silent()).tree
+
+    return _side_by_side(fit, len(methods), settings, progress)
+
+
+def _side_by_side(fit: Callable[[int], Tree], n_members: int, settings: Settings, progress: Progress) -> _Members:
+    def checked(member: int) -> Tree:
+        tree = fit(member)
         if member == 0:
             _require_room(tree, n_members - 1)
         return tree
 
-    return tuple(map_threads(fit, range(n_members), settings.threads, progress.part(0, 1, "Growing the trees")))
+    return tuple(
+        map_threads(checked, range(n_members), settings.threads, progress.part(0, 1, "Growing the trees"))
+    ), None
 
 
 def _require_room(tree: Tree, n_more: int) -> None:
@@ -73,12 +105,12 @@ def settings_of(method: str, ensemble: Settings, classifies: bool) -> Settings:
     """One method among several. `base` takes all the tree settings; the others, only common limits that were set."""
     if method == ensemble.base:
         return replace(ensemble, method=method)
-    usual = with_defaults(ensemble.method, {"base": ensemble.base}, classifies)
-    chosen: dict[str, Any] = {name: getattr(ensemble, name) for name in _TASK_SETTINGS}
+    usual = MEMBER_METHODS[ensemble.base].settings({}, classifies)
+    chosen: dict[str, Any] = {name: getattr(ensemble, name) for name in ("balance_classes", "costs")}
     chosen |= {name: value for name in COMMON_LIMITS if (value := getattr(ensemble, name)) != getattr(usual, name)}
-    if not classifies and TREE_PRESETS[method].get("criterion") != "chi_square":
+    if not classifies and MEMBER_METHODS[method].defaults.get("criterion") != "chi_square":
         chosen["criterion"] = "variance"
-    return with_defaults(method, chosen, classifies)
+    return MEMBER_METHODS[method].settings(chosen, classifies)
 
 
 def _columns_per_node(settings: Settings, n_columns: int, classifies: bool) -> int:

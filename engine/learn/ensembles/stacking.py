@@ -14,7 +14,8 @@ from engine.learn import single
 from engine.learn.ensembles.bags import Bags
 from engine.learn.ensembles.calibration import fit_linear, fit_logistic
 from engine.learn.ensembles.independent import for_member, member_methods, settings_of
-from engine.learn.methods import Settings, resolve
+from engine.learn.settings import Settings
+from engine.learn.tree_methods import CART
 from engine.model.ensemble_combiner import Combiner, side_by_side
 from engine.model.tree import Tree
 
@@ -95,5 +96,6 @@ def _stacker_tree(
     frame = pd.DataFrame(side_by_side(member_outputs), columns=names).assign(target=0.0)
     heard = encode_table(frame, "target", task="regression", threads=settings.threads, progress=progress.silent())
     heard = replace(heard, schema=replace(heard.schema, target=data.schema.target), target=data.target[sample.rows])
-    own = resolve("cart", {"seed": settings.seed, "threads": settings.threads}, data.schema.classifies)
+    heard = replace(heard, group_codes=None if data.groups is None else data.groups[sample.rows])
+    own = CART.settings({"seed": settings.seed, "threads": settings.threads}, data.schema.classifies)
     return single.fit_tree(heard, own, replace(sample, rows=np.arange(len(sample), dtype=np.int32)), progress).tree

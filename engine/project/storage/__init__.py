@@ -13,13 +13,13 @@ from engine.base.errors import CoppiceError
 from engine.base.files import replacing
 from engine.base.progress import Progress
 from engine.project.document import Document
-from engine.project.storage import runs, tables
+from engine.project.storage import migration, runs, tables
 from engine.project.storage.archive import MANIFEST, Damaged, Json, Reader, Record, Writer, require
 from engine.project.storage.trees import SchemaWriter, read_schemas
 
 SUFFIX = ".coppice"
 FORMAT = "coppice-project"
-VERSION = 1
+VERSION = 2
 
 # What zipfile, zlib, json and pandas raise for bytes or values that make no sense.
 _UNREADABLE = (
@@ -65,6 +65,7 @@ def load_project(path: str | os.PathLike[str], progress: Progress | None = None)
                     raise CoppiceError(f"{name} is not a Coppice project.")
                 _check_version(project, name)
                 try:
+                    migration.upgrade(project)
                     return _read_document(project, progress.silent())
                 except CoppiceError as error:
                     raise Damaged(str(error).rstrip(".")) from error

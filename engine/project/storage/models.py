@@ -6,14 +6,14 @@ import numpy as np
 
 from engine.base.views import Floats
 from engine.data.schema import Kind, Schema
-from engine.learn.ensemble_settings import ENSEMBLE_TITLES
+from engine.learn import methods
 from engine.model.combine import check_quorum, rules_for
 from engine.model.ensemble import Ensemble, Predictor
 from engine.model.ensemble_combiner import Combiner
 from engine.model.pruning_path import PruningPath
 from engine.model.tree import Tree
 from engine.project.storage.archive import Json, Record, Writer, require
-from engine.project.storage.trees import SchemaWriter, read_costs, read_trees, write_trees
+from engine.project.storage.trees import SchemaWriter, read_costs, read_focus, read_trees, write_trees
 
 
 def write_model(writer: Writer, schemas: SchemaWriter, model: Predictor) -> Json:
@@ -32,6 +32,7 @@ def write_model(writer: Writer, schemas: SchemaWriter, model: Predictor) -> Json
             "rule": model.rule,
             "quorum": model.quorum,
             "costs": writer.optional(model.costs, "float64"),
+            "focus": model.focus,
             "member_methods": model.member_methods,
             "members": write_trees(writer, schemas, model.members),
             "combiner": combiner,
@@ -55,11 +56,12 @@ def read_model(run: Record, schemas: Sequence[Schema]) -> Predictor:
     ensemble = Ensemble(
         schema=schema,
         members=members,
-        method=record.choice("method", list(ENSEMBLE_TITLES)),
+        method=record.choice("method", list(methods.titles(is_ensemble=True))),
         rule=record.choice("rule", list(rules_for(schema.classifies or combiner is not None))),
         quorum=record.optional("quorum", int),
         combiner=combiner,
         costs=read_costs(record, len(schema.classes)),
+        focus=read_focus(record, schema),
         member_methods=record.several("member_methods", str),
     )
     require(len(ensemble.member_methods) in (0, len(members)), "an ensemble's members and their methods differ")

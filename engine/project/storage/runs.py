@@ -1,24 +1,32 @@
 """An entry of the Models list."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
+from engine.base.specs import specs_of
+from engine.base.views import Indices
 from engine.data.schema import Schema
 from engine.evaluate.validation import ValidationPlan
-from engine.learn.methods import METHOD_TITLES, SPECS, Settings
+from engine.learn.methods import METHODS, SPECS
+from engine.learn.settings import Settings
 from engine.model.ensemble import Ensemble
-from engine.project import growing
+from engine.project import growing, revising
+from engine.project.recipe import Recipe
 from engine.project.run import Run, detached
 from engine.project.storage import models, scores
 from engine.project.storage.archive import Json, Record, Writer, require
 from engine.project.storage.tables import is_plan_of, read_plan, write_plan
 from engine.project.storage.trees import SchemaWriter
 from engine.reading.table import Table
+
+_PARTED = "This model no longer matches the project's table. It predicts and exports as before, but can't be edited."
 
 
 def without_data(runs: Sequence[Run]) -> tuple[Run, ...]:
@@ -28,11 +36,13 @@ def without_data(runs: Sequence[Run]) -> tuple[Run, ...]:
     orders = {test: np.random.default_rng().permutation(n_rows) for test, n_rows in tests.items()}
 
     def stripped(run: Run) -> Run:
-        plan = run.validation_plan
+        plan = run.recipe.validation
         return replace(
             detached(run),
             plan=None,
-            validation_plan=replace(plan, test_file=plan.test_file and Path(plan.test_file).name),
+            recipe=replace(
+                run.recipe, validation=replace(plan, test_file=plan.test_file and Path(plan.test_file).name)
+            ),
             validation=run.validation and scores.unlinked(run.validation, orders[run.validation.fingerprint]),
         )
 
@@ -40,9 +50,10 @@ def without_data(runs: Sequence[Run]) -> tuple[Run, ...]:
 
 
 def write_run(writer: Writer, schemas: SchemaWriter, run: Run) -> Json:
-    testing = run.validation_plan
+    testing = asdict(run.recipe.validation)
     rows = run.data and {
         "count": run.data.n_rows,
+        "unused": writer.optional(_unused_rows(run), "int64"),
         "held_out": writer.optional(run.held_out, "int64"),
         "test_file": run.separate and scores.write_separate(writer, run.separate),
     }
@@ -51,17 +62,13 @@ def write_run(writer: Writer, schemas: SchemaWriter, run: Run) -> Json:
         "title": run.title,
         "method": run.settings.method,
         "settings": {name: getattr(run.settings, name) for name in SPECS},
-        "chosen": _checked(run.chosen),
+        "base": run.recipe.base,
+        "chosen": _checked(run.recipe.chosen),
         "remarks": run.remarks,
         "edited": run.edited,
         "threshold": run.threshold,
         "plan": run.plan and write_plan(run.plan),
-        "testing": {
-            "method": testing.validation,
-            "folds": testing.folds,
-            "holdout_share": testing.holdout_share,
-            "test_file": testing.test_file,
-        },
+        "testing": {"method": testing.pop("validation"), **testing},
         **models.write_model(writer, schemas, run.model),
         "sizes": None if run.sizes is None else models.write_sizes(writer, schemas, run.sizes),
         "step": int(run.step),
@@ -73,15 +80,17 @@ def write_run(writer: Writer, schemas: SchemaWriter, run: Run) -> Json:
 def read_run(record: Record, schemas: Sequence[Schema], table: Table | None, progress: Progress) -> Run:
     model = models.read_model(record, schemas)
     sizes = models.read_sizes(record.record("sizes"), schemas, model) if record.has("sizes") else None
-    settings = Settings(method=record.choice("method", list(METHOD_TITLES)), **_checked(record.get("settings", dict)))
-    is_its_method = model.method == settings.method if isinstance(model, Ensemble) else not settings.is_ensemble
-    require(is_its_method, "a model is not of the method that grew it")
-    testing = record.record("testing")
+    settings = Settings(method=record.choice("method", list(METHODS)), **_checked(record.get("settings", dict)))
+    is_its_method = settings.is_ensemble == isinstance(model, Ensemble) == METHODS[settings.method].is_ensemble
+    require(
+        is_its_method and getattr(model, "method", settings.method) == settings.method,
+        "a model is not of the method that grew it",
+    )
     run = Run(
         id=record.get("id", str),
         title=record.get("title", str),
         settings=settings,
-        chosen=_checked(record.get("chosen", dict)),
+        recipe=_read_recipe(record, settings),
         model=model,
         sizes=sizes,
         step=record.index("step", 1 if sizes is None else len(sizes)),
@@ -89,15 +98,31 @@ def read_run(record: Record, schemas: Sequence[Schema], table: Table | None, pro
         edited=record.get("edited", bool),
         threshold=scores.read_threshold(record, model.schema),
         plan=read_plan(record.record("plan")) if record.has("plan") else None,
-        validation_plan=ValidationPlan(
-            validation=testing.get("method", str),
-            folds=testing.get("folds", int),
-            holdout_share=testing.get("holdout_share", float),
-            test_file=testing.optional("test_file", str),
-        ),
-        validation=scores.read_validation(record.record("score"), model.schema) if record.has("score") else None,
+        validation=scores.read_validation(record.record("score"), model) if record.has("score") else None,
     )
-    return _with_rows(run, record.record("rows"), table, progress) if record.has("rows") else run
+    run = _with_rows(run, record.record("rows"), table, progress) if record.has("rows") else run
+    if model.focus is None and len(model.schema.classes) == 2:
+        run = replace(revising.with_focus(run, None), recipe=run.recipe)
+    return run
+
+
+def _read_recipe(record: Record, settings: Settings) -> Recipe:
+    testing = record.record("testing")
+    named = {name: testing.json[name] for name in specs_of(ValidationPlan) if name in testing.json}
+    named |= {"validation": testing.get("method", str), "test_file": testing.optional("test_file", str)}
+    return Recipe(
+        base=SPECS["base"].check(record.get("base", str)),
+        ensemble=settings.method if settings.is_ensemble else None,
+        chosen=_checked(record.get("chosen", dict)),
+        validation=ValidationPlan(**named),
+    )
+
+
+def _unused_rows(run: Run) -> Indices | None:
+    """Rows that were neither learned from nor held out."""
+    if run.data is None or run.train_rows is None or run.held_out is None:
+        return None
+    return np.setdiff1d(np.arange(run.data.n_rows), np.concatenate([run.train_rows, run.held_out]))
 
 
 def _checked(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -106,24 +131,31 @@ def _checked(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _with_rows(run: Run, rows: Record, table: Table | None, progress: Progress) -> Run:
-    require(table and run.plan and is_plan_of(run.plan, table), "a model refers to a table that is not there")
-    assert table is not None
-    progress.check()
-    joined = growing.attached(run, table, progress)
-    progress.check()
-    assert joined.data is not None
+    """Joined to the table as the model's own schema encodes it. If they no longer match, the model stays apart."""
+    require(table and run.plan, "a model refers to a table that is not there")
+    assert table is not None and run.plan is not None
     schema, n_rows = run.model.schema, rows.get("count", int)
-    require(joined.data.schema == schema and joined.data.n_rows == n_rows, "a model was grown on another table")
+    progress.check()
+    encoded = None
+    if is_plan_of(run.plan, table):
+        with suppress(CoppiceError):
+            encoded = growing.encode(table, run.plan, run.settings, progress, schema)
+    progress.check()
+    if encoded is None or encoded.data.n_rows != n_rows:
+        return replace(run, remarks=(*run.remarks, _PARTED))
+    data, table_rows = encoded
+
     # Stored, not drawn again: a later release's random numbers must not turn a training row into an unseen one.
-    held_out = rows.indices("held_out", "int64", None, n_rows) if rows.has("held_out") else None
-    is_trained_on = np.ones(n_rows, bool)
-    if held_out is not None:
-        is_trained_on[held_out] = False
-    train_rows = np.flatnonzero(is_trained_on)
-    is_parted = held_out is None or 0 < len(held_out) == n_rows - len(train_rows) < n_rows
+    held_out, unused = (
+        rows.indices(it, "int64", None, n_rows) if rows.has(it) else None for it in ("held_out", "unused")
+    )
+    apart = np.concatenate([np.zeros(0, np.int64), *(it for it in (held_out, unused) if it is not None)])
+    train_rows = np.flatnonzero(np.bincount(apart, minlength=n_rows) == 0)
+    is_parted = (held_out is None or len(held_out)) and len(apart) == n_rows - len(train_rows) < n_rows
     require(is_parted, "the held-out rows repeat, or are none or all")
     separate = scores.read_separate(rows.record("test_file"), schema) if rows.has("test_file") else None
     if run.validation:
         require((run.validation.method == "test_file") == bool(separate), "a score is of another test")
-        require(run.validation.rows.max() < (separate or joined.data).n_rows, "a score is of rows that do not exist")
+        require(run.validation.rows.max() < (separate or data).n_rows, "a score is of rows that do not exist")
+    joined = replace(run, data=data, table_rows=table_rows, cache=table.cache)
     return replace(joined, train_rows=train_rows, held_out=held_out, separate=separate)

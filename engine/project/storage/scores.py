@@ -11,6 +11,7 @@ from engine.evaluate.folds import SeparateTable
 from engine.evaluate.validation import METHODS, Validation
 from engine.evaluate.verdict import warm_caches
 from engine.model.combine import REJECTED, Tally, rules_for
+from engine.model.ensemble import Predictor
 from engine.project.storage.archive import Json, Record, Writer, require
 from engine.project.storage.trees import read_costs
 
@@ -47,7 +48,8 @@ def write_validation(writer: Writer, validation: Validation) -> Json:
     }
 
 
-def read_validation(record: Record, schema: Schema) -> Validation:
+def read_validation(record: Record, model: Predictor) -> Validation:
+    schema = model.schema
     rows = record.indices("rows", "int64", None, np.inf)
     validation = Validation(
         method=record.choice("method", list(METHODS)),
@@ -62,6 +64,7 @@ def read_validation(record: Record, schema: Schema) -> Validation:
         weights_are_counts=record.get("weights_are_counts", bool),
         costs=read_costs(record, len(schema.classes)),
         threshold=read_threshold(record, schema),
+        focus=model.focus,
         tally=_read_tally(record.record("tally"), len(rows), schema) if record.has("tally") else None,
     )
     require(len(rows) and np.isfinite(validation.baseline), "a score has no rows, or no baseline")

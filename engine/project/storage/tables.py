@@ -178,5 +178,6 @@ def read_plan(record: Record) -> Plan:
         for it in record.records("suggestions")
     )
     plan = Plan(columns, filters, suggestions)
-    require(len(plan.names(Role.TARGET)) <= 1 >= len(plan.names(Role.WEIGHT)), "there are two targets or two weights")
+    holders = [plan.names(Role.TARGET), plan.names(Role.WEIGHT) + plan.names(Role.COUNT), plan.names(Role.GROUP)]
+    require(max(map(len, holders)) <= 1, "there are two targets, two weights or two groups")
     return plan

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.base.ragged import starts_of
 from engine.base.views import Floats
-from engine.data.encoding import DATE_PARTS
+from engine.data.derivation import FUNCTIONS, Derivation
 from engine.data.schema import Column, Kind, Schema
 from engine.model.questions import Questions
 from engine.model.tree import Tree
@@ -64,26 +64,43 @@ def read_schemas(project: Record) -> list[Schema]:
 
 
 def _write_column(column: Column) -> Json:
-    derived = {"date_part": column.date_part, "source": column.source} if column.date_part else {}
-    return {"name": column.name, "kind": column.kind, "levels": column.levels, **derived}
+    derived = column.derivation and {"function": column.derivation.function, "source": column.derivation.source}
+    return {
+        "name": column.name,
+        "kind": column.kind,
+        "levels": column.levels,
+        "label": column.label,
+        "derivation": derived,
+    }
 
 
 def _read_column(record: Record) -> Column:
-    part = record.choice("date_part", list(DATE_PARTS)) if record.has("date_part") else ""
+    derivation = None
+    if record.has("derivation"):
+        derived = record.record("derivation")
+        derivation = Derivation(derived.choice("function", list(FUNCTIONS)), derived.get("source", str))
     column = Column(
         name=record.get("name", str),
         kind=Kind(record.choice("kind", list(Kind))),
         levels=read_levels(record),
-        date_part=part,
-        source=record.get("source", str) if part else "",
+        derivation=derivation,
+        label=record.optional("label", str) or "",
     )
-    fits = column.has_levels and column.levels == DATE_PARTS[part] if part else column.has_levels or not column.levels
+    fits = (
+        column.has_levels and column.levels == FUNCTIONS[derivation.function].levels
+        if derivation
+        else column.has_levels or not column.levels
+    )
     require(fits and len(set(column.labels)) == len(column.levels), "a column's levels repeat, or do not suit its kind")
     return column
 
 
 def read_costs(record: Record, n_classes: int) -> Floats | None:
     return record.finite("costs", n_classes, n_classes, low=0) if record.has("costs") else None
+
+
+def read_focus(record: Record, schema: Schema) -> int | None:
+    return record.index("focus", len(schema.classes)) if record.has("focus") else None
 
 
 def write_trees(writer: Writer, schemas: SchemaWriter, trees: Sequence[Tree]) -> Json:
@@ -100,6 +117,8 @@ def write_trees(writer: Writer, schemas: SchemaWriter, trees: Sequence[Tree]) ->
                 "criterion": tree.criterion,
                 "unseen_stays": bool(tree.unseen_stays),
                 "costs": writer.optional(tree.costs, "float64"),
+                "focus": tree.focus,
+                "observed": writer.optional(tree.observed, "float64"),
                 "notes": [{"node": int(node), "text": text} for node, text in tree.notes.items()],
             }
             for tree in trees
@@ -135,6 +154,8 @@ def read_trees(record: Record, all_schemas: Sequence[Schema]) -> list[Tree]:
             criterion=head.get("criterion", str),
             unseen_stays=head.get("unseen_stays", bool),
             costs=read_costs(head, len(schema.classes)),
+            focus=read_focus(head, schema),
+            observed=head.finite("observed", size, schema.n_outputs) if head.has("observed") else None,
             notes={note.index("node", size): note.get("text", str) for note in head.records("notes")},
             **own,
         )

@@ -52,7 +52,7 @@ class PlanHeader(QHeaderView):
         painter.setPen(QColor(colours.line))
         painter.drawLine(rect.topRight(), rect.bottomRight())
         painter.drawLine(rect.bottomLeft(), rect.bottomRight())
-        is_key = column.role in (Role.TARGET, Role.WEIGHT) or column.name in self.filtered
+        is_key = column.role not in (Role.PREDICTOR, Role.IGNORED) or column.name in self.filtered
         if column.role is Role.TARGET:
             painter.fillRect(rect.adjusted(0, rect.height() - 2, 0, 0), QColor(colours.accent))
         upper = QRect(rect.left() + _PAD, rect.top() + 4, rect.width() - 2 * _PAD, self.fontMetrics().height())

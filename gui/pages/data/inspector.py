@@ -34,6 +34,8 @@ ROLES = {
     Role.PREDICTOR: "The tree may ask about it.",
     Role.TARGET: "The column that the tree explains.",
     Role.WEIGHT: "How much each row counts.",
+    Role.COUNT: "How many rows this one stands for, as in a table of frequencies.",
+    Role.GROUP: "Names the same customer, patient or order. Its rows stay together in every test.",
     Role.IGNORED: "The tree does not see it.",
 }
 

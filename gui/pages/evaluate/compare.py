@@ -10,7 +10,6 @@ from engine.base.progress import Progress
 from engine.base.wording import count
 from engine.drawing.charts.comparison import draw_comparison
 from engine.evaluate.comparison import Entry, cost_of_readability, ranked
-from engine.project import sources
 from engine.project.comparing import comparable, compare_all
 from engine.project.run import Run
 from gui.kit import plain_label
@@ -67,8 +66,7 @@ class CompareView(View):
             return
 
         def work(progress: Progress, send: Callable[[Run | str], None]) -> None:
-            chosen = recipe.in_effect(sources.classifies(table, plan, recipe), plan.weight)
-            for result in compare_all(table, plan, chosen, recipe.validation, existing, progress):
+            for result in compare_all(table, plan, recipe, existing, progress):
                 send(result)
 
         self._failures = []

@@ -140,7 +140,7 @@ class Steering(QObject):
             go_on(run, tree, node)
 
     def _offer(self, run: Run) -> Button:
-        share = percent(run.validation_plan.holdout_share)
+        share = percent(run.recipe.validation.holdout_share)
         box = message_box(self._parent, QMessageBox.Icon.Question, _OFFER.format(share=share))
         box.setStandardButtons(Button.Yes | Button.No | Button.Cancel)
         box.button(Button.Yes).setText(f"&Hold out {share}")

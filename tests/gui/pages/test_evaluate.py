@@ -122,7 +122,7 @@ def test_a_cancelled_view_shows_nothing_old_and_can_be_tried_again(driver, evalu
 
 
 def test_compare_all_fills_the_table_and_the_models_list_in_one_step(driver, evaluate, monkeypatch):
-    monkeypatch.setattr(comparing, "METHOD_TITLES", {"cart": "CART", "chaid": "CHAID", "committee": "Committee"})
+    monkeypatch.setattr(comparing, "METHODS", {it: comparing.METHODS[it] for it in ("cart", "chaid", "committee")})
     page, first = evaluate(signal_table(150)), driver.session.run
     driver.page("Tree")
     driver.command("compare-all")

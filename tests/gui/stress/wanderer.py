@@ -15,8 +15,7 @@ from PySide6.QtGui import QAction, QColor, QDesktopServices
 from PySide6.QtWidgets import QApplication, QColorDialog, QFileDialog, QMenu, QMessageBox
 
 from engine.evaluate.validation import ValidationPlan
-from engine.learn.ensemble_settings import ENSEMBLE_TITLES
-from engine.learn.tree_settings import TREE_TITLES
+from engine.learn.methods import titles
 from engine.project.document import Document
 from engine.project.recipe import Recipe
 from gui.window import Window
@@ -101,9 +100,9 @@ class Wanderer:
 
     def grow(self):
         pick = self.random.choice
-        ensemble = pick([None, None, pick(list(ENSEMBLE_TITLES))])
+        ensemble = pick([None, None, pick(list(titles(is_ensemble=True)))])
         testing = ValidationPlan(validation=pick(["kfold", "kfold", "holdout", "none", "out_of_bag"]), folds=3)
-        recipe = Recipe(pick(["cart", *TREE_TITLES]), ensemble, {"n_trees": 5}, testing)
+        recipe = Recipe(pick(["cart", *titles(is_ensemble=False)]), ensemble, {"n_trees": 5}, testing)
         if self.random.random() < 0.7:
             self.session.set_recipe(recipe.with_ensemble(ensemble))
         self._note(self.session.recipe)

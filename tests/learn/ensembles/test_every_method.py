@@ -9,10 +9,10 @@ from engine.base import memory
 from engine.base.errors import Cancelled
 from engine.base.progress import Progress
 from engine.learn import training
-from engine.learn.ensemble_settings import ENSEMBLE_TITLES
+from engine.learn.methods import titles
 from tests.learning import assert_same_tree, grown, matrix_of, mixed_table, predictions, prepared
 
-every_method = pytest.mark.parametrize("method", ENSEMBLE_TITLES)
+every_method = pytest.mark.parametrize("method", titles(is_ensemble=True))
 
 
 def small(method, n_trees=6):

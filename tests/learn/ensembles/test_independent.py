@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from engine.base.progress import Progress
+from engine.data.sample import sample_for
 from engine.learn import training
 from engine.learn.ensembles import bags
 from tests.learning import assert_same_tree, grown, mixed_table, predictions, prepared
@@ -20,7 +21,7 @@ def test_bagging_grows_any_tree_method_on_as_many_rows_as_the_table_has(base, cr
 def test_the_bags_on_record_are_those_that_the_members_learned_from():
     frame = pd.DataFrame({"x": np.arange(200.0), "y": np.random.default_rng(0).normal(size=200)})
     data, settings = prepared(frame, method="bagging", n_trees=11)
-    packed = bags.in_bag(data, settings, training.sample_for(data, settings), Progress())
+    packed = bags.in_bag(data, settings, sample_for(data), Progress())
     in_bag = np.unpackbits(packed, axis=1, count=11).T.astype(bool)
     knows_by_heart = np.isclose(training.fit(data, settings).model.member_outputs(data.matrix())[:, :, 0], data.target)
     np.testing.assert_array_equal(in_bag, knows_by_heart)

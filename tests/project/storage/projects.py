@@ -16,6 +16,7 @@ from engine.prepare.roles import Role
 from engine.project.document import Document
 from engine.project.growing import grow_run
 from engine.project.scoring import score_run
+from engine.project.sources import as_typed
 from engine.reading.table import Table
 from tests.random_trees import AWKWARD
 
@@ -51,7 +52,9 @@ def plan_for(target):
 
 def grown(method="cart", target="two", testing=None, plan=None, **settings):
     testing = testing or ValidationPlan(validation="holdout")
-    run = grow_run(mixed_table(), plan or plan_for(target), method, settings, testing, Progress())
+    run = grow_run(
+        mixed_table(), *as_typed(mixed_table(), plan or plan_for(target), method, settings, testing), Progress()
+    )
     return score_run(run, Progress())
 
 
@@ -70,7 +73,7 @@ def assert_same(saved, loaded, place="project"):
         assert saved.shape == loaded.shape, place
     elif dataclasses.is_dataclass(saved):
         assert type(saved) is type(loaded), place
-        for field in dataclasses.fields(saved):
+        for field in (field for field in dataclasses.fields(saved) if field.compare):
             assert_same(getattr(saved, field.name), getattr(loaded, field.name), f"{place}.{field.name}")
     elif isinstance(saved, Mapping):
         assert_same(sorted(saved.items()), sorted(loaded.items()), place)

@@ -14,7 +14,6 @@ from engine.export.english import tree_english
 from engine.model.tree import Tree
 from engine.prepare.plan import prepare
 from engine.project import revising
-from engine.project.recipe import Recipe
 from engine.project.scoring import headline
 from engine.project.storage import archive, load_project, save_project
 from tests.project.storage.projects import assert_same, grown, pack, project_of, unpack
@@ -54,7 +53,7 @@ def use(document):
     for run in document.runs:
         model, columns = run.model, run.model.schema.columns
         headline(run).encode()
-        Recipe.of_run(run).objection(model.schema.classifies)
+        run.recipe.objection(model.schema.classifies)
         matrix = np.random.default_rng(0).normal(50, 40, (50, len(columns)))
         for place, column in enumerate(columns):
             matrix[:, place] = np.arange(50) % (len(column.levels) + 1) - 1 if column.has_levels else matrix[:, place]
@@ -142,8 +141,8 @@ def test_an_index_that_a_kernel_would_follow_is_checked(originals, tmp_path, arr
 
 def test_a_newer_file_says_to_update(originals, tmp_path):
     manifest, entries = unpack(originals["cart"])
-    with pytest.raises(CoppiceError, match=r"saved by a newer Coppice, in format 2.*update"):
-        load_project(pack(tmp_path / "new.coppice", {**manifest, "version": 2}, entries))
+    with pytest.raises(CoppiceError, match=r"saved by a newer Coppice, in format 99.*update"):
+        load_project(pack(tmp_path / "new.coppice", {**manifest, "version": 99}, entries))
 
 
 def test_fields_and_settings_that_a_later_release_adds_are_skipped(originals, tmp_path):

@@ -10,7 +10,7 @@ from engine.base.progress import Progress
 from engine.data.schema import Kind
 from engine.edit import steering
 from engine.evaluate.validation import ValidationPlan
-from engine.learn.methods import METHOD_TITLES, resolve
+from engine.learn.methods import METHODS, resolve
 from engine.prepare.filters import RowFilter
 from engine.prepare.plan import Plan, suggest_plan
 from engine.prepare.roles import ColumnPlan, Role
@@ -42,7 +42,7 @@ def saved_and_loaded(tmp_path):
     ("method", "target"),
     [
         (method, target)
-        for method in METHOD_TITLES
+        for method in METHODS
         for target in ("two", "three", "amount")
         if not (target == "amount" and method in ("id3", "c45"))
     ],
@@ -75,11 +75,11 @@ def test_unusual_settings_survive(saved_and_loaded, settings):
 
 
 def test_edits_notes_roles_colours_and_view_survive(saved_and_loaded):
-    plan = plan_for("two").with_role(["count"], Role.WEIGHT).with_date_parts(["day"], True)
+    plan = plan_for("two").with_role(["count"], Role.COUNT).with_date_parts(["day"], True)
     plan = plan.with_order("grade", ["high", "middle", "low"]).with_kind(["twin"], Kind.CATEGORY)
     plan = plan.with_filter("東京", RowFilter("東京", ("R&D",), excludes=True, keep_missing=True))
     plan = plan.with_filter("size ≤ <b>", RowFilter("size ≤ <b>", low=20.5))
-    first = grown(plan=plan, pruning="none", weights_are_counts=True)
+    first = grown(plan=plan, pruning="none")
     tree = steering.annotate(steering.cut_back(first.model, 1), 2, "Call <these>\nfirst")
     edited = score_run(revising.with_tree(first, tree), Progress())
     resized = score_run(revising.with_threshold(revising.with_size(grown(), 1), 0.3), Progress())
@@ -97,7 +97,9 @@ def test_the_rows_of_a_test_file_outlive_the_file(saved_and_loaded, tmp_path):
 
 
 def test_a_chain_5000_deep_survives(saved_and_loaded):
-    document = Document().adding(Run(title="Chain", settings=resolve("cart", {}, True), model=chain(5000)))
+    document = Document().adding(
+        Run(title="Chain", settings=resolve("cart", {}, True), model=replace(chain(5000), focus=1))
+    )
     assert_same(document, saved_and_loaded(document))
 
 
@@ -157,7 +159,7 @@ def test_without_data_the_same_models_are_still_compared_row_by_row(saved_and_lo
 def test_the_file_is_only_json_and_plain_arrays(saved_and_loaded, tmp_path):
     saved_and_loaded(project_of(grown()))
     manifest, entries = unpack(tmp_path / "saved.coppice")
-    assert (manifest["format"], manifest["version"]) == ("coppice-project", 1)
+    assert (manifest["format"], manifest["version"]) == ("coppice-project", 2)
     with ZipFile(tmp_path / "saved.coppice") as archive:
         assert archive.namelist() == ["project.json", *(f"arrays/{number}" for number in range(len(entries)))]
     twin = next(column for column in manifest["table"]["columns"] if column["name"] == "twin")["values"]
