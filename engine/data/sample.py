@@ -9,6 +9,7 @@ import pandas as pd
 
 from engine.base.views import Flags, Floats, Indices, Ints
 from engine.data.dataset import Dataset
+from engine.data.groups import design_effect
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +55,17 @@ def class_totals(data: Dataset, sample: Sample) -> Floats:
     return np.asarray(
         np.bincount(data.labels[sample.rows[rising]], sample.weights[rising], data.schema.n_outputs), float
     )
+
+
+def target_design_effect(data: Dataset, sample: Sample) -> float:
+    """How many of the sample's rows tell as much about the target as one independent row would."""
+    if data.groups is None:
+        return 1.0
+    order = in_content_order(data, sample.rows)
+    rows, weights = sample.rows[order], sample.weights[order]
+    commonest = class_totals(data, sample).argmax()
+    values = (data.labels[rows] == commonest).astype(float) if data.schema.classifies else data.target[rows]
+    return round(design_effect(values, weights, units_of(data, rows)), 6)
 
 
 def in_content_order(data: Dataset, rows: Indices) -> Indices:

@@ -9,7 +9,7 @@ from engine.base.parallel import map_threads, thread_count
 from engine.base.progress import Progress
 from engine.base.views import FloatGrid, Floats, Ints
 from engine.data.dataset import Dataset
-from engine.data.sample import Sample, assign_folds, count_units
+from engine.data.sample import Sample, assign_folds, count_units, target_design_effect
 from engine.learn.growing import Grower, columns_for
 from engine.learn.losses import changes_by_split, loss_on, savings_by_split, training_risks
 from engine.learn.settings import Settings
@@ -57,7 +57,10 @@ def at_fixed_cp(tree: Tree, cp: float) -> PruningPath:
     return replace(sizes, chosen=int((ceilings > (cp + 1e-12) * root_risk).sum()) - 1)
 
 
-def cross_validated(grower: Grower, sample: Sample, grow: Grow, progress: Progress) -> PruningPath:
+def cross_validated(
+    grower: Grower, sample: Sample, grow: Grow, progress: Progress, must_split: bool = False
+) -> PruningPath:
+    """The sizes of the tree that `grow` gives, with the one of least cross-validated loss chosen."""
     data, settings = grower.columns.data, grower.settings
     by_brier = settings.prune_on == "brier"
     n_folds = min(settings.prune_folds or (10 if len(sample) < _MANY_ROWS else 3), count_units(data, sample.rows))
@@ -82,24 +85,27 @@ def cross_validated(grower: Grower, sample: Sample, grow: Grow, progress: Progre
     sums = np.sum([fold.at(prices) for fold in tested if isinstance(fold, _Fold)], axis=0)
     means = sums / sample.weights.sum()
     loss, n_rows = np.maximum(means[_LOSS], 0), sample.weights.sum() ** 2 / (sample.weights**2 / sample.sizes).sum()
+    n_rows /= target_design_effect(data, sample)
     error = np.sqrt(np.maximum(means[_LOSS_SQUARED] - loss**2, 0) / n_rows)
     best = int(np.argmax(loss <= loss.min() + 1e-12 * loss[0]))
     chosen = int(np.argmax(loss <= loss[best] + settings.standard_errors * error[best]))
     lead = loss[0] - loss[best]
     is_doubtful = lead <= _CLEAR_LEAD * np.sqrt(max(means[_LEAD_SQUARED, best] - lead**2, 0) / n_rows)
-    if chosen and is_doubtful and not _has_a_sure_split(grower, sample, progress):
+    if must_split and len(loss) > 1:
+        chosen = chosen or 1 + int(np.argmin(loss[1:]))
+    elif chosen and is_doubtful and not has_a_sure_split(grower, sample, progress):
         chosen = 0
     missed = np.maximum(sums[_SCORE], 0) / score_weights.sum()
     score, unit = 1 - missed if data.schema.classifies else np.sqrt(missed), loss[0] or 1.0
     return replace(sizes, chosen=chosen, score=score, loss=loss / unit, loss_error=error / unit)
 
 
-def _has_a_sure_split(grower: Grower, sample: Sample, progress: Progress) -> bool:
+def has_a_sure_split(grower: Grower, sample: Sample, progress: Progress, min_leaf: int = 1) -> bool:
     """On noise, some size often wins by luck. A test that allows for every split tried tells that from a signal."""
     data = grower.columns.data
-    tested = Settings(
-        criterion="chi_square", discretise="equal_frequency", missing="value", min_leaf=grower.settings.min_leaf
-    )
+    sample = sample.scaled(np.full(len(sample), 1 / target_design_effect(data, sample)))
+    min_leaf = max(grower.settings.min_leaf or 1, min_leaf)
+    tested = Settings(criterion="chi_square", discretise="equal_frequency", min_leaf=min_leaf)
     columns, root = columns_for(data, tested, sample, progress), Level.root(data, sample)
     surprise = Search(columns, root, grower.allowed, 1, progress).score(np.zeros(1, np.int32)).merits.max()
     return bool(surprise > np.log(len(grower.allowed) / _ALPHA))

@@ -81,8 +81,6 @@ def _fitting_defaults(settings: Settings) -> dict[str, Any]:
         fitting["pruning"] = "cost_complexity"
     if settings.pruning == "cost_complexity" and settings.cp is None:
         fitting["handicap"] = True
-    if settings.branching != "binary" and settings.missing == "surrogate":
-        fitting["missing"] = "value"
     if settings.missing == "surrogate":
         fitting["branching"] = "binary"
     if settings.branching == "merged" and settings.discretise == "none":

@@ -1,5 +1,6 @@
 """One tree from start to finish: grown, then pruned as the settings say."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -8,18 +9,22 @@ import numpy as np
 from engine.base.progress import Progress
 from engine.base.wording import count, listing, percent, quoted
 from engine.data.dataset import Dataset
-from engine.data.sample import Sample, hold_out, in_content_order
+from engine.data.sample import Sample, class_totals, hold_out, in_content_order, target_design_effect
 from engine.learn import cost_complexity, pessimistic
 from engine.learn.costs import AlteredPriors
 from engine.learn.growing import Grower, columns_for
+from engine.learn.method import TREE_SPECS
 from engine.learn.recounting import recounted
 from engine.learn.reduced_error import splits_that_help
 from engine.learn.settings import Settings
 from engine.model.pruning_path import PruningPath
-from engine.model.tree import Tree
+from engine.model.surgery import collapsed
+from engine.model.tree import Stop, Tree
 from engine.splits.rules import MOST_MERGED_VALUES
 
 _FEWEST_TO_VALIDATE = 30
+_FEWEST_EXPECTED = 5  # rows of the rarer classes in a branch, for chi-square's p-value to hold (Cochran's rule)
+_BROAD_SHARE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +46,49 @@ def fit_tree(
     """The tree splits only on `columns`; each node chooses among `columns_per_node` of those, drawn at random."""
     allowed = np.array(range(len(data.ranks)) if columns is None else columns, np.int32)
     sample = in_stable_order(data, settings, sample)
+    # A test must not take a group's rows for independent ones, so each counts as only a part of a row.
+    effect = target_design_effect(data, sample) if settings.criterion == "chi_square" else 1.0
+    sample = sample if effect == 1 else sample.scaled(np.full(len(sample), 1 / effect))
     grower = Grower(columns_for(data, settings, sample, progress), settings, allowed, columns_per_node)
-    return fit_with(grower, AlteredPriors.of(data, settings, sample), sample, progress)
+    priors = AlteredPriors.of(data, settings, sample)
+    fit = fit_with(grower, priors, sample, progress)
+    if fit.sizes and fit.tree.n_leaves == 1 < len(fit.sizes) and settings.cp is None and settings.prune_on == "brier":
+        fit = _with_broad_leaves(grower, priors, sample, progress) or fit
+    if effect == 1:
+        return fit
+    sizes = fit.sizes and replace(fit.sizes, largest=_scaled(fit.sizes.largest, effect))
+    return replace(fit, tree=_scaled(fit.tree, effect), sizes=sizes)
+
+
+def _with_broad_leaves(grower: Grower, priors: AlteredPriors, sample: Sample, progress: Progress) -> TreeFit | None:
+    """A second try, if pruning left nothing although the root has a significant split.
+
+    With a rare class or a weak signal, the best splits part off a few rows by luck, and none of them survives pruning.
+    """
+    data, n_rows = grower.columns.data, float(sample.sizes.sum())
+    totals = class_totals(data, sample)
+    minority = 1 - totals.max() / totals.sum() if data.schema.classifies else 1.0
+    if not cost_complexity.has_a_sure_split(grower, sample, progress, math.ceil(_FEWEST_EXPECTED / minority)):
+        return None
+    settings = replace(grower.settings, min_leaf=max(grower.settings.min_leaf or 1, math.ceil(_BROAD_SHARE * n_rows)))
+    broad = replace(grower, columns=columns_for(data, settings, sample, progress), settings=settings)
+    fit = fit_with(broad, priors, sample, progress.silent(), must_split=True)
+    remark = f"The pattern is faint, so each leaf was given at least {percent(_BROAD_SHARE)} of the rows."
+    return replace(fit, remarks=(*fit.remarks, remark)) if fit.tree.n_leaves > 1 else None
+
+
+def _scaled(tree: Tree, times: float) -> Tree:
+    counts, missing_rows = (np.round(it * times, 6) for it in (tree.counts, tree.missing_rows))
+    return replace(tree, counts=counts, missing_rows=missing_rows, weight=tree.weight * times)
+
+
+def _passing_the_root_test(tree: Tree, grower: Grower) -> Tree:
+    """Of many columns of noise, one often looks significant. A bare root, unless its split allows for them all."""
+    settings, n_tried = grower.settings, grower.columns_per_node or len(grower.allowed)
+    is_tested = settings.root_test and TREE_SPECS["root_test"].applies(settings)
+    if is_tested and min(n_tried * np.exp(tree.log_p[0]), 1) > settings.alpha_split:
+        return collapsed(tree, np.zeros(tree.n_nodes, bool), Stop.NOT_SIGNIFICANT)
+    return tree
 
 
 def in_stable_order(data: Dataset, settings: Settings, sample: Sample) -> Sample:
@@ -54,7 +100,9 @@ def in_stable_order(data: Dataset, settings: Settings, sample: Sample) -> Sample
     return sample.take(in_content_order(data, sample.rows))
 
 
-def fit_with(grower: Grower, priors: AlteredPriors, sample: Sample, progress: Progress, depth: int = 0) -> TreeFit:
+def fit_with(
+    grower: Grower, priors: AlteredPriors, sample: Sample, progress: Progress, depth: int = 0, must_split: bool = False
+) -> TreeFit:
     """`depth` is that of the node which holds `sample`."""
     data, settings, sample = grower.columns.data, grower.settings, priors.sample(sample)
     kept = replace(grower, all_surrogates=settings.pruning != "none")
@@ -71,13 +119,15 @@ def fit_with(grower: Grower, priors: AlteredPriors, sample: Sample, progress: Pr
         if rows is not sample and not depth:  # nothing may be learned from the rows that will test it
             own = replace(own, columns=columns_for(data, settings, rows, stage))
         tree = own.grow(rows, stage, depth)
+        if not depth and max(len(rows), rows.sizes.sum()) >= _FEWEST_TO_VALIDATE:
+            tree = _passing_the_root_test(tree, own)
         return priors.deciding(pessimistic.without_idle_splits(tree) if settings.c45_guards else tree)
 
     sizes = None
     if pruning == "cost_complexity":
         if settings.cp is None:
             stage = progress.part(0, 1, "Growing the tree and finding its best size")
-            sizes = cost_complexity.cross_validated(grower, sample, grow, stage)
+            sizes = cost_complexity.cross_validated(grower, sample, grow, stage, must_split)
         else:
             sizes = cost_complexity.at_fixed_cp(grow(sample, progress, True, settings.threads), settings.cp)
         sizes = replace(sizes, largest=priors.undone(sizes.largest))

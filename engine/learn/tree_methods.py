@@ -26,7 +26,7 @@ ID3 = Method(
     title="ID3",
     fit=_fit,
     reads=_READS,
-    defaults={"criterion": "entropy", "branching": "multiway", "missing": "value", "pruning": "none"},
+    defaults={"criterion": "entropy", "branching": "multiway", "pruning": "none"},
     tasks=("classification",),
 )
 C45 = Method(
@@ -52,7 +52,6 @@ CHAID = Method(
     defaults={
         "criterion": "chi_square",
         "branching": "merged",
-        "missing": "value",
         "discretise": "equal_frequency",
         "pruning": "none",
         "min_leaf": None,

@@ -84,6 +84,13 @@ class TreeSettings:
         "Multiply a p-value by the number of groupings that could have been chosen.",
         applies=lambda s: s.criterion == "chi_square",
     )
+    root_test: bool = setting(
+        True,
+        "flag",
+        "Allow for every column",
+        "From 30 rows, the first split must be significant even after allowing for all the columns that were tried.",
+        applies=lambda s: s.criterion == "chi_square" and s.bonferroni,
+    )
     discretise: str = setting(
         "none",
         "choice",
@@ -113,12 +120,12 @@ class TreeSettings:
         applies=lambda s: s.discretise != "none",
     )
     missing: str = setting(
-        "surrogate",
+        "value",
         "choice",
         "Missing values",
-        "A row that lacks the split's column follows a similar column, is shared among the branches, or is treated "
-        "as having a value of its own.",
-        options={"surrogate": "Follow a similar column", "fractional": "Share among branches", "value": "Own value"},
+        "A row that lacks the split's column takes a stated branch, as if a blank were a value of its own. Or it "
+        "follows a similar column, or is shared among the branches.",
+        options={"value": "Own value", "surrogate": "Follow a similar column", "fractional": "Share among branches"},
     )
     n_surrogates: int = setting(
         5,

@@ -48,3 +48,20 @@ def validation_of(truth, decisions=None, outputs=None, weights=None, classes=(),
         decisions=np.asarray(outputs.argmax(axis=1) if decisions is None else decisions, float),
         **fields,
     )
+
+
+def noise_table(n_rows, n_columns, seed):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(random.normal(size=(n_rows, n_columns)).round(3)).add_prefix("x")
+    return frame.assign(y=random.choice(["no", "yes"], n_rows))
+
+
+def customers(seed, n_customers=400, visits=4, strength=0.0):
+    """Each has one outcome, which follows their age by `strength`. Only `spend` changes between their rows."""
+    random = np.random.default_rng(seed)
+    age, income = random.uniform(18, 80, n_customers).round(1), random.lognormal(10, 0.5, n_customers).round()
+    leaves = random.random(n_customers) < 1 / (1 + np.exp(-strength * (age - 49) / 18))
+    frame = pd.DataFrame({"customer_id": random.permutation(n_customers) + 1000, "age": age, "income": income})
+    frame = frame.assign(y=np.where(leaves, "yes", "no")).loc[np.repeat(frame.index, visits)].reset_index(drop=True)
+    frame.insert(3, "spend", random.gamma(2, 30, len(frame)).round(2))
+    return frame

@@ -43,7 +43,7 @@ def test_an_unseen_value_stays_in_c45():
 
 def test_a_surrogate_is_named_and_a_word_for_a_number_is_pointed_out():
     frame = pd.DataFrame({"x": np.arange(40) * 2, "z": [0] * 19 + [10] * 21, "y": ["a"] * 20 + ["b"] * 20})
-    tree = engine.train(frame, "y")._predictor
+    tree = engine.train(frame, "y", missing="surrogate")._predictor
     assert [[column.name for column in own] for own in asked_columns(tree)] == [["x"], ["z"]]
     outcome = outcome_of(tree, x="lots", z="10")
     assert outcome.trace.steps[0] == "x is missing; z > 5 stands in for x > 39"

@@ -65,12 +65,15 @@ def test_missing_and_unseen_values_go_where_each_method_says():
     frame = table_of((30, 0), (0, 20), (0, 25)).assign(z=lambda it: np.where(np.arange(75) % 25 == 0, 1, it.y == "c1"))
     cases = pd.DataFrame({"x": [None, "new", None], "z": [0, 0, None]})
 
-    def first_class(method):
-        tree = grown(frame, method=method, **({"cp": 0} if method == "cart" else {"max_depth": 1, "c45_guards": False}))
+    def first_class(method, **more):
+        tree = grown(
+            frame, method=method, **more, **({"cp": 0} if method == "cart" else {"max_depth": 1, "c45_guards": False})
+        )
         assert column_at(tree, 0) == "x"
         return tree.outputs(matrix_of(tree, cases))[:, 0].tolist()
 
-    assert first_class("cart") == [1, 1, 0]  # the surrogate, then the heavier branch
+    assert first_class("cart") == [0, 0, 0]  # the heavier branch
+    assert first_class("cart", missing="surrogate") == [1, 1, 0]  # the surrogate, then the heavier branch
     assert first_class("id3") == [0.4, 0.4, 0.4]  # the node's own
     assert first_class("chaid") == [0, 0, 0]  # the heavier branch
 

@@ -13,7 +13,7 @@ from tests.tables import reference, shared_path
 
 COMPLETE = ["attrition", "churn", "credit-g", "glass", "ionosphere", "iris", "segment"]
 WITH_MISSING = ["credit", "labor", "penguins", "soybean", "vote"]
-RPART = {"cp": 0.01, "min_split": 20, "min_leaf": 7, "max_depth": 30}
+RPART = {"missing": "surrogate", "cp": 0.01, "min_split": 20, "min_leaf": 7, "max_depth": 30}
 
 
 @pytest.mark.parametrize("name", COMPLETE + WITH_MISSING)

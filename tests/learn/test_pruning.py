@@ -52,7 +52,7 @@ def test_cross_validated_errors_equal_those_of_pruning_each_fold_by_hand():
 
 
 def test_one_standard_error_takes_the_smallest_tree_near_the_best():
-    best, cautious = (fitted(mixed_table(0, 400, 0), standard_errors=n).sizes for n in (0, 1))
+    best, cautious = (fitted(mixed_table(0, 400, 0), missing="surrogate", standard_errors=n).sizes for n in (0, 1))
     assert cautious.chosen == np.argmax(best.loss <= best.loss.min() + best.loss_error[best.chosen]) < best.chosen
 
 

@@ -59,7 +59,7 @@ ENSEMBLES = (
         "Random forest",
         independent.fit_forest,
         (*_TREES, *_RULE, "columns_per_node"),
-        defaults={"pruning": "none", "min_leaf": 1, "missing": "value", "handicap": True},
+        defaults={"pruning": "none", "min_leaf": 1, "handicap": True},
         has_out_of_bag=True,
     ),
     _ensemble(
@@ -67,7 +67,7 @@ ENSEMBLES = (
         "AdaBoost",
         fit_adaboost,
         (*_TREES, "learning_rate"),
-        defaults={"pruning": "none", "max_depth": 3, "missing": "value", "handicap": True, "learning_rate": 0.5},
+        defaults={"pruning": "none", "max_depth": 3, "handicap": True, "learning_rate": 0.5},
     ),
     _ensemble(
         "boosting",

@@ -23,7 +23,7 @@ def _from_version_1(project: Record) -> None:
         settings = model.get("settings", dict)
         model.json["base"] = settings.get("base", "cart")
         model.get("chosen", dict).pop("base", None)
-        settings["group_copies"] = False
+        settings |= {"group_copies": False, "root_test": False}
         if settings.get("balance_classes"):
             model.get("remarks", list).append(_BALANCED)
         if settings.get("weights_are_counts"):
