@@ -145,12 +145,10 @@ class Model:
         storage.save_project(self._project if self._member is None else self._member_alone(), path, with_data)
 
     def export(self, path: FilePath) -> None:
-        """By the extension: .png, .svg, .pdf, .txt, .sql, .py, .dot, .xlsx or .html."""
+        """Write a picture, rules, code, a workbook or a report. The extension chooses the format."""
         from engine.project.exporting import export_run  # matplotlib takes a second to load
 
-        project = self._project
-        assert project.run is not None
-        export_run(project.run, path, table=project.table, member=self._member, colours=project.colours)
+        export_run(self._project, path, member=self._member)
 
     def __repr__(self) -> str:
         return f"<Model of {quoted(self._predictor.schema.target.name)}: {size_text(self._predictor)}>"

@@ -130,10 +130,10 @@ def train_methods(folder: Path) -> str:
 
 
 def write_exports(folder: Path) -> str:
-    from engine.export.formats import SUFFIXES
+    from engine.export.formats import FORMATS
 
     model = engine.train(engine.read_table(_SAMPLE.path).frame, _SAMPLE.target, max_depth=2)
-    for suffix in SUFFIXES:
+    for suffix in FORMATS:
         model.export(path := folder / f"tree{suffix}")
         _expect(path.stat().st_size > 100, f"the {suffix} export is empty")
-    return f"exports {' '.join(SUFFIXES)}"
+    return f"exports {' '.join(FORMATS)}"

@@ -4,20 +4,21 @@ import argparse
 
 from engine.base.wording import listing
 from engine.commands.projects import add_project_arguments, chosen_run
-from engine.export.formats import SUFFIXES, suffix_of
+from engine.export.formats import FORMATS, format_of
 from engine.project.exporting import export_run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_project_arguments(parser)
-    parser.add_argument("--out", required=True, metavar="OUT", help=f"a name that ends in {listing(SUFFIXES, 'or')}")
+    known = listing(list(FORMATS), "or")
+    parser.add_argument("--out", required=True, metavar="OUT", help=f"a name that ends in {known}")
     parser.add_argument("--member", type=int, metavar="N", help="one tree of an ensemble, counted from 1")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    suffix_of(arguments.out)
-    document, chosen = chosen_run(arguments)
+    format_of(arguments.out)
+    document, _ = chosen_run(arguments)
     member = None if arguments.member is None else arguments.member - 1
-    remark = export_run(chosen, arguments.out, document.table, document.colours, member)
+    remark = export_run(document, arguments.out, member=member)
     print(f"Wrote {arguments.out}. {remark}".strip())
     return 0

@@ -17,7 +17,7 @@ from engine.commands.inspect import add_reading_flags, reading_options
 from engine.evaluate.validation import ValidationPlan
 from engine.evaluate.verdict import how_measured
 from engine.export.english import tree_english
-from engine.export.pictures import PICTURE_SUFFIXES
+from engine.export.formats import PICTURES
 from engine.learn import methods
 from engine.model.describing import size_text
 from engine.model.tree import Tree
@@ -43,7 +43,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     names = ", ".join([*_SPECS, *_TESTING, "test_file"])
     parser.add_argument("--set", metavar="NAME=VALUE", action="append", default=[], help=f"a setting: {names}")
     parser.add_argument("--save", metavar="PROJECT", type=Path, help="write a .coppice project")
-    parser.add_argument("--image", metavar="PICTURE", type=Path, help="draw the tree as .png, .svg or .pdf")
+    parser.add_argument(
+        "--image", metavar="PICTURE", type=Path, help=f"draw the tree as {listing(list(PICTURES), 'or')}"
+    )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     add_reading_flags(parser)
 
@@ -52,15 +54,16 @@ def run(arguments: argparse.Namespace) -> int:
     chosen, testing = _settings(arguments.set)
     asked = methods.method_named(arguments.method)
     _check_output(arguments.save, "--save", (SUFFIX,))
-    _check_output(arguments.image, "--image", PICTURE_SUFFIXES)
+    _check_output(arguments.image, "--image", tuple(PICTURES))
     table = read_table(arguments.file, options=reading_options(arguments))
     plan, recipe = sources.as_typed(table, suggest_plan(table, arguments.target), arguments.method, chosen, testing)
     grown = scoring.score_run(growing.grow_run(table, plan, recipe, Progress()), Progress())
     notes = list(dict.fromkeys([*table.doubts, *plan.remarks, *grown.remarks]))
+    document = Document(table, plan).adding(grown)
     if arguments.save:
-        save_project(Document(table, plan).adding(grown), arguments.save)
+        save_project(document, arguments.save)
     if arguments.image:
-        export_run(grown, arguments.image, table=table, member=0 if asked.is_ensemble else None)
+        export_run(document, arguments.image, member=0 if asked.is_ensemble else None)
         notes += ["The picture shows the ensemble's first tree."] if asked.is_ensemble else []
     print(json.dumps(_facts(grown, notes), indent=2) if arguments.json else _summary(grown, notes))
     if uncompiled_kernels():

@@ -11,20 +11,24 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from engine.base.errors import CoppiceError
-from engine.base.files import replacing
 from engine.base.progress import Progress
 from engine.base.wording import listing, quoted
 from engine.drawing.options import DEFAULT_DPI, PictureOptions, TreeOptions
 from engine.drawing.style import SMALLEST_TEXT, Chart, chart_figure, drawing_settings
 from engine.drawing.tree.pages import compose
+from engine.export.subject import Subject
 from engine.export.svg_fonts import with_portable_fonts
 from engine.model.tree import Tree
 
-PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
+FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 _PREVIEW_PIXELS = 1800
 _CHART_TEXT_ON_A_PAGE = 13.0
 MOST_PIXELS = 120_000_000
 MOST_PIXELS_A_SIDE = 32_000
+
+
+def write_picture(subject: Subject, path: Path, progress: Progress) -> None:
+    save_tree_picture(subject.tree, path, subject.picture, progress)
 
 
 def save_tree_picture(
@@ -36,8 +40,7 @@ def save_tree_picture(
     if len(pages) == 1:
         save_figure(pages[0].figure(), path, options.dpi)
     else:
-        with replacing(path) as draft:
-            draft.write_bytes(_linked_pdf([page.figure() for page in pages], progress or Progress()))
+        Path(path).write_bytes(_linked_pdf([page.figure() for page in pages], progress or Progress()))
 
 
 def tree_svg(tree: Tree, options: TreeOptions | None = None) -> str:
@@ -63,9 +66,7 @@ def preview_bytes(figure: Figure) -> bytes:
 
 def save_figure(figure: Figure, path: str | os.PathLike[str], dpi: int = DEFAULT_DPI) -> None:
     """The format follows the extension. `dpi` matters to PNG only."""
-    content = figure_bytes(figure, _suffix_of(path), dpi)
-    with replacing(path) as draft:
-        draft.write_bytes(content)
+    Path(path).write_bytes(figure_bytes(figure, _suffix_of(path), dpi))
 
 
 def figure_svg(figure: Figure) -> str:
@@ -108,8 +109,8 @@ def _linked_pdf(figures: Sequence[Figure], progress: Progress) -> bytes:
 
 def _suffix_of(path: str | os.PathLike[str]) -> str:
     suffix = Path(path).suffix.lower()
-    if suffix not in PICTURE_SUFFIXES:
+    if suffix not in FIGURE_SUFFIXES:
         raise CoppiceError(
-            f"A picture's name ends in {listing(PICTURE_SUFFIXES, 'or')}, unlike {quoted(Path(path).name)}."
+            f"A picture's name ends in {listing(FIGURE_SUFFIXES, 'or')}, unlike {quoted(Path(path).name)}."
         )
     return suffix

@@ -40,7 +40,8 @@ def check_destination(path: Path, source: Path | None) -> None:
 
 def save_scored(scored: Scored, path: Path, progress: Progress) -> None:
     check_destination(path, scored.table.path)
-    (_save_csv if path.suffix.lower() == ".csv" else _save_workbook)(scored, path, progress)
+    with replacing(path) as draft:
+        (_save_csv if path.suffix.lower() == ".csv" else _save_workbook)(scored, draft, progress)
 
 
 def _original_texts(table: Table, place: int, rows: slice) -> pa.Array:
@@ -66,7 +67,7 @@ def _save_csv(scored: Scored, path: Path, progress: Progress) -> None:
     table = scored.table
     titles = _csv_cells(pa.array([*map(str, table.frame.columns), *scored.added], pa.string()))
     # The byte order mark is how Excel knows that the file is UTF-8.
-    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
         file.write(",".join(titles.to_pylist()) + "\r\n")
         for rows in _blocks(scored, _CSV_CELLS_AT_ONCE, progress):
             columns = [_original_texts(table, place, rows) for place in range(table.frame.shape[1])]

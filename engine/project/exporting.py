@@ -1,7 +1,7 @@
-"""Exports a run: its model, with the rows and the story that go with it."""
+"""Exports a run: its model, with the rows and the facts that go with it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,44 +11,85 @@ from engine.base.progress import Progress
 from engine.base.specs import Spec
 from engine.base.wording import count, exact_number, listing
 from engine.drawing.charts import confusion, importance, pruning, ranking, residuals
+from engine.drawing.options import TreeOptions
 from engine.drawing.style import Chart, class_colours
 from engine.evaluate.curves import class_curves
-from engine.export.formats import export_model, suffix_of
-from engine.export.report.story import Story
+from engine.export.formats import export, format_of
 from engine.export.sources import refuse_overwriting
+from engine.export.subject import Need, Subject
 from engine.learn.methods import SPECS
 from engine.model.ensemble import Ensemble
 from engine.prepare.plan import prepare
 from engine.project import scoring
+from engine.project.document import Document
 from engine.project.run import Run
-from engine.reading.table import Table
 
 _UNREPORTED = ("threads",)  # it changes no result
 
 
 def export_run(
-    run: Run,
+    document: Document,
     path: str | os.PathLike[str],
-    table: Table | None = None,
-    colours: Mapping[str, str] | None = None,
-    member: int | None = None,
     progress: Progress | None = None,
+    *,
+    member: int | None = None,
+    picture: TreeOptions | None = None,
 ) -> str:
-    """The format follows the extension. `member` counts from 0. Returns a sentence if something was left out."""
-    suffix, colours, progress = suffix_of(path), colours or {}, progress or Progress()
-    refuse_overwriting(table.path if table else None, path)
+    """Export the project's current model, or one `member` of it, counted from 0, in the format of the extension.
+
+    Returns a sentence if something was left out.
+    """
+    needs, progress = format_of(path).needs, progress or Progress()
+    refuse_overwriting(document.table.path if document.table else None, path)
+    share = 0.7 if {Need.SCORE, Need.CHARTS} & set(needs) else 0
+    subject = subject_of(document, needs, progress.part(0, share), member, picture)
+    return export(subject, path, progress.part(share, 1))
+
+
+def subject_of(
+    document: Document,
+    needs: Collection[Need],
+    progress: Progress,
+    member: int | None = None,
+    picture: TreeOptions | None = None,
+) -> Subject:
+    """What a writer may say about the project's current model, with the parts that it `needs`."""
+    run, table, colours = document.run, document.table, document.colours
+    assert run is not None
+    if member is None and Need.SCORE in needs and run.needs_score:
+        run = scoring.score_run(run, progress.part(0, 0.4))
     plan = run.plan if table and run.data else None  # without its data, a run may belong to an earlier table
-    model, story, frame = run.model, Story(table=table if plan else None, plan=plan), None
+    subject = Subject(
+        run.model,
+        colours,
+        method=run.title,
+        warnings=scoring.warnings(run),
+        weight=run.plan.weight if run.plan else None,
+        weights_are_counts=bool(run.plan and run.plan.role_settings.weights_are_counts),
+        filters=[it.text(run.plan.column(it.column).kind) for it in run.plan.filters] if run.plan else (),
+        picture=picture or TreeOptions(colours=colours),
+    )
+    if Need.SUMMARIES in needs and plan:
+        subject = replace(subject, table=table, plan=plan)
+    if Need.ROWS in needs and table:
+        subject = replace(subject, rows=prepare(table, plan) if plan else table.frame)
     if member is not None:
         ensemble = _ensemble_with(run, member)
-        model = ensemble.members[member]
-        verdict = "This is one member of an ensemble. The ensemble's own report has the score."
-        story = replace(story, method=f"{ensemble.member_title(member)} of {run.title}", verdict=verdict)
-    elif suffix == ".html":
-        story, progress = _told(run, story, colours, progress.part(0, 0.7)), progress.part(0.7, 1)
-    if suffix == ".xlsx" and table:
-        frame = prepare(table, plan) if plan else table.frame
-    return export_model(model, path, frame=frame, story=story, colours=colours, progress=progress)
+        return replace(
+            subject,
+            model=ensemble.members[member],
+            method=f"{ensemble.member_title(member)} of {run.title}",
+            verdict="This is one member of an ensemble. The ensemble's own report has the score.",
+        )
+    changes = ["The tree was edited by hand."] * run.edited + ["Its size was chosen by hand."] * run.is_resized
+    return replace(
+        subject,
+        verdict=scoring.headline(run) if run.validation or Need.SCORE in needs else "",
+        validation=run.validation,
+        remarks=[*run.remarks, *changes],
+        settings=_settings_of(run),
+        charts=_charts_of(run, colours, progress.part(0.4, 1)) if Need.CHARTS in needs else (),
+    )
 
 
 def _ensemble_with(run: Run, member: int) -> Ensemble:
@@ -59,21 +100,6 @@ def _ensemble_with(run: Run, member: int) -> Ensemble:
             f"There is no member {member + 1}: the ensemble has {count(len(run.model.members), 'tree')}."
         )
     return run.model
-
-
-def _told(run: Run, story: Story, colours: Mapping[str, str], progress: Progress) -> Story:
-    if run.needs_score:
-        run = scoring.score_run(run, progress.part(0, 0.4))
-    changes = ["The tree was edited by hand."] * run.edited + ["Its size was chosen by hand."] * run.is_resized
-    return replace(
-        story,
-        method=run.title,
-        verdict=scoring.headline(run),
-        validation=run.validation,
-        remarks=[*run.remarks, *changes],
-        settings=_settings_of(run),
-        charts=_charts_of(run, colours, progress.part(0.4, 1)),
-    )
 
 
 def _settings_of(run: Run) -> list[tuple[str, str]]:

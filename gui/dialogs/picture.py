@@ -11,15 +11,17 @@ from PySide6.QtCore import QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QHBoxLayout, QVBoxLayout, QWidget
 
+from engine.base.files import replacing
 from engine.base.progress import Progress
 from engine.base.specs import specs_of
+from engine.base.wording import listing
 from engine.drawing.options import DEFAULT_DPI, PictureOptions
 from engine.drawing.style import Chart
-from engine.export.pictures import chart_on_page, figure_bytes, preview_bytes, save_figure
+from engine.export.formats import FORMATS
+from engine.export.pictures import FIGURE_SUFFIXES, chart_on_page, figure_bytes, preview_bytes, save_figure
 from gui.jobs import Jobs
 from gui.kit import SpecForm, ask_save_path, having, plain_label, set_role, tones
 
-PICTURE_TYPES = {"PNG picture": ".png", "SVG drawing": ".svg", "PDF document": ".pdf"}
 _PREVIEW_JOB, _EXPORT_JOB = "picture preview", "picture export"
 
 Options = TypeVar("Options", bound=PictureOptions)
@@ -63,6 +65,7 @@ class Preview(QWidget):
 class PictureDialog(QDialog, Generic[Options]):
     exported = Signal(str)
     """What was done, in a sentence."""
+    suffixes: tuple[str, ...] = FIGURE_SUFFIXES
 
     def __init__(
         self,
@@ -96,7 +99,7 @@ class PictureDialog(QDialog, Generic[Options]):
         self.copy_button.setAutoDefault(False)
         self.copy_button.clicked.connect(self.copy)
         self.save_button = self.buttons.addButton("Save…", QDialogButtonBox.ButtonRole.ActionRole)
-        self.save_button.setToolTip("Save as PNG, SVG or PDF")
+        self.save_button.setToolTip(f"Save as {listing([suffix[1:].upper() for suffix in self.suffixes], 'or')}")
         self.save_button.clicked.connect(self._ask_and_save)
         set_role(self.save_button, "primary")
         side = QWidget()
@@ -184,7 +187,8 @@ class PictureDialog(QDialog, Generic[Options]):
 
     def _ask_and_save(self) -> None:
         name = self.name[:80] + self.suggested_suffix()
-        if self._is_filled_in() and (path := ask_save_path(self, "Save picture", name, PICTURE_TYPES)):
+        types = {FORMATS[suffix].title: suffix for suffix in self.suffixes}
+        if self._is_filled_in() and (path := ask_save_path(self, "Save picture", name, types)):
             self.save_to(path)
 
 
@@ -196,6 +200,7 @@ class ChartDialog(PictureDialog[PictureOptions]):
             return chart_on_page(chart, options, natural_size), ""
 
         def save(path: Path, options: PictureOptions, progress: Progress) -> None:
-            save_figure(draw(options, progress)[0], path, options.dpi)
+            with replacing(path) as draft:
+                save_figure(draw(options, progress)[0], draft, options.dpi)
 
         super().__init__(parent, jobs, name, PictureOptions(), ("page", "dpi", "dark"), draw, save)

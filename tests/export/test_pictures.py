@@ -15,7 +15,9 @@ from engine.base.errors import CoppiceError
 from engine.data.schema import Schema
 from engine.drawing.options import PictureOptions, TreeOptions
 from engine.drawing.tree.pages import compose
+from engine.export.formats import export
 from engine.export.pictures import chart_on_page, figure_svg, save_tree_picture, tree_svg
+from engine.export.subject import Subject
 from tests.random_trees import random_tree
 
 
@@ -101,7 +103,7 @@ def test_a_refusal_leaves_the_old_file(tmp_path):
     with pytest.raises(CoppiceError, match=r"\.png, \.svg or \.pdf"):
         save_tree_picture(TREE, tmp_path / "tree.jpg")
     with pytest.raises(CoppiceError, match="folder does not exist"):
-        save_tree_picture(TREE, tmp_path / "absent" / "tree.svg")
+        export(Subject(TREE), tmp_path / "absent" / "tree.svg")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
 
 

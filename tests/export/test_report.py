@@ -6,11 +6,13 @@ import pandas as pd
 import engine
 from engine.base.progress import Progress
 from engine.evaluate.validation import ValidationPlan
-from engine.export.formats import export_model
+from engine.export.formats import export
+from engine.export.subject import Subject
 from engine.learn.methods import SPECS
 from engine.model.rules import leaf_rules
 from engine.prepare.plan import suggest_plan
 from engine.project import growing, scoring
+from engine.project.document import Document
 from engine.project.exporting import export_run
 from engine.project.recipe import Recipe
 from tests.export import cases
@@ -39,7 +41,7 @@ def test_it_tells_the_whole_story_and_needs_no_other_file(tmp_path):
     run = growing.grow_run(
         table, suggest_plan(table, "species"), Recipe.of("c45", {"min_leaf": 7}, ValidationPlan()), Progress()
     )
-    export_run(run, tmp_path / "report.html", table, {"Gentoo": "#123456"})
+    export_run(Document(table, run.plan, colours={"Gentoo": "#123456"}).adding(run), tmp_path / "report.html")
     report = Report(tmp_path / "report.html")
     assert list(report.sections)[1:] == ["verdict", "tree", "rules", "charts", "data", "settings"]
     assert scoring.headline(scoring.score_run(run, Progress())) in report.sections["verdict"]
@@ -79,7 +81,7 @@ def test_a_model_without_its_data_says_so(tmp_path):
 
 def test_a_huge_tree_gives_a_short_report_that_says_what_it_left_out(tmp_path):
     tree = cases.tree_of("giant spread")
-    export_model(tree, tmp_path / "report.html")
+    export(Subject(tree), tmp_path / "report.html")
     report = Report(tmp_path / "report.html")
     assert report.sections["rules"][1].startswith(f"The 300 largest of {tree.n_leaves:,} leaves")
     assert "Folded to fit" in " ".join(report.sections["tree"])

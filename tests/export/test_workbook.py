@@ -8,9 +8,9 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 import engine
-from engine.base.progress import Progress
 from engine.export.excel import live
-from engine.export.formats import export_model
+from engine.export.formats import export
+from engine.export.subject import Subject
 from tests.export import cases
 from tests.export.runners import answers, read_sheet, recalculated
 from tests.tables import sample
@@ -28,7 +28,7 @@ def as_text(label):
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("workbooks")
     for name in cases.CASES:
-        export_model(cases.tree_of(name), folder / f"{name}.xlsx", frame=rows_for(name))
+        export(Subject(cases.tree_of(name), rows=rows_for(name)), folder / f"{name}.xlsx")
     return folder
 
 
@@ -90,6 +90,6 @@ def test_a_model_without_its_data_gets_rows_to_fill_in(tmp_path):
 
 def test_rows_past_the_limit_are_left_out_and_counted(tmp_path, monkeypatch):
     monkeypatch.setattr(live, "MOST_ROWS", 10)
-    remark = live.save_workbook(cases.tree_of("id3"), tmp_path / "tree.xlsx", rows_for("id3"), Progress())
+    remark = export(Subject(cases.tree_of("id3"), rows=rows_for("id3")), tmp_path / "tree.xlsx")
     assert "first 10 of 60 rows" in remark
     assert len(read_sheet(tmp_path / "tree.xlsx", "Data")) == 10

@@ -16,8 +16,6 @@ from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.utility import xl_range_abs
 from xlsxwriter.worksheet import Worksheet
 
-from engine.base.files import replacing
-
 MOST_ROWS = 1_048_575
 """Below a header."""
 MOST_COLUMNS = 16_384
@@ -120,8 +118,8 @@ class Book:
 
 @contextmanager
 def new_book(path: str | os.PathLike[str]) -> Iterator[Book]:
-    with replacing(path) as draft, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        workbook = Workbook(draft, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        workbook = Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         try:
             yield Book(workbook)
             workbook.close()

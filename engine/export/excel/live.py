@@ -1,6 +1,6 @@
 """The live workbook: the data, with formulas that predict again when a cell changes, and a sheet of rules."""
 
-import os
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from engine.export.excel.book import MOST_ROWS, Book, make_room, new_book, width
 from engine.export.excel.cells import LARGEST, ROW, encoded_cell, level_cell
 from engine.export.excel.formulas import Formulas
 from engine.export.routes import Routes
+from engine.export.subject import Subject
 from engine.model.rules import leaf_rules
 from engine.model.tree import Tree
 from engine.predict.names import Names
@@ -29,10 +30,11 @@ _EMPTY_ROWS = 20
 _TEXT_WIDTH = 90
 
 
-def save_workbook(tree: Tree, path: str | os.PathLike[str], frame: pd.DataFrame | None, progress: Progress) -> str:
-    """Without a `frame` it has empty rows to fill in. Returns a sentence if rows had to be left out."""
+def write_workbook(subject: Subject, path: Path, progress: Progress) -> str:
+    """Without rows it has empty ones to fill in. Returns a sentence if rows had to be left out."""
+    tree = subject.tree
     routes = Routes(tree)
-    frame = _with_inputs(routes, frame)
+    frame = _with_inputs(routes, subject.rows)
     header = Header(frame.columns)
     places = {index: header.find(column.source.name) or 0 for index, column in routes.columns.items()}
     formulas = Formulas(routes, {index: f"{xl_col_to_name(at)}{ROW}" for index, at in places.items()}, frame.shape[1])

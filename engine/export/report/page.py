@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from engine.base.progress import Progress
 from engine.base.wording import percent, rounded_number
@@ -14,11 +15,12 @@ from engine.evaluate.metrics import class_scores
 from engine.evaluate.validation import Validation
 from engine.evaluate.verdict import how_measured
 from engine.export.english import caveats, introduction
+from engine.export.format import write_text
 from engine.export.pictures import figure_svg, tree_svg
 from engine.export.report.data_part import data_part
 from engine.export.report.look import STYLE
 from engine.export.report.markup import Html, bullets, facts, joined, table, tag
-from engine.export.report.story import Story
+from engine.export.subject import Subject
 from engine.model import rules
 from engine.model.describing import size_text
 from engine.model.ensemble import Predictor
@@ -39,41 +41,42 @@ _HEAD = """<!DOCTYPE html>
 """
 
 
-def model_report(model: Predictor, story: Story, colours: Mapping[str, str], progress: Progress) -> str:
+def write_report(subject: Subject, path: Path, progress: Progress) -> None:
+    model, colours = subject.model, subject.colours
     classes = model.schema.classes
     swatches = zip(classes, class_colours(classes, colours), strict=True)
     keys = {label: joined([tag("i", style=f"background:{colour}"), label]) for label, colour in swatches}
     progress.update(0, "Writing the report")
-    charts = _charts(story, progress.part(0, 0.5))
+    charts = _charts(subject, progress.part(0, 0.5))
     parts = {
-        "Verdict": joined([_verdict(story, keys), tag("div", *charts[:_LEADING_CHARTS], look="charts")]),
+        "Verdict": joined([_verdict(subject, keys), tag("div", *charts[:_LEADING_CHARTS], look="charts")]),
         "Tree": _picture(model, colours, progress.part(0.5, 0.9)) if isinstance(model, Tree) else "",
         "Rules": _rules(model, keys) if isinstance(model, Tree) else "",
         "Charts": tag("div", *charts[_LEADING_CHARTS:], look="charts"),
-        "Data": data_part(model, story.table, story.plan, progress.part(0.9, 1)),
-        "Settings": facts(story.settings, "settings"),
+        "Data": data_part(model, subject.table, subject.plan, progress.part(0.9, 1)),
+        "Settings": facts(subject.settings, "settings"),
     }
     parts = {name: content for name, content in parts.items() if content}
     title = f"What predicts {model.schema.target.name}"
     links = tag("nav", *(tag("a", name, href=f"#{name.lower()}") for name in parts))
-    body = [tag("header", tag("h1", title), tag("p", _subtitle(model, story), look="muted"), links)]
+    body = [tag("header", tag("h1", title), tag("p", _subtitle(model, subject), look="muted"), links)]
     for name, content in parts.items():  # the picture has a heading of its own
         body.append(tag("section", tag("h2", name * (name != "Tree")), content, id=name.lower()))
     lines = [_HEAD + tag("title", title), f"<style>{STYLE}</style>\n</head>\n<body>", *body, "</body>\n</html>\n"]
-    return "\n".join(lines)
+    write_text(path, "\n".join(lines))
 
 
-def _subtitle(model: Predictor, story: Story) -> str:
+def _subtitle(model: Predictor, subject: Subject) -> str:
     size = size_text(model)
-    return " · ".join(filter(None, [story.method, size, story.table.name if story.table else ""]))
+    return " · ".join(filter(None, [subject.method, size, subject.table.name if subject.table else ""]))
 
 
-def _verdict(story: Story, keys: Mapping[str, Html]) -> Html:
-    parts = [tag("p", story.verdict, look="verdict"), bullets(story.plan.warnings if story.plan else (), "warnings")]
-    if validation := story.validation:
+def _verdict(subject: Subject, keys: Mapping[str, Html]) -> Html:
+    parts = [tag("p", subject.verdict, look="verdict"), bullets(subject.warnings, "warnings")]
+    if validation := subject.validation:
         parts.append(tag("p", how_measured(validation), look="muted"))
         parts.append(_class_scores(validation, keys) if validation.classifies else _number_scores(validation))
-    return joined([*parts, bullets(story.remarks)])
+    return joined([*parts, bullets(subject.remarks)])
 
 
 def _class_scores(validation: Validation, keys: Mapping[str, Html]) -> Html:
@@ -139,9 +142,9 @@ def _rules(tree: Tree, keys: Mapping[str, Html]) -> Html:
     return joined([*parts, tag("p", " ".join([lift, *caveats(tree)]), look="muted")])
 
 
-def _charts(story: Story, progress: Progress) -> list[Html]:
+def _charts(subject: Subject, progress: Progress) -> list[Html]:
     figures = []
-    for place, (title, draw) in enumerate(story.charts):
-        progress.update(place / len(story.charts))
+    for place, (title, draw) in enumerate(subject.charts):
+        progress.update(place / len(subject.charts))
         figures.append(_figure(figure_svg(chart_figure(draw, _CHART_INCHES)), title))
     return figures

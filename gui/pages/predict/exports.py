@@ -1,11 +1,11 @@
-"""File > Export: one command for each format."""
+"""File > Export: one command for each format, but for the pictures, which share the Tree tab's dialog."""
 
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
 from engine.base.wording import count
-from engine.export.formats import FORMATS
+from engine.export.formats import FORMATS, PICTURES
 from engine.model.ensemble import Ensemble
 from engine.project.exporting import export_run
 from gui.actions import Command
@@ -24,11 +24,12 @@ def export_commands(session: Session, parent: QWidget) -> list[Command]:
             enabled=lambda: session.run is not None,
         )
         for suffix, kind in FORMATS.items()
+        if suffix not in PICTURES
     ]
 
 
 def _export(session: Session, parent: QWidget, suffix: str) -> None:
-    run, table, colours, kind = session.run, session.table, session.document.colours, FORMATS[suffix]
+    document, run, kind = session.document, session.run, FORMATS[suffix]
     if run is None:
         return
     member, name = None, run.title
@@ -50,4 +51,4 @@ def _export(session: Session, parent: QWidget, suffix: str) -> None:
         if remark:
             session.report(remark)
 
-    session.jobs.start(f"Exporting {path.name}", partial(export_run, run, path, table, colours, member), done)
+    session.jobs.start(f"Exporting {path.name}", partial(export_run, document, path, member=member), done)

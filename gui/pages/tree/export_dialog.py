@@ -10,25 +10,31 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 from engine.base.progress import Progress
 from engine.drawing.options import TreeOptions
 from engine.drawing.tree.pages import compose, default_subtitle, default_title
-from engine.export.pictures import save_tree_picture
+from engine.export.formats import PICTURES
 from engine.model.tree import Tree
+from engine.project.exporting import export_run
 from gui.dialogs.picture import PictureDialog
-from gui.jobs import Jobs
 from gui.kit import having, plain_label
+from gui.session import Session
 
 _FIELDS = ("page", "part", "direction", "dpi", "legend", "scored", "dark", "continued")
 
 
 class TreeDialog(PictureDialog[TreeOptions]):
-    def __init__(self, parent: QWidget, jobs: Jobs, tree: Tree, options: TreeOptions) -> None:
+    suffixes = tuple(PICTURES)
+
+    def __init__(self, parent: QWidget, session: Session, tree: Tree, options: TreeOptions) -> None:
+        document = session.document
+        member = None if session.run and session.run.model is tree else session.member or 0
+
         def draw(options: TreeOptions, progress: Progress) -> tuple[Figure, str]:
             first = compose(tree, options, progress)[0]
             return first.figure(), first.remark
 
         def save(path: Path, options: TreeOptions, progress: Progress) -> None:
-            save_tree_picture(tree, path, options, progress)
+            export_run(document, path, progress, member=member, picture=options)
 
-        super().__init__(parent, jobs, f"{tree.schema.target.name} tree", options, _FIELDS, draw, save)
+        super().__init__(parent, session.jobs, f"{tree.schema.target.name} tree", options, _FIELDS, draw, save)
         self.title = QLineEdit(default_title(tree) if options.title is None else options.title)
         self.subtitle = QLineEdit(default_subtitle(tree, options.root))
         self._tree = tree

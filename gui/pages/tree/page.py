@@ -115,7 +115,7 @@ class TreePage(Page):
 
     def export(self, part: str = "whole") -> None:
         if tree := self.session.shown_tree:
-            dialog = TreeDialog(self, self.session.jobs, tree, replace(self._picture_options(), part=part))
+            dialog = TreeDialog(self, self.session, tree, replace(self._picture_options(), part=part))
             dialog.exported.connect(self.session.inform)
             dialog.finished.connect(self._remember_export)
             dialog.open()

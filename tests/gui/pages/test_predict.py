@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
-from engine.export.formats import FORMATS
+from engine.export.formats import FORMATS, PICTURES
 from engine.export.python import tree_python
 from tests.export.runners import read_sheet
 from tests.tables import sample
@@ -91,7 +91,7 @@ def test_results_follow_the_model_and_go_with_the_project(driver, page):
 
 
 def test_the_file_menu_writes_every_format_and_offers_an_ensembles_member(driver, page, tmp_path):
-    for suffix in FORMATS:
+    for suffix in FORMATS.keys() - PICTURES:
         driver.choose_file(tmp_path / f"tree{suffix}")
         driver.command(f"export-{suffix[1:]}")
         if suffix == ".xlsx":

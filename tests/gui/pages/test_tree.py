@@ -8,7 +8,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QColorDialog
 
 from engine.drawing.tree.layout import Direction
-from engine.export.formats import export_model
+from engine.export.formats import export
+from engine.export.subject import Subject
 from engine.learn import training
 from gui.pages.tree.export_dialog import TreeDialog
 from tests.export.test_pictures import svg_texts
@@ -184,7 +185,7 @@ def test_the_dialog_saves_and_copies_what_it_previews(driver, session, tmp_path)
 
     driver.choose_file(tmp_path / "window.svg")
     driver.click(opened("export-picture").save_button)
-    export_model(session.run.model, tmp_path / "engine.svg")
+    export(Subject(session.run.model), tmp_path / "engine.svg")
     assert (tmp_path / "window.svg").read_bytes() == (tmp_path / "engine.svg").read_bytes()
 
     click_card(driver, page, "Outlook is Rain")

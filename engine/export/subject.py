@@ -1,0 +1,63 @@
+"""What a format's writer is given: the model, and all that may be said about it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+import pandas as pd
+
+from engine.drawing.options import TreeOptions
+from engine.drawing.style import Chart
+from engine.evaluate.validation import Validation
+from engine.model.ensemble import Predictor
+from engine.model.tree import Tree
+from engine.prepare.plan import Plan
+from engine.reading.table import Table
+
+
+class Need(Enum):
+    """A part of the `Subject` that takes time or comes from the user's rows, so that a format has to ask for it."""
+
+    PICTURE = auto()
+    """`picture`. The window asks for it in the Tree tab's export dialog."""
+    SCORE = auto()
+    """`verdict` and `validation`, measured now if they have to be."""
+    CHARTS = auto()
+    """`charts`."""
+    SUMMARIES = auto()
+    """`table` and `plan`."""
+    ROWS = auto()
+    """`rows`."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    model: Predictor
+    colours: Mapping[str, str] = field(default_factory=dict)
+    method: str = ""
+    warnings: Sequence[str] = ()
+    """What anyone who is shown the model must be told, a sentence each."""
+    weight: str | None = None
+    """The name of the column that weighs the rows."""
+    weights_are_counts: bool = False
+    filters: Sequence[str] = ()
+    """The conditions that chose the rows, in words."""
+    remarks: Sequence[str] = ()
+    """On how the model was grown or changed."""
+    settings: Sequence[tuple[str, str]] = ()
+    """Each title with its value."""
+    verdict: str = ""
+    validation: Validation | None = None
+    picture: TreeOptions = field(default_factory=TreeOptions)
+    charts: Sequence[tuple[str, Chart]] = ()
+    """Each with its title, the most telling first."""
+    table: Table | None = None
+    plan: Plan | None = None
+    """The one for `table` that the model was grown with."""
+    rows: pd.DataFrame | None = None
+
+    @property
+    def tree(self) -> Tree:
+        """For a format that takes no ensembles."""
+        assert isinstance(self.model, Tree)
+        return self.model
