@@ -10,6 +10,7 @@ from engine.model.questions import STAY, Questions
 from engine.model.tree import Stop, Tree
 
 _MEASURES = ("counts", "weight", "value", "variance")
+_OPTIONAL = ("observed", "effective_rows", "indirect_rows")
 _SPLIT_FIELDS = ("n_children", "n_questions", "missing", "missing_rows", "gain", "log_p", "stop")
 
 
@@ -27,7 +28,7 @@ def collapsed(tree: Tree, splits: Flags, reason: Stop = Stop.PRUNED) -> Tree:
     fields = {name: getattr(tree, name).copy() for name in _SPLIT_FIELDS}
     for name, value in {**as_leaf, "n_questions": 0}.items():
         fields[name][cut] = value
-    fields |= {name: getattr(tree, name) for name in (*_MEASURES, "observed") if getattr(tree, name) is not None}
+    fields |= {name: getattr(tree, name) for name in _MEASURES + _OPTIONAL if getattr(tree, name) is not None}
     return _taken(tree, fields, tree.questions, tree.question_starts, dict(tree.notes), reached(tree, splits))
 
 
@@ -44,6 +45,7 @@ def grafted(tree: Tree, node: int, scion: Tree) -> Tree:
     if node in tree.notes:
         notes[tree.n_nodes] = tree.notes[node]
     questions = Questions.joined([tree.questions, scion.questions])
+    tree = replace(tree, effective_rows=None, indirect_rows=None)  # they take a new census
     return _taken(tree, fields, questions, starts_of(fields["n_questions"]), notes, order)
 
 

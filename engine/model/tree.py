@@ -19,6 +19,10 @@ from engine.model.routing_kernel import Router
 _ROWS_AT_ONCE = 1 << 15  # bounds the memory that rows spread over many leaves can take
 
 
+Trail = tuple[tuple[int, int], ...]
+"""The column and the branch of each split on the way to a node."""
+
+
 class Stop(IntEnum):
     """Why a node is a leaf. Saved projects hold these numbers."""
 
@@ -90,7 +94,13 @@ class Tree:
     """The index of the class of interest. None for a numeric target, or for all of three classes or more."""
     observed: Floats | None = None
     """The training rows' own weighted shares or mean, where `value` is instead what to expect on new rows."""
+    effective_rows: Floats | None = None
+    """How many equal and independent rows a node's are worth. None if that is all of them."""
+    indirect_rows: Floats | None = None
+    """Training rows that came by a surrogate or were shared out, and so don't meet the node's rule. None if none did."""
     notes: Mapping[int, str] = field(default_factory=dict)
+    names: Mapping[Trail, str] = field(default_factory=dict)
+    """The user's names for segments. One whose node is gone is kept, in case it comes back."""
 
     def __post_init__(self) -> None:
         for array in (*vars(self).values(), *vars(self.questions).values()):
@@ -203,6 +213,13 @@ class Tree:
     def address(self, node: int) -> tuple[int, ...]:
         """The branches that lead to `node`. Unlike its number, this survives a change elsewhere in the tree."""
         return tuple(int(child - self.first_child[parent]) for parent, child in pairwise(self.lineage(node)))
+
+    def trail(self, node: int) -> Trail:
+        """Unlike an address, it does not lead to another segment once a split has changed its column."""
+        return tuple(zip(self.column[self.lineage(node)[:-1]].tolist(), self.address(node), strict=True))
+
+    def name_of(self, node: int) -> str:
+        return self.names.get(self.trail(node), "") if self.names else ""
 
     def node_at(self, address: Sequence[int]) -> int | None:
         node = 0

@@ -11,13 +11,14 @@ from engine.base.progress import Progress
 from engine.base.views import Indices, Longs
 from engine.base.wording import quoted
 from engine.data.dataset import Dataset, encode_table
-from engine.data.sample import hold_out
+from engine.data.sample import hold_out, sample_for
 from engine.data.schema import Schema
 from engine.evaluate.folds import SeparateTable, encode_separate
 from engine.evaluate.validation import ValidationPlan
 from engine.learn import methods, single, training
 from engine.learn.methods import METHODS
 from engine.learn.settings import Settings
+from engine.model.census import with_census
 from engine.model.tree import Tree
 from engine.prepare.plan import Plan, prepare
 from engine.project import sources
@@ -111,6 +112,10 @@ def _trained(data: Dataset, settings: Settings, plan: ValidationPlan, progress: 
     """The fields of a Run that training fills."""
     rows, held_out = _parted(data, plan, settings.seed)
     fit = training.fit(data, settings, None if held_out is None else rows, progress)
+    if isinstance(fit.model, Tree):
+        sample = sample_for(data, rows)
+        sizes = fit.sizes and replace(fit.sizes, largest=with_census(fit.sizes.largest, data, sample))
+        fit = replace(fit, model=with_census(fit.model, data, sample), sizes=sizes)
     return {
         "model": fit.model,
         "sizes": fit.sizes,

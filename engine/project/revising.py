@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from engine.base.errors import CoppiceError
+from engine.data.sample import sample_for
 from engine.evaluate.folds import with_costs
 from engine.evaluate.verdict import warm_caches
 from engine.learn import single
 from engine.learn.costs import cost_matrix
 from engine.model import focus
+from engine.model.census import with_census
 from engine.model.combine import VOTING_RULES
 from engine.model.ensemble import Ensemble
 from engine.model.tree import Tree
@@ -22,7 +24,10 @@ def with_tree(run: Run, tree: Tree) -> Run:
     before = run.model
     if isinstance(before, Tree) and tree.n_children is before.n_children and tree.questions is before.questions:
         return replace(run, model=tree)  # only a note changed
-    tree = replace(tree, costs=before.costs, focus=before.focus)
+    names = before.names if isinstance(before, Tree) and not tree.names else tree.names
+    tree = replace(tree, costs=before.costs, focus=before.focus, names=names)
+    if run.data is not None:
+        tree = with_census(tree, run.data, sample_for(run.data, run.train_rows))
     sizes = single.sizes_of(tree)
     return rescored_if_quick(replace(run, model=tree, sizes=sizes, step=sizes.chosen, edited=True, remarks=()))
 
@@ -32,9 +37,16 @@ def with_size(run: Run, step: int) -> Run:
         return run
     before, tree = run.model, run.sizes.tree(step)
     notes = {node: note for at, note in before.notes.items() if (node := tree.node_at(before.address(at))) is not None}
-    return rescored_if_quick(
-        replace(run, model=replace(tree, notes=notes, costs=before.costs, focus=before.focus), step=step)
-    )
+    tree = replace(tree, notes=notes, names=before.names, costs=before.costs, focus=before.focus)
+    return rescored_if_quick(replace(run, model=tree, step=step))
+
+
+def with_name(run: Run, node: int, name: str) -> Run:
+    """A segment named or, with no name, unnamed."""
+    tree = run.model
+    assert isinstance(tree, Tree)
+    names = {**tree.names, tree.trail(node): " ".join(name.split())}
+    return replace(run, model=replace(tree, names={trail: text for trail, text in names.items() if text}))
 
 
 def with_threshold(run: Run, threshold: float | None) -> Run:

@@ -9,7 +9,7 @@ from engine.base.views import Floats
 from engine.data.derivation import FUNCTIONS, Derivation
 from engine.data.schema import Column, Kind, Schema
 from engine.model.questions import Questions
-from engine.model.tree import Tree
+from engine.model.tree import Trail, Tree
 from engine.project.storage.archive import Json, Record, Writer, require
 from engine.project.storage.tables import read_levels
 from engine.project.storage.tree_checks import check_tree
@@ -26,6 +26,7 @@ _PER_NODE = {
     "log_p": "float64",
 }
 _PER_OUTPUT = ("counts", "value")
+_CENSUS = ("effective_rows", "indirect_rows")
 
 
 class SchemaWriter:
@@ -119,6 +120,8 @@ def write_trees(writer: Writer, schemas: SchemaWriter, trees: Sequence[Tree]) ->
                 "costs": writer.optional(tree.costs, "float64"),
                 "focus": tree.focus,
                 "observed": writer.optional(tree.observed, "float64"),
+                **{name: writer.optional(getattr(tree, name), "float64") for name in _CENSUS},
+                "names": [{"trail": sum(trail, ()), "text": text} for trail, text in tree.names.items()],
                 "notes": [{"node": int(node), "text": text} for node, text in tree.notes.items()],
             }
             for tree in trees
@@ -148,6 +151,7 @@ def read_trees(record: Record, all_schemas: Sequence[Schema]) -> list[Tree]:
         own = {name: array[node : node + size] for name, array in per_node.items()}
         n_own_cells, n_own_questions = size * schema.n_outputs, int(own["n_questions"].sum())
         own |= {name: array[cell : cell + n_own_cells].reshape(size, -1) for name, array in per_output.items()}
+        own |= {name: head.finite(name, size, low=0) for name in _CENSUS if head.has(name)}
         tree = Tree(
             schema=schema,
             questions=questions.take(np.arange(question, question + n_own_questions)),
@@ -157,12 +161,19 @@ def read_trees(record: Record, all_schemas: Sequence[Schema]) -> list[Tree]:
             focus=read_focus(head, schema),
             observed=head.finite("observed", size, schema.n_outputs) if head.has("observed") else None,
             notes={note.index("node", size): note.get("text", str) for note in head.records("notes")},
+            names=dict(map(_read_name, head.records("names"))) if head.has("names") else {},
             **own,
         )
         check_tree(tree)
         trees.append(tree)
         node, cell, question = node + size, cell + n_own_cells, question + n_own_questions
     return trees
+
+
+def _read_name(record: Record) -> tuple[Trail, str]:
+    steps = record.get("trail", list)
+    require(len(steps) % 2 == 0 and all(type(step) is int for step in steps), "a segment's name leads nowhere")
+    return tuple(zip(steps[::2], steps[1::2], strict=True)), record.get("text", str)
 
 
 def _read_questions(record: Record, n_questions: np.ndarray) -> Questions:

@@ -1,0 +1,57 @@
+"""Every node's rows, rate, range and lift. Cards, tables and exports all take their figures from here."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.base.views import Floats, Indices
+from engine.model.rates import Rates
+from engine.model.shrinkage import expected_values
+from engine.model.tree import Tree
+
+_KNOWN: WeakKeyDictionary[Tree, dict[int | None, Rates]] = WeakKeyDictionary()
+
+
+def node_rates(tree: Tree, of_class: int | None = None) -> Rates:
+    """One entry per node, about the training rows and the class that `rated_classes` gives."""
+    known = _KNOWN.setdefault(tree, {})
+    if of_class not in known:
+        known[of_class] = _rates(tree, rated_classes(tree, of_class))
+    return known[of_class]
+
+
+def rated_classes(tree: Tree, of_class: int | None = None) -> Indices:
+    """For each node: `of_class`, or else the class of interest, or else the class that the node predicts."""
+    if not tree.schema.classifies:
+        return np.zeros(tree.n_nodes, np.int64)
+    chosen = tree.focus if of_class is None else of_class
+    return tree.prediction.astype(np.int64) if chosen is None else np.full(tree.n_nodes, chosen)
+
+
+def own_values(tree: Tree) -> Floats:
+    """Nodes by classes: the training rows' weighted shares. For a numeric target, one column of their means."""
+    return tree.value if tree.observed is None else tree.observed
+
+
+def is_weighted(tree: Tree) -> bool:
+    """Whether the rows counted unequally, so that rates and shares can't be had from the counts."""
+    if not np.allclose(tree.weight / tree.weight[0] * tree.rows[0], tree.rows):
+        return True
+    return tree.schema.classifies and not np.allclose(own_values(tree) * tree.rows[:, None], tree.counts)
+
+
+def _rates(tree: Tree, rated: Indices) -> Rates:
+    nodes, own, classifies = np.arange(tree.n_nodes), own_values(tree), tree.schema.classifies
+    effective_rows = tree.rows if tree.effective_rows is None else tree.effective_rows
+    expected = tree.value if tree.observed is not None else expected_values(tree, effective_rows)
+    return Rates(
+        rows=tree.rows,
+        effective_rows=effective_rows,
+        share=tree.weight / tree.weight[0],
+        rate=own[nodes, rated],
+        overall=own[0, rated],
+        expected=expected[nodes, rated],
+        hits=tree.counts[nodes, rated] if classifies else None,
+        spread=None if classifies else np.sqrt(np.maximum(tree.variance, 0)),
+        has_lift=bool(own.min() >= 0),
+    )
