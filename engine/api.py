@@ -22,6 +22,7 @@ from engine.learn import methods
 from engine.model.combine import combine
 from engine.model.describing import size_text
 from engine.model.ensemble import Ensemble, Predictor
+from engine.model.segments import Segments
 from engine.model.tree import Tree
 from engine.project import growing, sources, storage
 from engine.project.document import Document
@@ -139,6 +140,12 @@ class Model:
         if not schema.classifies:
             raise CoppiceError(f"{quoted(schema.target.name)} is a number, so it has no probabilities. Use predict.")
         return pd.DataFrame(self._predictor.outputs(self._matrix(frame)), frame.index, self._labels.tolist())
+
+    def segments(self) -> pd.DataFrame:
+        """A row for each leaf, highest rate first, with its rule, its size, and its rate with a 95% range."""
+        if not isinstance(self._predictor, Tree):
+            raise CoppiceError("An ensemble has no segments of its own, but each of its members has.")
+        return Segments.of(self._predictor).frame()
 
     def save(self, path: FilePath, with_data: bool = True) -> None:
         """Write a .coppice project, which `load` and the window open."""

@@ -75,7 +75,7 @@ def _by_group(
     nodes, n_groups = nodes.astype(np.int64), int(groups.max()) + 1
     for depth in reversed(range(len(tree.levels))):
         pairs, distinct = pd.factorize(nodes * n_groups + groups)
-        weights, sums = np.bincount(pairs, weights), np.bincount(pairs, sums)
+        weights, sums = (np.bincount(pairs, amounts).astype(float) for amounts in (weights, sums))
         nodes, groups = np.divmod(distinct, n_groups)
         here = tree.depth[nodes] == depth
         together += np.bincount(nodes[here], weights[here] ** 2, tree.n_nodes)
@@ -86,11 +86,12 @@ def _by_group(
 
 def _indirect(tree: Tree, detours: Flags, matrix: Floats, rows: Indices, nodes: Indices, sizes: Floats) -> Floats:
     """Amounts that, summed up the tree, count each piece from where it rests to just below its first detour."""
-    lacks = np.isnan(matrix[:, np.unique(tree.column[detours])]).any(axis=1)[rows]
+    lacks = np.isnan(matrix[:, np.unique(tree.column[detours])]).sum(axis=1)[rows] > 0
     rows, nodes, sizes = rows[lacks], nodes[lacks], sizes[lacks]
     first, above = np.full(len(rows), -1), nodes
     while (moves := above > 0).any():
         above = np.where(moves, tree.parent[above], 0)
         first = np.where(moves & detours[above] & np.isnan(matrix[rows, tree.column[above]]), above, first)
     came = first >= 0
-    return np.bincount(nodes[came], sizes[came], tree.n_nodes) - np.bincount(first[came], sizes[came], tree.n_nodes)
+    rested, left = (np.bincount(at[came], sizes[came], tree.n_nodes).astype(float) for at in (nodes, first))
+    return rested - left

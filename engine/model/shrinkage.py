@@ -27,7 +27,7 @@ def expected_values(tree: Tree, effective_rows: Floats) -> Floats:
     else:
         apart = np.nan_to_num(ratio(value[1:, 0] - value[parents, 0], np.sqrt(tree.variance[parents].clip(0))) ** 2)
         n_outputs = np.ones(tree.n_nodes)
-    chi_square = np.bincount(parents, effective_rows[1:] * apart, tree.n_nodes)
+    chi_square = np.bincount(parents, effective_rows[1:] * apart, tree.n_nodes).astype(float)
     freedom = n_outputs * np.maximum(tree.n_children - 1, 1)
     luck = freedom + 2 * _log_tries(tree, effective_rows)
     kept = 1 - np.minimum(np.nan_to_num(ratio(luck, chi_square), nan=1.0), 1) ** _POWER

@@ -97,7 +97,7 @@ class Tree:
     effective_rows: Floats | None = None
     """How many equal and independent rows a node's are worth. None if that is all of them."""
     indirect_rows: Floats | None = None
-    """Training rows that came by a surrogate or were shared out, and so don't meet the node's rule. None if none did."""
+    """Training rows that came by a surrogate or were shared out, and so fail the node's rule. None if none did."""
     notes: Mapping[int, str] = field(default_factory=dict)
     names: Mapping[Trail, str] = field(default_factory=dict)
     """The user's names for segments. One whose node is gone is kept, in case it comes back."""
