@@ -95,7 +95,7 @@ def main() -> int:
     window.show()
     session, page = window.workspace.session, window.workspace.page(TreePage)
     session.begin(Document(table, plan))
-    window.workspace.show_page("Tree")
+    window.workspace.show_page("tree")
     settle(window)
     view = page.view
 

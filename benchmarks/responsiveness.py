@@ -97,10 +97,10 @@ def phases(driver: Driver, source: Path) -> Iterator[Phase]:
     yield "Show a node's rows", tree.show_rows
     yield from views("Evaluate")
     yield "Move the threshold", score_after(move_threshold)
-    yield "Rules", partial(workspace.show_page, "Rules")
+    yield "Rules", partial(workspace.show_page, "rules")
     yield "Predict for the file", predict
     yield "Export the report", partial(save, "export-html", "report.html")
-    yield "Tree", partial(workspace.show_page, "Tree")
+    yield "Tree", partial(workspace.show_page, "tree")
     yield "Change the size", score_after(partial(tree.size_bar.slider.setValue, 20))
     yield "Cut a branch back", score_after(cut_back)
     yield "Undo", session.undo

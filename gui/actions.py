@@ -2,20 +2,41 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from enum import Enum
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
-MENUS = ("File", "Edit", "View", "Model", "Help")
+
+class Menu(Enum):
+    """Each menu's title, and the name of the menu that holds it."""
+
+    FILE = "&File", None
+    EDIT = "&Edit", None
+    VIEW = "&View", None
+    MODEL = "M&odel", None
+    HELP = "&Help", None
+    RECENT = "Open &recent", "FILE"
+    IMPORT = "&Import", "FILE"
+    EXPORT = "&Export", "FILE"
+    APPEARANCE = "&Appearance", "VIEW"
+    STEER = "&Steer by hand", "MODEL"
+
+    @property
+    def title(self) -> str:
+        return str(self.value[0])
+
+    @property
+    def parent(self) -> "Menu | None":
+        return Menu[self.value[1]] if self.value[1] else None
 
 
 @dataclass(frozen=True)
 class Command:
     id: str
     title: str
-    menu: str
-    """One of `MENUS`, or a submenu of one: "File/Export"."""
+    menu: Menu
     run: Callable[[], object]
     shortcut: str | QKeySequence.StandardKey | None = None
     """Commands may share one if they are never enabled together."""
@@ -32,7 +53,7 @@ class Actions(QObject):
 
     def __init__(self, bar: QMenuBar) -> None:
         super().__init__(bar)
-        self._menus = {name: bar.addMenu(f"&{name}" if name != "Model" else "M&odel") for name in MENUS}
+        self._menus = {menu: bar.addMenu(menu.title) for menu in Menu if menu.parent is None}
         self._entries: dict[str, tuple[Command, QAction]] = {}
         for menu in self._menus.values():
             menu.aboutToShow.connect(self.refresh)
@@ -40,11 +61,11 @@ class Actions(QObject):
     def __getitem__(self, command_id: str) -> QAction:
         return self._entries[command_id][1]
 
-    def menu(self, path: str) -> QMenu:
-        if path not in self._menus:
-            above, _, title = path.rpartition("/")
-            self._menus[path] = self._menus[above].addMenu(title)
-        return self._menus[path]
+    def menu(self, menu: Menu) -> QMenu:
+        """A submenu joins its parent when it is first asked for."""
+        if menu not in self._menus and menu.parent:
+            self._menus[menu] = self._menus[menu.parent].addMenu(menu.title)
+        return self._menus[menu]
 
     def add_group(self, commands: Iterable[Command]) -> None:
         """Append commands to their menus, with a line above the first in each."""
@@ -52,7 +73,7 @@ class Actions(QObject):
         for command in commands:
             if command.id in self._entries:
                 raise ValueError(f"Two commands have the id {command.id}")
-            place = command.menu if command.menu in self._menus else command.menu.rpartition("/")[0]
+            place = command.menu if command.menu in self._menus else command.menu.parent or command.menu
             if place not in begun:
                 self.menu(place).addSeparator()
             begun |= {place, command.menu}

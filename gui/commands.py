@@ -1,46 +1,48 @@
 """The window's own commands, and the order of the menus."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QInputDialog, QMenu
 
-from gui.actions import Command
+from gui.actions import Command, Menu
 from gui.dialogs.manual import show_about, show_manual
+from gui.frame import Frame
 from gui.kit.memory import forget_files, recent_files
 from gui.kit.theme import APPEARANCES
+from gui.pages.page import Page
+from gui.panels.side import SidePanel
+from gui.projects import Projects
 from gui.session import Session
-
-if TYPE_CHECKING:
-    from gui.window import Window
-    from gui.workspace import Workspace
 
 Key = QKeySequence.StandardKey
 
 
-def fill_menus(window: Window, workspace: Workspace) -> None:
-    menus, projects, session = window.menus, workspace.projects, workspace.session
-    menus.add_group([Command("open", "&Open…", "File", projects.browse, Key.Open)])
-    recent = menus.menu("File/Open &recent")
-    recent.aboutToShow.connect(partial(_list_recent, recent, window))
-    for group in (*_file_commands(workspace), _edit_commands(session), *_model_commands(workspace)):
+def fill_menus(window: Frame, session: Session, projects: Projects, side: SidePanel, pages: Sequence[Page]) -> None:
+    menus = window.menus
+    menus.add_group([Command("open", "&Open…", Menu.FILE, projects.browse, Key.Open)])
+    recent = menus.menu(Menu.RECENT)
+    recent.aboutToShow.connect(partial(_list_recent, recent, window, projects))
+    for group in (*_file_commands(session, projects), _edit_commands(session), *_model_commands(session, side)):
         menus.add_group(group)
-    menus.add_group(_page_commands(workspace))
-    for page in workspace.pages:
+    menus.add_group(_page_commands(session, pages))
+    for page in pages:
         menus.add_group(page.commands())
-    for group in _closing_commands(window, workspace):
+    for group in _closing_commands(window, session, projects):
         menus.add_group(group)
-    workspace.side.models.addActions([menus[name] for name in ("rename-model", "score-model", "remove-model")])
+    side.models.addActions([menus[name] for name in ("rename-model", "score-model", "remove-model")])
 
 
-def _list_recent(menu: QMenu, window: Window) -> None:
+def _is_open(session: Session) -> bool:
+    return not session.document.is_empty
+
+
+def _list_recent(menu: QMenu, window: Frame, projects: Projects) -> None:
     menu.clear()
     for path in recent_files():
-        menu.addAction(f"{path.name}  ({path.parent})".replace("&", "&&"), partial(window.open_path, path))
+        menu.addAction(f"{path.name}  ({path.parent})".replace("&", "&&"), partial(projects.open_path, path))
     menu.addSeparator()
     clear = menu.addAction("Clear the list")
     clear.setEnabled(bool(recent_files()))
@@ -48,24 +50,20 @@ def _list_recent(menu: QMenu, window: Window) -> None:
     clear.triggered.connect(window.start.show_recent)
 
 
-def _file_commands(workspace: Workspace) -> list[list[Command]]:
-    projects, session = workspace.projects, workspace.session
-
-    def is_open() -> bool:
-        return not session.document.is_empty
-
+def _file_commands(session: Session, projects: Projects) -> list[list[Command]]:
+    is_open = partial(_is_open, session)
     return [
         [
-            Command("paste-table", "Open &pasted cells", "File", projects.paste, "Ctrl+Shift+V"),
-            Command("reload", "Re&load source", "File", projects.reload, Key.Refresh, lambda: projects.can_reload),
+            Command("paste-table", "Open &pasted cells", Menu.FILE, projects.paste, "Ctrl+Shift+V"),
+            Command("reload", "Re&load source", Menu.FILE, projects.reload, Key.Refresh, lambda: projects.can_reload),
         ],
         [
-            Command("save", "&Save project", "File", projects.save, Key.Save, is_open),
-            Command("save-as", "Save project &as…", "File", projects.save_as, "Ctrl+Shift+S", is_open),
+            Command("save", "&Save project", Menu.FILE, projects.save, Key.Save, is_open),
+            Command("save-as", "Save project &as…", Menu.FILE, projects.save_as, "Ctrl+Shift+S", is_open),
             Command(
                 "save-models",
                 "Save a copy &without the data…",
-                "File",
+                Menu.FILE,
                 projects.save_without_data,
                 enabled=lambda: session.run is not None,
             ),
@@ -81,7 +79,7 @@ def _edit_commands(session: Session) -> list[Command]:
         Command(
             "undo",
             "Undo",
-            "Edit",
+            Menu.EDIT,
             session.undo,
             Key.Undo,
             lambda: bool(session.history.undo_title),
@@ -90,7 +88,7 @@ def _edit_commands(session: Session) -> list[Command]:
         Command(
             "redo",
             "Redo",
-            "Edit",
+            Menu.EDIT,
             session.redo,
             Key.Redo,
             lambda: bool(session.history.redo_title),
@@ -99,8 +97,8 @@ def _edit_commands(session: Session) -> list[Command]:
     ]
 
 
-def _model_commands(workspace: Workspace) -> list[list[Command]]:
-    session, side, jobs = workspace.session, workspace.side, workspace.session.jobs
+def _model_commands(session: Session, side: SidePanel) -> list[list[Command]]:
+    jobs = session.jobs
 
     def has_run() -> bool:
         return session.run is not None
@@ -111,47 +109,45 @@ def _model_commands(workspace: Workspace) -> list[list[Command]]:
 
     def rename() -> None:
         if run := session.run:
-            title, accepted = QInputDialog.getText(workspace, "Rename the model", "Name", text=run.title)
+            title, accepted = QInputDialog.getText(side, "Rename the model", "Name", text=run.title)
             if accepted and title.strip():
                 session.update_run(replace(run, title=title.strip()), "Rename the model")
 
     return [
         [
-            Command("grow", "&Grow", "Model", side.grow, "Ctrl+G", lambda: side.can_grow),
-            Command("cancel", "&Cancel the work", "Model", jobs.cancel_shown, "Ctrl+.", lambda: bool(jobs.shown)),
+            Command("grow", "&Grow", Menu.MODEL, side.grow, "Ctrl+G", lambda: side.can_grow),
+            Command("cancel", "&Cancel the work", Menu.MODEL, jobs.cancel_shown, "Ctrl+.", lambda: bool(jobs.shown)),
         ],
         [
-            Command("score-model", "Measure its &accuracy", "Model", session.score, enabled=can_score),
-            Command("rename-model", "Re&name…", "Model", rename, enabled=has_run),
-            Command("remove-model", "Re&move from the list", "Model", session.remove_run, enabled=has_run),
+            Command("score-model", "Measure its &accuracy", Menu.MODEL, session.score, enabled=can_score),
+            Command("rename-model", "Re&name…", Menu.MODEL, rename, enabled=has_run),
+            Command("remove-model", "Re&move from the list", Menu.MODEL, session.remove_run, enabled=has_run),
         ],
     ]
 
 
-def _page_commands(workspace: Workspace) -> list[Command]:
-    def command(number: int, title: str) -> Command:
-        show = partial(workspace.show_page, title)
-        return Command(f"show-{title.lower()}", title, "View", show, f"Ctrl+{number}", workspace.isVisible)
+def _page_commands(session: Session, pages: Sequence[Page]) -> list[Command]:
+    def command(number: int, page: Page) -> Command:
+        show = partial(session.page_requested.emit, page.tab)
+        return Command(f"show-{page.tab}", page.title, Menu.VIEW, show, f"Ctrl+{number}", partial(_is_open, session))
 
-    return [command(number, page.title) for number, page in enumerate(workspace.pages, 1)]
+    return [command(number, page) for number, page in enumerate(pages, 1)]
 
 
-def _closing_commands(window: Window, workspace: Workspace) -> list[list[Command]]:
+def _closing_commands(window: Frame, session: Session, projects: Projects) -> list[list[Command]]:
     def appearance(choice: str, title: str) -> Command:
         choose = partial(window.appearance.choose, choice)
-        return Command(
-            choice, f"&{title}", "View/&Appearance", choose, checked=lambda: window.appearance.choice == choice
-        )
+        return Command(choice, f"&{title}", Menu.APPEARANCE, choose, checked=lambda: window.appearance.choice == choice)
 
     role = QAction.MenuRole
     return [
         [appearance(choice, title) for choice, title in APPEARANCES.items()],
         [
-            Command("close", "&Close project", "File", workspace.projects.close, Key.Close, workspace.isVisible),
-            Command("quit", "&Quit", "File", window.close, "Ctrl+Q", role=role.QuitRole),
+            Command("close", "&Close project", Menu.FILE, projects.close, Key.Close, partial(_is_open, session)),
+            Command("quit", "&Quit", Menu.FILE, window.close, "Ctrl+Q", role=role.QuitRole),
         ],
         [
-            Command("manual", "&Manual", "Help", partial(show_manual, window), Key.HelpContents),
-            Command("about", "&About Coppice", "Help", partial(show_about, window), role=role.AboutRole),
+            Command("manual", "&Manual", Menu.HELP, partial(show_manual, window), Key.HelpContents),
+            Command("about", "&About Coppice", Menu.HELP, partial(show_about, window), role=role.AboutRole),
         ],
     ]

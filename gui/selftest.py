@@ -78,7 +78,7 @@ def use_window(folder: Path) -> str:
         run = window.workspace.session.run
         _expect(run and run.validation and run.validation.score > _LEAST_ACCURACY, "the window grew no good model")
         for page in window.workspace.pages:
-            window.workspace.show_page(page.title)
+            window.workspace.show_page(page.tab)
             settle()
             window.repaint()
         settle()

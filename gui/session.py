@@ -18,6 +18,7 @@ from engine.project.recipe import ABOUT_THE_TARGET, Recipe
 from engine.project.run import Run
 from engine.reading.table import Table
 from gui.jobs import Jobs
+from gui.tabs import Tab
 
 _ROWS_DECIDED_AT_ONCE = 50_000
 
@@ -41,6 +42,7 @@ class Session(QObject):
     member_changed = Signal()
     path_lit = Signal(object)
     page_requested = Signal(str)
+    """With a `Tab`."""
     reported = Signal(str)
     informed = Signal(str)
     moved_on = Signal()
@@ -188,7 +190,7 @@ class Session(QObject):
 
         def enter(document: Document) -> None:
             self.begin(document)
-            self.page_requested.emit(str(document.view.get("page", "Tree" if document.runs else "Data")))
+            self.page_requested.emit(str(document.view.get("page", Tab.TREE if document.runs else Tab.DATA)))
             if then:
                 then()
 
@@ -223,9 +225,11 @@ class Session(QObject):
 
         def done(run: Run) -> None:
             self.add_run(run)
-            page = self.document.view.get("page", "Data")
-            if page == "Data" or (page == "Combiner" and isinstance(run.model, Tree)):  # the others show the new model
-                self.page_requested.emit("Tree")
+            page = self.document.view.get("page", Tab.DATA)
+            if page == Tab.DATA or (
+                page == Tab.COMBINER and isinstance(run.model, Tree)
+            ):  # the others show the new model
+                self.page_requested.emit(Tab.TREE)
             if then:
                 then()
 
@@ -256,23 +260,23 @@ class Session(QObject):
 
     def select_node(self, node: int, reveal: bool = True) -> None:
         if reveal:
-            self.page_requested.emit("Tree")
+            self.page_requested.emit(Tab.TREE)
         self.node = int(node)
         self.node_selected.emit(self.node)
 
     def show_rows(self, positions: Indices, title: str) -> None:
-        self.page_requested.emit("Data")
+        self.page_requested.emit(Tab.DATA)
         self.rows_requested.emit(positions, title)
 
     def show_member(self, index: int | None, reveal: bool = True) -> None:
         self.node, self.member, self.lit_path = 0, None if index is None else int(index), ()
         self.member_changed.emit()
         if reveal:
-            self.page_requested.emit("Tree")
+            self.page_requested.emit(Tab.TREE)
 
     def light_path(self, nodes: Sequence[int], reveal: bool = False) -> None:
         if reveal:
-            self.page_requested.emit("Tree")
+            self.page_requested.emit(Tab.TREE)
         self.lit_path = tuple(int(node) for node in nodes)
         self.path_lit.emit(self.lit_path)
 

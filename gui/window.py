@@ -1,4 +1,4 @@
-"""The frame. It shows at once; the workspace, with its heavy imports, joins it a moment later."""
+"""The window. Its frame shows at once; the workspace, with its heavy imports, joins it a moment later."""
 
 from __future__ import annotations
 
@@ -9,19 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
 
 from engine.base.progress import Progress
-from gui.actions import Actions
-from gui.jobs import Jobs
-from gui.kit import having
+from gui.frame import Frame
 from gui.kit.memory import preferences
-from gui.kit.theme import Appearance
-from gui.pages.start import StartPage
-from gui.panels.banner import Banner
-from gui.panels.status import StatusBar
-from resources import ICON
 
 if TYPE_CHECKING:
     from gui.projects import Projects
@@ -32,32 +24,15 @@ _FIRST_SIZE = QSize(1360, 840)
 _HEAVY_MODULES = ("engine.project.exporting", "engine.project.storage", "engine.reading.files")
 
 
-class Window(QMainWindow):
+class Window(Frame):
     workspace: Workspace
     """There once `assemble` has run."""
 
     def __init__(self) -> None:
         super().__init__()
-        having(self, acceptDrops=True, windowTitle="Coppice")
-        self.setWindowIcon(QIcon(str(ICON)))
-        self.appearance = Appearance(self)
-        self.jobs = Jobs(self)
-        self.menus = Actions(self.menuBar())
-        self.status = StatusBar(self.jobs)
-        self.setStatusBar(self.status)
-        self.banner = Banner()
-        self.start = StartPage()
-        self.stack = QStackedWidget()
-        self.stack.addWidget(self.start)
-        self.setCentralWidget(centre := QWidget())
-        layout = having(QVBoxLayout(centre), spacing=0)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.banner)
-        layout.addWidget(self.stack, 1)
-
+        self.setAcceptDrops(True)
         self.is_assembled = False
         self._request: Callable[[Projects], object] | None = None
-        self.jobs.refused.connect(self.banner.show_message)
         self.start.browse_requested.connect(lambda: self.when_ready(lambda projects: projects.browse()))
         self.start.paste_requested.connect(lambda: self.when_ready(lambda projects: projects.paste()))
         self.start.sample_chosen.connect(lambda sample: self.when_ready(lambda projects: projects.open_sample(sample)))

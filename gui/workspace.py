@@ -1,14 +1,13 @@
 """Puts the session, the side panel, the pages and the menus together. Assembly only."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QWidget
 
 from engine.base.kernels import uncompiled_kernels
 from gui import commands
+from gui.frame import Frame
 from gui.kit import having
 from gui.pages.combiner.page import CombinerPage
 from gui.pages.data.page import DataPage
@@ -21,15 +20,12 @@ from gui.panels.side import SidePanel
 from gui.projects import Projects
 from gui.session import Session
 
-if TYPE_CHECKING:
-    from gui.window import Window
-
 PAGES: tuple[type[Page], ...] = (DataPage, TreePage, CombinerPage, EvaluatePage, RulesPage, PredictPage)
 SomePage = TypeVar("SomePage", bound=Page)
 
 
 class Workspace(QWidget):
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: Frame) -> None:
         super().__init__()
         window.stack.addWidget(self)  # from the top down: each change of parent restyles everything inside
         self._window = window
@@ -45,7 +41,7 @@ class Workspace(QWidget):
         for page in self.pages:
             self.tabs.addTab(page, page.title)
             page.commands_changed.connect(window.menus.refresh)
-        commands.fill_menus(window, self)
+        commands.fill_menus(window, session, self.projects, self.side, self.pages)
 
         window.appearance.changed.connect(session.theme_changed)
         window.status.slow.setVisible(bool(uncompiled_kernels()))
@@ -65,13 +61,13 @@ class Workspace(QWidget):
     def page(self, kind: type[SomePage]) -> SomePage:
         return next(page for page in self.pages if isinstance(page, kind))
 
-    def show_page(self, title: str) -> None:
+    def show_page(self, tab: str) -> None:
         for page in self.pages:
-            if page.title == title:
+            if page.tab == tab:
                 self.tabs.setCurrentWidget(page)
 
     def _note_page(self, index: int) -> None:
-        self.session.save_view("page", self.pages[index].title)
+        self.session.save_view("page", self.pages[index].tab.value)
         self._refresh_menus()
 
     def _refresh_menus(self) -> None:

@@ -6,11 +6,14 @@ from PySide6.QtWidgets import QWidget
 
 from gui.actions import Command
 from gui.session import Session
+from gui.tabs import Tab
 
 
 class Page(QWidget):
     """A subclass sets `title`, names its signals with `refresh_on`, and fills itself in `refresh`."""
 
+    tab: Tab
+    """Its id, if it is one of the window's own tabs."""
     title = ""
     commands_changed = Signal()
     """Emit it when a command's `enabled` may have changed for a reason that the session does not know."""

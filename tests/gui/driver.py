@@ -68,7 +68,7 @@ class Driver:
         return self.session.run
 
     def page(self, title):
-        self.workspace.show_page(title)
+        self.workspace.show_page(next(page.tab for page in self.workspace.pages if page.title == title))
         self.settle()
         assert self.workspace.tabs.currentWidget().title == title
         return self.workspace.tabs.currentWidget()

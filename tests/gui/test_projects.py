@@ -8,7 +8,7 @@ from engine.reading.files import read_table
 from engine.reading.options import ReadOptions
 from gui.kit.messages import Button
 from resources import SAMPLES
-from tests.tables import sample
+from tests.tables import ROOT, sample
 
 
 @pytest.fixture
@@ -122,3 +122,8 @@ def test_reload_finds_a_source_that_moved_with_its_project_or_asks(driver, sourc
     driver.choose_file((moved / "birds.csv").rename(tmp_path / "renamed.csv"))
     driver.command("reload")
     assert driver.session.table.path == tmp_path / "renamed.csv"
+
+
+def test_a_released_project_opens_on_the_tab_that_it_was_saved_on(driver):
+    driver.open(ROOT / "tests" / "released" / "awkward-names.coppice")
+    assert driver.workspace.tabs.currentWidget().tab == "rules"

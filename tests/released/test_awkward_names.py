@@ -32,6 +32,6 @@ def test_the_work_around_them_is_there_and_can_be_saved_again(document, tmp_path
     run, plan = document.run, document.plan
     assert (run.title, run.edited, run.threshold, run.model.notes) == ("CART", True, 0.4, {1: "Call these first"})
     assert (plan.target, plan.weight, plan.filters[0].low, plan.column("day").date_parts) == ("two", "count", 20, True)
-    assert (document.colours, document.view) == ({"=yes": "#12ab34"}, {"page": "Rules"})
+    assert (document.colours, document.view) == ({"=yes": "#12ab34"}, {"page": "rules"})
     save_project(document, tmp_path / "again.coppice")
     assert_same(document, load_project(tmp_path / "again.coppice"))

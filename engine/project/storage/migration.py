@@ -15,6 +15,9 @@ def upgrade(project: Record) -> None:
 
 
 def _from_version_1(project: Record) -> None:
+    view = project.get("view", dict)
+    if isinstance(view.get("page"), str):
+        view["page"] = view["page"].lower()  # it was the tab's title
     for predictors in project.records("predictors"):
         for column in predictors.records("columns"):
             if column.has("date_part"):

@@ -10,6 +10,7 @@ from gui.kit.editors import Choice
 from gui.pages.combiner.studies import Studies
 from gui.pages.page import Page
 from gui.session import Session
+from gui.tabs import Tab
 
 _RULE_TIP = (
     "Sum, median, min and max pick the class with the largest such chance among the trees. Product multiplies the "
@@ -19,6 +20,7 @@ _RULE_TIP = (
 
 
 class CombinerPage(Page):
+    tab = Tab.COMBINER
     title = "Combiner"
 
     def __init__(self, session: Session) -> None:

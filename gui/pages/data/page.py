@@ -18,7 +18,7 @@ from engine.prepare.plan import Plan, kept_rows, planned_frame
 from engine.prepare.roles import Role
 from engine.reading.files import FILE_SUFFIXES, read_again, read_table
 from engine.reading.table import Table
-from gui.actions import Command
+from gui.actions import Command, Menu
 from gui.kit import Placeholder, ask_open_path, having, set_role
 from gui.kit.memory import remember_file
 from gui.pages.data.advice import AdviceList
@@ -29,11 +29,13 @@ from gui.pages.data.receipt_bar import Line, ReceiptLine
 from gui.pages.page import Page
 from gui.session import Session
 from gui.tables.frame_view import FrameView
+from gui.tabs import Tab
 
 _Sorting = tuple[str, bool] | None
 
 
 class DataPage(Page):
+    tab = Tab.DATA
     title = "Data"
 
     def __init__(self, session: Session) -> None:
@@ -74,17 +76,19 @@ class DataPage(Page):
             return bool(self.session.plan and self.session.plan.filters)
 
         return [
-            Command("open-with-options", "Open with import op&tions…", "File/&Import", self._open_with_options),
+            Command("open-with-options", "Open with import op&tions…", Menu.IMPORT, self._open_with_options),
             Command(
                 "import-details",
                 "Import &details…",
-                "File/&Import",
+                Menu.IMPORT,
                 self.show_import,
                 "Ctrl+Shift+I",
                 lambda: bool(self.session.table),
             ),
-            Command("filter-rows", "&Filter the rows…", "Edit", self.inspector.edit_filter, "Ctrl+Shift+L", has_column),
-            Command("clear-filters", "C&lear the filters", "Edit", self._clear_filters, enabled=has_filters),
+            Command(
+                "filter-rows", "&Filter the rows…", Menu.EDIT, self.inspector.edit_filter, "Ctrl+Shift+L", has_column
+            ),
+            Command("clear-filters", "C&lear the filters", Menu.EDIT, self._clear_filters, enabled=has_filters),
         ]
 
     def refresh(self) -> None:

@@ -17,6 +17,7 @@ from gui.kit.grid import Field, RecordTable
 from gui.pages.view import View
 from gui.session import Session
 from gui.tables.figures import figure_field, words_field
+from gui.tabs import Tab
 
 _JOB = "compare"
 _NO_MODEL = "Grow a model to see how good it is, or press Compare all to try every method."
@@ -35,7 +36,7 @@ class CompareView(View):
         self.table = RecordTable("Models compared", sortable=True)
         self.table.setMinimumWidth(38 * self.fontMetrics().averageCharWidth() + 220)
         self.table.row_chosen.connect(self._select)
-        self.table.row_opened.connect(lambda: session.page_requested.emit("Tree"))
+        self.table.row_opened.connect(lambda: session.page_requested.emit(Tab.TREE))
         self.note = plain_label(role="small", wrap=True)
         self.dots = self.chart("Score against size")
         column, row = QVBoxLayout(), QHBoxLayout()

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout
 
 from engine.evaluate.verdict import how_measured
 from engine.project.scoring import headline
-from gui.actions import Command
+from gui.actions import Command, Menu
 from gui.kit import having, plain_label, plain_tooltip
 from gui.pages.evaluate.compare import CompareView
 from gui.pages.evaluate.errors import ErrorsView
@@ -18,6 +18,7 @@ from gui.pages.evaluate.threshold import ThresholdView
 from gui.pages.page import Page
 from gui.pages.view import ViewTabs
 from gui.session import Session
+from gui.tabs import Tab
 
 _VIEWS = (MistakesView, ErrorsView, RankingView, ThresholdView, ImportanceView, PruningView, RegionsView)
 _VERDICT_TIP = (
@@ -28,6 +29,7 @@ _COMPARE_TIP = "Grow a model by every method, each with its own defaults, and te
 
 
 class EvaluatePage(Page):
+    tab = Tab.EVALUATE
     title = "Evaluate"
 
     def __init__(self, session: Session) -> None:
@@ -58,13 +60,15 @@ class EvaluatePage(Page):
 
     def commands(self) -> list[Command]:
         return [
-            Command("compare-all", "Compare a&ll methods", "Model", self.compare_all, "Ctrl+Shift+M", self._can_compare)
+            Command(
+                "compare-all", "Compare a&ll methods", Menu.MODEL, self.compare_all, "Ctrl+Shift+M", self._can_compare
+            )
         ]
 
     def compare_all(self) -> None:
         self.tabs.wanted = self.comparison
         self.comparison.start()
-        self.session.page_requested.emit(self.title)
+        self.session.page_requested.emit(self.tab)
 
     def refresh(self) -> None:
         run = self.session.run

@@ -8,7 +8,7 @@ from engine.base.wording import count
 from engine.export.formats import FORMATS, PICTURES
 from engine.model.ensemble import Ensemble
 from engine.project.exporting import export_run
-from gui.actions import Command
+from gui.actions import Command, Menu
 from gui.kit import ask_save_path
 from gui.kit.messages import Button, ask
 from gui.session import Session
@@ -19,7 +19,7 @@ def export_commands(session: Session, parent: QWidget) -> list[Command]:
         Command(
             f"export-{suffix[1:]}",
             f"{kind.title}…",
-            "File/&Export",
+            Menu.EXPORT,
             partial(_export, session, parent, suffix),
             enabled=lambda: session.run is not None,
         )

@@ -2,16 +2,18 @@
 
 from PySide6.QtWidgets import QStackedLayout, QTabWidget
 
-from gui.actions import Command
+from gui.actions import Command, Menu
 from gui.kit import Placeholder, having
 from gui.pages.page import Page
 from gui.pages.predict.case_view import CaseView
 from gui.pages.predict.exports import export_commands
 from gui.pages.predict.file_view import FileView
 from gui.session import Session
+from gui.tabs import Tab
 
 
 class PredictPage(Page):
+    tab = Tab.PREDICT
     title = "Predict"
 
     def __init__(self, session: Session) -> None:
@@ -32,10 +34,10 @@ class PredictPage(Page):
         def has_run() -> bool:
             return self.session.run is not None
 
-        score = Command("score-file", "Predict for a &file…", "Model", self._score_file, "Ctrl+Shift+P", has_run)
+        score = Command("score-file", "Predict for a &file…", Menu.MODEL, self._score_file, "Ctrl+Shift+P", has_run)
         return [*export_commands(self.session, self), score]
 
     def _score_file(self) -> None:
         if self.file.browse():
             self.tabs.setCurrentWidget(self.file)
-            self.session.page_requested.emit(self.title)
+            self.session.page_requested.emit(self.tab)

@@ -15,7 +15,7 @@ from engine.model.ensemble import Ensemble
 from engine.model.rules import class_rules, joined
 from engine.model.tree import Tree
 from engine.project.nodes import UnseenCounts, unseen_counts
-from gui.actions import Command
+from gui.actions import Command, Menu
 from gui.canvas.theme import window_theme
 from gui.kit import ElidedLabel, Placeholder, having, plain_label, plain_tooltip
 from gui.kit.editors import Choice
@@ -23,6 +23,7 @@ from gui.kit.grid import Field, RecordTable, pasteable
 from gui.pages.page import Page
 from gui.pages.rules.fields import rule_fields
 from gui.session import Session
+from gui.tabs import Tab
 
 _JOB = "rules"
 
@@ -60,6 +61,7 @@ class _RuleGrid(RecordTable):
 
 
 class RulesPage(Page):
+    tab = Tab.RULES
     title = "Rules"
 
     def __init__(self, session: Session) -> None:
@@ -93,7 +95,9 @@ class RulesPage(Page):
 
     def commands(self) -> list[Command]:
         find = QKeySequence.StandardKey.Find
-        return [Command("filter-rules", "Filter the rules", "Edit", self.filter.setFocus, find, self.filter.isVisible)]
+        return [
+            Command("filter-rules", "Filter the rules", Menu.EDIT, self.filter.setFocus, find, self.filter.isVisible)
+        ]
 
     def refresh(self) -> None:
         session, run, tree = self.session, self.session.run, self.session.shown_tree

@@ -41,6 +41,7 @@ from gui.pages.tree.panel import NodePanel
 from gui.pages.tree.size import SizeBar
 from gui.pages.tree.steering import Steering
 from gui.session import Session
+from gui.tabs import Tab
 
 _MOST_CLASSES_BESIDE_THE_TOOLS = 6
 _IN_THE_CONTEXT_MENU = (
@@ -56,6 +57,7 @@ _IN_THE_CONTEXT_MENU = (
 
 
 class TreePage(Page):
+    tab = Tab.TREE
     title = "Tree"
 
     def __init__(self, session: Session) -> None:
@@ -78,7 +80,19 @@ class TreePage(Page):
         self.turn_button = _button("Turn", "Grow the tree from the top down, or from left to right.")
         self.fit_button = _button("Fit", "Bring all that is unfolded into view.")
         self.export_button = _button("Export…", "Save or copy the tree as a picture, fitted to a slide or a page.")
-        self._commands = tree_commands(self)
+        self._commands = tree_commands(
+            self,
+            self.view,
+            self.explorer,
+            self.steering,
+            self.find_field,
+            self.panel,
+            export=self.export,
+            copy_picture=self.copy_picture,
+            fold_to_fit=self.fold_to_fit,
+            turn=self.turn,
+            show_rows=self.show_rows,
+        )
         self._arrange()
         self._connect()
 
@@ -179,10 +193,10 @@ class TreePage(Page):
             self.session.light_path(())
         self.session.select_node(node, reveal=False)
 
-    def _take_focus(self, title: str) -> None:
+    def _take_focus(self, tab: str) -> None:
         """So that the arrow keys move in the tree that was just grown or asked for, unless the user is typing."""
         focused = self.window().focusWidget()
-        if title == self.title and not (isinstance(focused, QLineEdit) and focused.isModified()):
+        if tab == self.tab and not (isinstance(focused, QLineEdit) and focused.isModified()):
             QTimer.singleShot(0, self.view, self.view.setFocus)
 
     def _seek_node(self, node: int) -> None:

@@ -10,14 +10,14 @@ def views_of(workspace, page):
 
     def show(tabs, view):
         tabs.setCurrentWidget(view)
-        workspace.show_page(page.title)
+        workspace.show_page(page.tab)
         if view.retry.isVisible():
             view.retry.click()
 
     tabs = page.findChild(ViewTabs)
     views = [view for view in tabs.views if view.suits(workspace.session.run)] if tabs else []
     named = [(f"{page.title}: {view.title}", partial(show, tabs, view)) for view in views]
-    return named or [(page.title, partial(workspace.show_page, page.title))]
+    return named or [(page.title, partial(workspace.show_page, page.tab))]
 
 
 def tour(driver, path, recipe):

@@ -75,7 +75,7 @@ class Wanderer:
         self.workspace.projects.open_sample(SAMPLES["play-tennis"])
         self._settle()
         for page in self.workspace.pages:
-            self.workspace.show_page(page.title)
+            self.workspace.show_page(page.tab)
             self._settle()
         self.session.begin(Document())
         self._settle()
@@ -109,9 +109,9 @@ class Wanderer:
         self.workspace.side.grow_button.click()
 
     def show_page(self):
-        title = self.random.choice([page.title for page in self.workspace.pages])
-        self._note(title)
-        self.workspace.show_page(title)
+        tab = self.random.choice([page.tab for page in self.workspace.pages])
+        self._note(tab)
+        self.workspace.show_page(tab)
 
     def undo_or_redo(self):
         name = self.random.choice(["undo", "undo", "redo"])
