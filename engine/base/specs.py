@@ -32,6 +32,8 @@ class Spec:
     high: float = math.inf
     none_means: str = ""
     """What `None` stands for, such as "No limit". Empty where `None` is not allowed."""
+    allows_share: bool = False
+    """Whether a number of rows may instead be a share of them, which is kept as text such as "2%"."""
     applies: Callable[[Any], bool] = lambda settings: True
     """Whether the setting has any effect, given the others."""
     name: str = ""
@@ -72,7 +74,8 @@ class Spec:
         if self.kind in ("integer", "number"):
             noun = "a whole number" if self.kind == "integer" else "a number"
             upper = f" to {self.high:,.10g}" if math.isfinite(self.high) else " up"
-            return f"{noun} from {self.low:,.10g}{upper}"
+            share = ", or a share of the rows up to 50%, such as 2%" if self.allows_share else ""
+            return f"{noun} from {self.low:,.10g}{upper}{share}"
         return {
             "choice": listing(list(self.options), "or"),
             "choices": f"a list out of {listing(list(self.options))}",
@@ -84,6 +87,10 @@ class Spec:
         }[self.kind]
 
     def _stored(self, value: Any) -> Any:
+        if self.allows_share and isinstance(value, str) and value.rstrip().endswith("%"):
+            share = float(value.rstrip().removesuffix("%").replace(",", "."))
+            _require(0 < share <= 50)
+            return f"{np.format_float_positional(share, trim='-')}%"
         if self.kind in ("integer", "number"):
             is_number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
             _require(is_number and self.low <= value <= self.high)

@@ -13,6 +13,7 @@ from engine.data.sample import Sample, assign_folds, count_units, target_design_
 from engine.learn.growing import Grower, columns_for
 from engine.learn.losses import changes_by_split, loss_on, savings_by_split, training_risks
 from engine.learn.settings import Settings
+from engine.learn.tree_settings import least_rows
 from engine.learn.weakest_link_kernel import collapse_prices
 from engine.model.pruning_path import PruningPath
 from engine.model.tree import Tree
@@ -104,7 +105,7 @@ def has_a_sure_split(grower: Grower, sample: Sample, progress: Progress, min_lea
     """On noise, some size often wins by luck. A test that allows for every split tried tells that from a signal."""
     data = grower.columns.data
     sample = sample.scaled(np.full(len(sample), 1 / target_design_effect(data, sample)))
-    min_leaf = max(grower.settings.min_leaf or 1, min_leaf)
+    min_leaf = max(least_rows(grower.settings.min_leaf or 1, float(sample.sizes.sum())), min_leaf)
     tested = Settings(criterion="chi_square", discretise="equal_frequency", min_leaf=min_leaf)
     columns, root = columns_for(data, tested, sample, progress), Level.root(data, sample)
     surprise = Search(columns, root, grower.allowed, 1, progress).score(np.zeros(1, np.int32)).merits.max()

@@ -79,15 +79,6 @@ class EnsembleSettings:
         low=0.001,
         high=1,
     )
-    max_leaves: int | None = setting(
-        None,
-        "integer",
-        "Leaves per tree",
-        "The most leaves that a tree of gradient boosting may have. Automatic grows with the table, from 8 to 31.",
-        low=2,
-        high=1024,
-        none_means="Automatic",
-    )
     early_stopping: bool = setting(
         True,
         "flag",

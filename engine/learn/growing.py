@@ -12,6 +12,7 @@ from engine.data.sample import Sample
 from engine.learn.assembly import Assembly, level_below
 from engine.learn.method import TREE_SPECS
 from engine.learn.settings import Settings
+from engine.learn.tree_settings import least_rows
 from engine.model.tree import Stop, Tree
 from engine.splits.columns import Columns, learn_columns
 from engine.splits.level import Answers, Level, Splits
@@ -26,8 +27,7 @@ _LISTS_PER_SORT = 3  # carrying this many sorted lists down a level takes as lon
 def columns_for(data: Dataset, settings: Settings, sample: Sample, progress: Progress) -> Columns:
     chosen = {field.name: getattr(settings, field.name) for field in fields(Rules)}
     chosen["handicap"] = settings.handicap and TREE_SPECS["handicap"].applies(settings)
-    if settings.min_leaf is None:
-        chosen["min_leaf"] = min(max(round(float(sample.sizes.sum()) / 100), 1), 50)
+    chosen["min_leaf"] = least_rows(settings.min_leaf, float(sample.sizes.sum()))
     return learn_columns(data, sample, Rules(**chosen), progress)
 
 

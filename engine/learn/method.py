@@ -8,6 +8,7 @@ from typing import Any
 
 from engine.base.progress import Progress
 from engine.base.specs import specs_of
+from engine.base.views import Floats
 from engine.data.dataset import Dataset
 from engine.data.sample import Sample
 from engine.learn.settings import Settings
@@ -27,6 +28,8 @@ class Fit:
     """Only if training worked them out."""
     remarks: tuple[str, ...] = ()
     """What the user should know about how it was grown."""
+    guide: Callable[[Floats], Floats] | None = None
+    """The outputs, for a matrix of rows, of a larger model that this one is a simple stand-in for."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -73,7 +76,7 @@ class Method:
 
 def _fitting_defaults(settings: Settings) -> dict[str, Any]:
     fitting: dict[str, Any] = {}
-    if settings.task == "regression" and settings.base == "cart":
+    if settings.task == "regression" and settings.base in ("cart", "guided"):
         fitting["criterion"] = "variance"
     if settings.task == "regression":  # squared error can stay level over hundreds of leaves
         fitting["standard_errors"] = 0.25

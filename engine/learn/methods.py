@@ -8,13 +8,14 @@ from engine.base.errors import CoppiceError
 from engine.base.specs import Spec, specs_of
 from engine.base.wording import listing, quoted, suggestion
 from engine.learn.ensembles.methods import ENSEMBLES
+from engine.learn.guided.fitting import GUIDED
 from engine.learn.method import TREE_SPECS, Method
 from engine.learn.settings import Settings
 from engine.learn.tree_methods import MEMBER_METHODS
 from engine.learn.tree_settings import CRITERIA
 from engine.model.combine import check_quorum, check_rule
 
-METHODS = {method.name: method for method in (*MEMBER_METHODS.values(), *ENSEMBLES)}
+METHODS = {method.name: method for method in (*MEMBER_METHODS.values(), GUIDED, *ENSEMBLES)}
 
 
 def titles(is_ensemble: bool) -> dict[str, str]:

@@ -17,8 +17,8 @@ class Settings(TaskSettings, EnsembleSettings, TreeSettings):
         "cart",
         "choice",
         "Method",
-        "CART suits most tables. ID3 and C4.5 give each value its own branch. CHAID makes segments that differ "
-        "significantly.",
+        "Guided makes a few steady segments with round thresholds. CART grows as far as helps. ID3 and C4.5 give each "
+        "value its own branch. CHAID makes segments that differ significantly.",
     )
     """The tree method: `method` itself, or that of an ensemble's members."""
 

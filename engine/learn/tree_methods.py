@@ -8,6 +8,7 @@ CHAID: Kass, "An exploratory technique for investigating large quantities of cat
 from engine.base.progress import Progress
 from engine.data.dataset import Dataset
 from engine.data.sample import Sample
+from engine.learn.leaf_budget import within_budget
 from engine.learn.method import TREE_SPECS, Fit, Method
 from engine.learn.settings import Settings
 from engine.learn.single import fit_tree
@@ -17,7 +18,8 @@ _READS = ("base", *TREE_SPECS)
 
 def _fit(data: Dataset, settings: Settings, sample: Sample, progress: Progress) -> Fit:
     grown = fit_tree(data, settings, sample, progress)
-    return Fit(grown.tree, grown.sizes, grown.remarks)
+    tree, remarks = (grown.tree, ()) if settings.max_leaves is None else within_budget(grown.tree, settings.max_leaves)
+    return Fit(tree, grown.sizes if tree is grown.tree else None, (*grown.remarks, *remarks))
 
 
 CART = Method(name="cart", title="CART", fit=_fit, reads=_READS)

@@ -1,5 +1,6 @@
 """The settings of one tree. The defaults are CART's; other methods override them in their records."""
 
+import math
 from dataclasses import dataclass
 
 from engine.base.specs import setting
@@ -45,13 +46,25 @@ class TreeSettings:
     max_depth: int | None = setting(
         None, "integer", "Depth limit", "The most questions on the way to a leaf.", low=0, none_means="No limit"
     )
+    max_leaves: int | None = setting(
+        None,
+        "integer",
+        "Leaves",
+        "The most leaves, or segments, that the tree may have. Left automatic, a guided tree may have 100, a tree of "
+        "gradient boosting 8 to 31, and any other as many as help.",
+        low=2,
+        high=1024,
+        none_means="Automatic",
+    )
     min_split: int = setting(2, "integer", "Rows to split", "A node with fewer rows stays a leaf.", low=2)
-    min_leaf: int | None = setting(
+    min_leaf: int | str | None = setting(
         1,
         "integer",
         "Rows per leaf",
-        "The fewest rows that a branch may have. Automatic grows with the table, up to 50.",
+        "The fewest rows that a branch may have: a number, or a share such as 2%. Automatic grows with the table, "
+        "up to 50.",
         low=1,
+        allows_share=True,
         none_means="Automatic",
     )
     branching: str = setting(
@@ -226,3 +239,12 @@ class TreeSettings:
         high=0.9,
         applies=lambda s: s.pruning == "reduced_error",
     )
+
+
+def least_rows(min_leaf: int | str | None, n_rows: float) -> int:
+    """What the `min_leaf` setting comes to, for a tree that is grown on `n_rows`."""
+    if min_leaf is None:
+        return min(max(round(n_rows / 100), 1), 50)
+    if isinstance(min_leaf, str):
+        return max(math.ceil(float(min_leaf.removesuffix("%")) * n_rows / 100 - 1e-9), 1)
+    return min_leaf

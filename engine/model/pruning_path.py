@@ -1,5 +1,8 @@
 """A tree's pruning sequence: every size that the size slider can show, with no further training."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,9 +28,16 @@ class PruningPath:
     """The cross-validated loss that pruning minimised, as a share of the bare root's."""
     loss_error: Floats | None = None
     """The standard error of `loss`."""
+    trees: Sequence[Tree] = ()
+    """Each step's tree, where a method finds the best of each size afresh. Then `first_step` is empty."""
+
+    @staticmethod
+    def of_trees(trees: Sequence[Tree], n_leaves: Ints) -> PruningPath:
+        """With the last, which is the largest, chosen."""
+        return PruningPath(trees[-1], np.zeros(0, np.int32), n_leaves, len(trees) - 1, trees=trees)
 
     def __len__(self) -> int:
         return len(self.n_leaves)
 
     def tree(self, step: int) -> Tree:
-        return collapsed(self.largest, np.asarray(self.first_step <= step))
+        return self.trees[step] if self.trees else collapsed(self.largest, np.asarray(self.first_step <= step))

@@ -31,9 +31,9 @@ _ENSEMBLE = Spec(
     none_means="None",
     name="ensemble",
 )
-_MAIN = ("base", "criterion", "min_gain", "alpha_split", "max_depth")
+_MAIN = ("base", "max_leaves", "criterion", "min_gain", "alpha_split", "max_depth")
 _MAIN_ENSEMBLE = ("n_trees", "rule", "quorum")
-_KEYS = {"target": "x", "base": "M", "criterion": "C", "max_depth": "D", "ensemble": "n"}
+_KEYS = {"target": "x", "base": "M", "max_leaves": "L", "criterion": "C", "max_depth": "D", "ensemble": "n"}
 
 
 def _groups() -> dict[str, list[Spec]]:

@@ -112,6 +112,7 @@ def tricky_rows(seed, n_rows=120, closest=False):
 
 
 METHODS = {
+    "guided": {"method": "guided"},
     "cart": {"method": "cart", "pruning": "none", "max_depth": 4},
     "id3": {"method": "id3", "max_depth": 3},
     "c45": {"method": "c45"},

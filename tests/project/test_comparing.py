@@ -42,7 +42,7 @@ def test_every_method_meets_the_same_folds_and_one_that_fails_is_named(few_trees
 
 
 def test_a_number_is_not_put_to_methods_that_need_classes(few_trees):
-    assert [run.title for run in islice(compared(signal_table(100, 0)), 3)] == ["CART", "CHAID", "Bagging"]
+    assert [run.title for run in islice(compared(signal_table(100, 0)), 4)] == ["CART", "CHAID", "Guided", "Bagging"]
 
 
 def test_a_model_that_is_already_there_is_not_grown_again():

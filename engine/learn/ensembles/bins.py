@@ -32,7 +32,8 @@ class Strip:
     lowest: Floats
     """From bin 1 on: the least encoded value in the bin."""
     highest: Floats
-    _thresholds: dict[int, float] = field(default_factory=dict)
+    thresholds: dict[int, float] = field(default_factory=dict)
+    """By the number of bins below them. Those that are not given are worked out when they are first needed."""
 
     @property
     def is_nominal(self) -> bool:
@@ -50,10 +51,10 @@ class Strip:
         if self.column.has_levels:
             cut, codes = int(self.lowest[first_right]), range(len(self.column.levels))
             return Question.groups(self.index, [codes[:cut], codes[cut:]])
-        if first_right not in self._thresholds:
+        if first_right not in self.thresholds:
             gap = float(self.highest[first_right - 1]), float(self.lowest[first_right])
-            self._thresholds[first_right] = threshold_between(*gap, self.column.kind is Kind.DATE)
-        return Question(self.index, False, (self._thresholds[first_right], np.inf), (0, 1))
+            self.thresholds[first_right] = threshold_between(*gap, self.column.kind is Kind.DATE)
+        return Question(self.index, False, (self.thresholds[first_right], np.inf), (0, 1))
 
 
 def bin_columns(data: Dataset, sample: Sample, threads: int | None, progress: Progress) -> tuple[list[Strip], Bytes]:

@@ -17,6 +17,7 @@ from engine.learn.ensembles.cuts_kernel import Cuts
 from engine.learn.ensembles.lanes_kernel import Lanes
 from engine.learn.ensembles.leafwise_kernel import Leafwise
 from engine.learn.settings import Settings
+from engine.learn.tree_settings import least_rows
 
 RIDGE = 1.0
 """Added to a leaf's hessian, which keeps the step of a light leaf small."""
@@ -48,7 +49,7 @@ class Problem:
 
 
 class Booster:
-    """Learns from the rows not `held`, and keeps the scores of all."""
+    """Learns from the rows not `held`, and keeps the `scores` of all: for classes, as odds."""
 
     def __init__(
         self, problem: Problem, settings: Settings, held: Flags, n_lanes: int = 1, pool: Executor | None = None
@@ -64,13 +65,13 @@ class Booster:
         n_bins = np.array([len(strip.lowest) + 1 for strip in strips], np.int32)
         n_cells = int(n_bins.sum() * settings.column_share) * (max_leaves + n_lanes)
         require_memory(8 * problem.n_scores * len(sample) + 16 * n_cells, "Use fewer classes, columns or leaves.")
-        self._scores = np.repeat(first[:, None], len(sample), axis=1)
+        self.scores = np.repeat(first[:, None], len(sample), axis=1)
         lanes = Lanes(
             problem.bins,
             problem.targets,
             sample.sizes,
             sample.weights,
-            self._scores,
+            self.scores,
             problem.n_classes > 1,
             n_lanes,
             2 * max_leaves,
@@ -109,7 +110,7 @@ class Booster:
 
     def held_loss(self) -> float:
         """The log loss or squared error, summed over the held rows by weight."""
-        scores, targets = self._scores[:, self._held], self._problem.targets[self._held]
+        scores, targets = self.scores[:, self._held], self._problem.targets[self._held]
         if self._problem.n_classes < 2:
             losses = (scores[0] - targets) ** 2
         elif len(scores) == 1:
@@ -122,7 +123,7 @@ class Booster:
 def _size_limits(settings: Settings, sample: Sample) -> tuple[int, int]:
     """The fewest rows in a leaf, and the most leaves. Left automatic, both grow with the table."""
     n_rows = float(sample.sizes.sum())
-    min_leaf = min(settings.min_leaf or int(np.clip(np.sqrt(n_rows) / 2 - 1, 1, 20)), 2**52)
+    min_leaf = min(least_rows(settings.min_leaf or int(np.clip(np.sqrt(n_rows) / 2 - 1, 1, 20)), n_rows), 2**52)
     max_leaves = settings.max_leaves or int(np.clip(np.sqrt(n_rows) / 2.5, 8, 31))
     return min_leaf, int(np.clip(n_rows // min_leaf, 1, min(max_leaves, len(sample))))
 

@@ -38,7 +38,7 @@ def fit_boosting(
     strips, bins = bin_columns(data, sample, settings.threads, progress.part(0, 0.05, "Binning the columns"))
     targets, centre, scale = data.target[sample.rows], 0.0, 1.0
     if not data.schema.classifies:
-        targets, centre, scale = _standardised(targets, sample.weights)
+        targets, centre, scale = standardised(targets, sample.weights)
     problem = Problem(strips, bins, sample, targets, len(data.schema.classes))
 
     n_rounds, held, begun = settings.n_trees, np.zeros(len(sample), bool), 0.05
@@ -96,7 +96,7 @@ def _has_stalled(losses: list[float], settings: Settings) -> bool:
     return len(losses) > patience and len(losses) - 1 - int(np.argmin(losses)) >= patience
 
 
-def _standardised(numbers: Floats, weights: Floats) -> tuple[Floats, float, float]:
+def standardised(numbers: Floats, weights: Floats) -> tuple[Floats, float, float]:
     """(numbers - centre) / scale, then the centre and the scale. Nothing overflows on the way."""
     largest = float(np.abs(numbers).max()) or 1.0
     centre = float(np.average(numbers / largest, weights=weights))

@@ -21,7 +21,8 @@ from engine.model.ensemble_combiner import Combiner
 from engine.model.tree import Tree
 
 _FitMembers = Callable[[Dataset, Settings, Sample, Progress], tuple[tuple[Tree, ...], Combiner | None]]
-_TREES, _RULE = ("base", *TREE_SPECS, "n_trees"), ("rule", "quorum")
+_TREES = ("base", *(name for name in TREE_SPECS if name != "max_leaves"), "n_trees")
+_RULE = ("rule", "quorum")
 
 
 def _fit(grow: _FitMembers, mixes: bool, data: Dataset, settings: Settings, sample: Sample, progress: Progress) -> Fit:

@@ -96,6 +96,8 @@ def _read_combiner(record: Record, schemas: Sequence[Schema], schema: Schema, n_
 
 
 def write_sizes(writer: Writer, schemas: SchemaWriter, sizes: PruningPath) -> Json:
+    if sizes.trees:
+        return {"trees": write_trees(writer, schemas, list(sizes.trees))}
     return {
         "largest": write_trees(writer, schemas, [sizes.largest]),
         "first_step": writer.array(sizes.first_step, "int32"),
@@ -108,6 +110,11 @@ def write_sizes(writer: Writer, schemas: SchemaWriter, sizes: PruningPath) -> Js
 
 
 def read_sizes(record: Record, schemas: Sequence[Schema], model: Predictor) -> PruningPath:
+    if record.has("trees"):
+        trees = read_trees(record.record("trees"), schemas)
+        belong = isinstance(model, Tree) and all(tree.schema is model.schema for tree in trees)
+        require(belong and len(trees) > 0, "the sizes belong to another tree")
+        return PruningPath.of_trees(trees, np.array([tree.n_leaves for tree in trees], np.int32))
     largest = _read_one_tree(record.record("largest"), schemas)
     require(isinstance(model, Tree) and largest.schema is model.schema, "the sizes belong to another tree")
     n_leaves = record.indices("n_leaves", "int32", None, largest.n_leaves + 1)

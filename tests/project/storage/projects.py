@@ -11,6 +11,7 @@ import pandas as pd
 
 from engine.base.progress import Progress
 from engine.evaluate.validation import ValidationPlan
+from engine.learn.guided.sizes import TreesOnDemand
 from engine.prepare.plan import suggest_plan
 from engine.prepare.roles import Role
 from engine.project.document import Document
@@ -71,6 +72,8 @@ def assert_same(saved, loaded, place="project"):
     elif isinstance(saved, np.ndarray):
         np.testing.assert_array_equal(saved, loaded, place)
         assert saved.shape == loaded.shape, place
+    elif isinstance(saved, TreesOnDemand):
+        assert_same(list(saved), loaded, place)
     elif dataclasses.is_dataclass(saved):
         assert type(saved) is type(loaded), place
         for field in (field for field in dataclasses.fields(saved) if field.compare):

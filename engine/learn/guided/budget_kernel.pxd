@@ -1,0 +1,1 @@
+from engine.base.views cimport FloatGrid, Index, IntGrid, Ints, ReadBytes, ReadFloats, ReadInts
