@@ -7,12 +7,14 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from engine.base.errors import CoppiceError
+from engine.base.files import FilePath
 from engine.base.progress import Progress
 from engine.base.views import Floats
 from engine.base.wording import count, quoted
@@ -27,18 +29,19 @@ from engine.model.tree import Tree
 from engine.project import growing, sources, storage
 from engine.project.document import Document
 from engine.project.frames import storable, table_and_plan
+from engine.project.origins import FILES_READ
 from engine.project.run import Run
 from engine.reading import files
 from engine.reading.table import Table
 
 __all__ = ["Model", "Node", "combine", "load", "read_table", "train"]
 
-FilePath = str | os.PathLike[str]
-
 
 def read_table(path: FilePath, sheet: str | int | None = None) -> Table:
     """The table in a file. `frame` is a DataFrame, and `notes` says what was decided in reading it."""
-    return files.read_table(path, sheet)
+    table = files.read_table(path, sheet)
+    FILES_READ.add(table)
+    return table
 
 
 def train(frame: pd.DataFrame, target: str, method: str = "cart", **settings: Any) -> Model:
@@ -47,7 +50,7 @@ def train(frame: pd.DataFrame, target: str, method: str = "cart", **settings: An
     table, plan = table_and_plan(frame, target, settings.get("weight"))
     run = growing.fit_run(table, *sources.as_typed(table, plan, method, settings), Progress())
     labels = _labels_in(table.frame, run.required_data) if run.model.schema.classifies else None
-    return Model(run.model, labels, partial(_project_of, run, table, labels))
+    return Model(run.model, labels, partial(_project_of, run, table, labels, FILES_READ.behind(table)))
 
 
 def load(path: FilePath) -> Model:
@@ -149,6 +152,9 @@ class Model:
 
     def save(self, path: FilePath, with_data: bool = True) -> None:
         """Write a .coppice project, which `load` and the window open."""
+        if self._member is not None:
+            whole = self._project
+            whole.guard.keeping([whole.home.path], "holds the whole ensemble").check(path)
         storage.save_project(self._project if self._member is None else self._member_alone(), path, with_data)
 
     def export(self, path: FilePath) -> None:
@@ -196,8 +202,8 @@ def _labels_in(frame: pd.DataFrame, data: Dataset) -> pd.Series:
     return frame.iloc[a_row_of_each, place].reset_index(drop=True)
 
 
-def _project_of(run: Run, table: Table, labels: pd.Series | None) -> Document:
+def _project_of(run: Run, table: Table, labels: pd.Series | None, files: tuple[Path, ...]) -> Document:
     assert run.plan is not None
     table, plan = storable(table, run.plan)
     named = {} if labels is None else {run.id: labels}
-    return Document(table, plan, labels=named).adding(growing.with_sizes(replace(run, plan=plan)))
+    return Document(table, plan, labels=named, other_sources=files).adding(growing.with_sizes(replace(run, plan=plan)))

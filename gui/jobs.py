@@ -24,6 +24,7 @@ class Job:
     title: str
     key: str | None
     quiet: bool
+    writes: bool
     done: Callable[[Any], object]
     partial: Callable[[Any], object] | None
     failed: Callable[[str], object] | None
@@ -67,6 +68,7 @@ class Jobs(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._workers: list[_Worker] = []
+        self._after_writing: Callable[[], object] | None = None
         self._ticker = QTimer(self, interval=_TICK_MS)
         self._ticker.timeout.connect(self._tick)
         self.settled.connect(self.changed)
@@ -83,6 +85,7 @@ class Jobs(QObject):
         failed: Callable[[str], object] | None = None,
         ended: Callable[[], object] | None = None,
         quiet: bool = False,
+        writes: bool = False,
     ) -> None: ...
 
     @overload
@@ -97,6 +100,7 @@ class Jobs(QObject):
         failed: Callable[[str], object] | None = None,
         ended: Callable[[], object] | None = None,
         quiet: bool = False,
+        writes: bool = False,
     ) -> None: ...
 
     def start(
@@ -110,17 +114,18 @@ class Jobs(QObject):
         failed: Callable[[str], object] | None = None,
         ended: Callable[[], object] | None = None,
         quiet: bool = False,
+        writes: bool = False,
     ) -> None:
         """Run `work(progress)` on a thread. Every callback runs on the GUI thread.
 
         A newer job with the same `key` cancels this one, and a cancelled job's result is dropped. Given `partial`,
         the call is `work(progress, send)`, and whatever is sent reaches `partial` in order. `failed` takes the message
         of a CoppiceError in the place of the window. `ended` comes last, whatever the outcome. A `quiet` job stays out
-        of the status bar, and its Cancel spares it.
+        of the status bar, and its Cancel spares it. A job that `writes` a file for the user holds up `after_writing`.
         """
         if key is not None:
             self.cancel(key)
-        job = Job(title, key, quiet, done, partial, failed, ended)
+        job = Job(title, key, quiet, writes, done, partial, failed, ended)
         job.progress = Progress(job.note)
         worker = _Worker(job, work, self)
         worker.finished.connect(self._collect)
@@ -143,6 +148,20 @@ class Jobs(QObject):
     def is_running(self, key: str) -> bool:
         return any(job.key == key for job in self._live())
 
+    @property
+    def writing(self) -> list[Job]:
+        return [job for job in self._live() if job.writes]
+
+    def after_writing(self, step: Callable[[], object]) -> None:
+        """Take `step` once no file is being written. It is dropped if a write fails, so that the user sees why."""
+        self._after_writing = step
+        self._go_on()
+
+    def _go_on(self) -> None:
+        if (step := self._after_writing) and not self.writing:
+            self._after_writing = None
+            step()
+
     def cancel(self, key: str) -> None:
         self._cancel([job for job in self._live() if job.key == key])
 
@@ -154,6 +173,7 @@ class Jobs(QObject):
 
     def shut_down(self) -> None:
         """Cancel everything and wait for it: destroying a running thread would abort the process."""
+        self._after_writing = None
         self.cancel_all()
         workers, self._workers = self._workers, []
         for worker in workers:
@@ -192,6 +212,8 @@ class Jobs(QObject):
         worker.deleteLater()
         if self.idle:
             self._rest()
+        if job.writes and error is not None and not job.progress.cancelled:
+            self._after_writing = None
         try:
             self._deliver(job, result, error)
         finally:
@@ -199,6 +221,7 @@ class Jobs(QObject):
                 job.ended()
             job.progress = Progress()  # breaks the job's cycle, which would keep its callbacks' widgets alive
             self.settled.emit()
+        self._go_on()
 
     def _deliver(self, job: Job, result: Any, error: BaseException | None) -> None:
         self._pass_on_parts(job)

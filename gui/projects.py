@@ -1,6 +1,5 @@
 """Opening, saving and closing, without ever losing work unasked."""
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
@@ -8,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
+from engine.base.files import ChangedOnDisk, ReadOnly, stamp_at
 from engine.base.progress import Progress
 from engine.base.wording import quoted
 from engine.project.document import Document
@@ -32,11 +32,13 @@ class Projects(QObject):
     def __init__(self, session: Session, window: QWidget) -> None:
         super().__init__(window)
         self._session, self._window = session, window
-        self.path: Path | None = None
-        self.recovery = Recovery(session, lambda: (self.name, self.path), self)
+        self.recovery = Recovery(session, lambda: self.name, self)
         self._may_close = False
         session.before_leaving = self.before_leaving
-        session.replaced.connect(self._forget_path)
+
+    @property
+    def path(self) -> Path | None:
+        return self._session.document.home.path
 
     @property
     def name(self) -> str:
@@ -55,7 +57,7 @@ class Projects(QObject):
     def open_path(self, path: Path) -> None:
         path = path.absolute()
         if path.suffix.lower() == SUFFIX:
-            self._session.open_document(path.name, lambda it: load_project(path, it), lambda: self._settle_at(path))
+            self._session.open_document(path.name, lambda it: load_project(path, it), lambda: self._note_file(path))
         else:
             self._session.open_table(
                 path.name, lambda it: read_table(path, progress=it), then=lambda: remember_file(path)
@@ -106,9 +108,6 @@ class Projects(QObject):
         name = f"{Path(self.name).stem} (models only){SUFFIX}"
         if not (path := ask_save_path(self._window, "Save a copy without the data", name, _PROJECTS)):
             return
-        if document.table and self.path and path.resolve() == self.path.resolve():
-            session.report("That is this project's own file, and it would lose its data. Choose another name.")
-            return
 
         def work(progress: Progress) -> None:
             """A model can't be scored once its rows are gone."""
@@ -116,14 +115,18 @@ class Projects(QObject):
             save_project(replace(document, runs=runs), path, with_data=False, progress=progress)
 
         session.jobs.start(
-            f"Saving {path.name}", work, lambda _: session.inform(f"Saved {path.name}, without the data.")
+            f"Saving {path.name}", work, lambda _: session.inform(f"Saved {path.name}, without the data."), writes=True
         )
 
     def close(self) -> None:
         self.before_leaving(lambda: self._session.begin(Document()))
 
     def before_leaving(self, leave: Callable[[], object]) -> None:
-        """Call `leave` once the changes are saved, or the user has given them up."""
+        """Call `leave` once the changes are saved, or the user has given them up. Files being written come first."""
+        if writing := self._session.jobs.writing:
+            self._session.inform(f"Waiting for this to end first: {writing[0].title}")
+            self._session.jobs.after_writing(lambda: self.before_leaving(leave))
+            return
         if not self._session.history.modified:
             leave()
             return
@@ -163,7 +166,8 @@ class Projects(QObject):
         elif answer == Button.Open:
 
             def adopt() -> None:
-                self.path = copy.original
+                home = self._session.document.home
+                home.path, home.stamp = copy.original
                 self._mark_saved(None)
                 self.recovery.take_over(copy)
 
@@ -174,35 +178,64 @@ class Projects(QObject):
         self.recovery.discard()
 
     def _find_source(self, path: Path) -> Path | None:
-        """Where it was; or beside the project, as when both were moved; or where the user says."""
-        places = [path, *([self.path.with_name(PureWindowsPath(path).name)] if self.path else [])]
-        title = f"Where is {places[-1].name} now?"
-        return next(filter(os.path.isfile, places), None) or ask_open_path(
-            self._window, title, {"Tables": FILE_SUFFIXES}
-        )
+        """Where it was; or near the project, as when both were moved; or where the user says."""
+        title = f"Where is {PureWindowsPath(path).name} now?"
+        return self._session.document.home.find(path) or ask_open_path(self._window, title, {"Tables": FILE_SUFFIXES})
 
     def _write(self, path: Path, then: Callable[[], object] | None) -> None:
         session, document, mark = self._session, self._session.document, self._session.history.mark
+        home, obstacle = document.home, None
 
-        def done(_: None) -> None:
+        def work(progress: Progress) -> str:
+            nonlocal obstacle
+            try:
+                return save_project(document, path, progress=progress)
+            except (ReadOnly, ChangedOnDisk) as error:
+                obstacle = type(error)
+                raise
+
+        def done(stamp: str) -> None:
+            home.path, home.stamp = path.absolute(), stamp
             self._mark_saved(mark)
-            self._settle_at(path)
+            self._note_file(path)
             session.moved_on.emit()
             session.inform(f"Saved {path.name}.")
             if then:
                 then()
 
-        session.jobs.start(f"Saving {path.name}", lambda it: save_project(document, path, progress=it), done, "save")
+        def failed(message: str) -> None:
+            if obstacle is ReadOnly:
+                self._offer_another_name(path, then)
+            elif obstacle is ChangedOnDisk:
+                self._ask_whose_work_stays(path, then)
+            else:
+                session.report(message)
+
+        session.jobs.start(f"Saving {path.name}", work, done, "save", failed=failed, writes=True)
+
+    def _offer_another_name(self, path: Path, then: Callable[[], object] | None) -> None:
+        question, detail = f"{quoted(path.name)} is read-only.", "Save your work under another name?"
+        if ask(self._window, question, detail, Button.Save | Button.Cancel, Button.Save, "Save as…") == Button.Save:
+            self.save_as(then)
+
+    def _ask_whose_work_stays(self, path: Path, then: Callable[[], object] | None) -> None:
+        question = f"{quoted(path.name)} has changed on disk since you opened or saved it, perhaps in another window."
+        detail = (
+            "Save your work under another name to keep both. If you replace the file, those other changes are lost."
+        )
+        buttons = Button.Save | Button.Yes | Button.Cancel
+        answer = ask(self._window, question, detail, buttons, Button.Save, "Save as…", {Button.Yes: "&Replace"})
+        if answer == Button.Save:
+            self.save_as(then)
+        elif answer == Button.Yes:
+            self._session.document.home.stamp = stamp_at(path)
+            self._write(path, then)
 
     def _mark_saved(self, mark: object) -> None:
         self._session.history.set_saved(mark)
         self.recovery.follow()
         self.changed.emit()
 
-    def _settle_at(self, path: Path) -> None:
-        self.path = path
+    def _note_file(self, path: Path) -> None:
         remember_file(path)
         self.changed.emit()
-
-    def _forget_path(self) -> None:
-        self.path = None

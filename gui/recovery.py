@@ -5,13 +5,14 @@ import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from engine.base.progress import Progress
+from engine.project.origins import Home
 from engine.project.storage import SUFFIX, save_project
 from gui.kit.memory import own_folder
 from gui.session import Session
@@ -42,32 +43,33 @@ class Copy:
         return self._label()[0] or "a project"
 
     @property
-    def original(self) -> Path | None:
-        return Path(name) if (name := self._label()[1]) else None
+    def original(self) -> tuple[Path | None, str]:
+        """The project's own file, and the stamp that it had."""
+        _, path, stamp = self._label()
+        return Path(path) if path else None, stamp
 
     @property
     def saved_at(self) -> datetime:
         return datetime.fromtimestamp(self.path.stat().st_mtime)
 
-    def set_label(self, name: str, original: Path | None) -> None:
-        (self.folder / "label").write_text(f"{name}\0{original or ''}", "utf-8", "surrogateescape")
+    def set_label(self, name: str, home: Home) -> None:
+        (self.folder / "label").write_text(f"{name}\0{home.path or ''}\0{home.stamp}", "utf-8", "surrogateescape")
 
     def remove(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
         self.lock.unlock()
 
-    def _label(self) -> tuple[str, str]:
+    def _label(self) -> list[str]:
         with suppress(OSError):
-            name, _, original = (self.folder / "label").read_text("utf-8", "surrogateescape").partition("\0")
-            return name, original
-        return "", ""
+            return [*(self.folder / "label").read_text("utf-8", "surrogateescape").split("\0"), "", ""][:3]
+        return ["", "", ""]
 
 
 class Recovery(QObject):
-    def __init__(self, session: Session, identity: Callable[[], tuple[str, Path | None]], parent: QObject) -> None:
-        """`identity` gives the project's name and file."""
+    def __init__(self, session: Session, name: Callable[[], str], parent: QObject) -> None:
+        """`name` gives the project's."""
         super().__init__(parent)
-        self._session, self._identity = session, identity
+        self._session, self._name = session, name
         self._folder = own_folder() / "recovery"
         self._copy: Copy | None = None
         self.timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
@@ -102,11 +104,11 @@ class Recovery(QObject):
             if copy is None:
                 raise PermissionError("its folder can't be written to")
             copy.folder.mkdir(exist_ok=True)
-            copy.set_label(*self._identity())
+            copy.set_label(self._name(), self._session.document.home)
         except OSError as error:
             self._warn(str(error))
             return
-        document = self._session.document
+        document = replace(self._session.document, home=Home())  # so that a save does not wait for this
 
         def work(progress: Progress) -> float:
             started = time.monotonic()

@@ -188,7 +188,12 @@ class Session(QObject):
     ) -> None:
         """What is on screen stays unless `load` succeeds."""
 
+        home, stamp = self.document.home, self.document.home.stamp
+
         def enter(document: Document) -> None:
+            if document.home.path and home.stamp != stamp:  # it was read before a save, which may have replaced it
+                self.open_document(name, load, then)
+                return
             self.begin(document)
             self.page_requested.emit(str(document.view.get("page", Tab.TREE if document.runs else Tab.DATA)))
             if then:

@@ -20,10 +20,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     source, out = Path(arguments.file), Path(arguments.out)
-    check_destination(out, source)
     document, chosen = chosen_run(arguments)
+    check_destination(out, document.guard.keeping([source]))
     table = read_for_schema(source, chosen.model.schema, options=reading_options(arguments), like=document.table)
     scored = score_table(chosen.model, table, Progress())
-    save_scored(scored, out, Progress())
+    save_scored(scored, out, document.guard, Progress())
     print(f"Wrote {out}. {scored.summary}", *scored.remarks, sep="\n")
     return 0

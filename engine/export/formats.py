@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from engine.base.errors import CoppiceError
-from engine.base.files import replacing
+from engine.base.files import Guard
 from engine.base.progress import Progress
 from engine.base.wording import count, listing, quoted
 from engine.export import dot, english, pictures, python, sql
@@ -36,7 +36,9 @@ def format_of(path: str | os.PathLike[str]) -> Format:
     return FORMATS[suffix]
 
 
-def export(subject: Subject, path: str | os.PathLike[str], progress: Progress | None = None) -> str:
+def export(
+    subject: Subject, path: str | os.PathLike[str], guard: Guard | None = None, progress: Progress | None = None
+) -> str:
     """Write `subject` in the format that the extension names. Returns a sentence if something was left out."""
     kind = format_of(path)
     if isinstance(subject.model, Ensemble) and not kind.takes_ensembles:
@@ -45,5 +47,5 @@ def export(subject: Subject, path: str | os.PathLike[str], progress: Progress | 
             f"{count(len(subject.model.members), 'tree')}. Export a member's tree (--member 1, or "
             "model.members[0].export), or an .html report."
         )
-    with replacing(path) as draft:
+    with (guard or Guard()).replacing(path) as draft:
         return kind.write(subject, draft, progress or Progress()) or ""

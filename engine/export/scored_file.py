@@ -10,14 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.base.errors import CoppiceError
-from engine.base.files import replacing
+from engine.base.files import Guard
 from engine.base.progress import Progress
 from engine.base.wording import count, listing, quoted
 from engine.data.encoding import kind_of
 from engine.data.schema import Kind
 from engine.export.excel.book import MOST_COLUMNS, MOST_ROWS, new_book, width_for
 from engine.export.excel.cells import level_cell
-from engine.export.sources import refuse_overwriting
 from engine.predict.predictions import Scored
 from engine.reading.cells import as_flags, cells_of, matches
 from engine.reading.table import Table
@@ -29,18 +28,19 @@ _NUMBER = r" *[-+]?[$€£]?[\d.,][\d.,' ]*(?:[eE][-+]?\d+)? ?[%$€£]? *"
 _BARE_NUMBER = r" *[-+]?[\d.,][\d.,' ]*(?:[eE][-+]?\d+)? *"
 
 
-def check_destination(path: Path, source: Path | None) -> None:
+def check_destination(path: Path, guard: Guard) -> None:
     if path.suffix.lower() not in SCORED_TYPES.values():
         raise CoppiceError(
             f"Scored rows go to a name that ends in {listing(list(SCORED_TYPES.values()), 'or')}, "
             f"unlike {quoted(path.name)}."
         )
-    refuse_overwriting(source, path)
+    guard.check(path)
 
 
-def save_scored(scored: Scored, path: Path, progress: Progress) -> None:
-    check_destination(path, scored.table.path)
-    with replacing(path) as draft:
+def save_scored(scored: Scored, path: Path, guard: Guard, progress: Progress) -> None:
+    guard = guard.keeping([scored.table.path])
+    check_destination(path, guard)
+    with guard.replacing(path) as draft:
         (_save_csv if path.suffix.lower() == ".csv" else _save_workbook)(scored, draft, progress)
 
 

@@ -15,7 +15,6 @@ from engine.drawing.options import TreeOptions
 from engine.drawing.style import Chart, class_colours
 from engine.evaluate.curves import class_curves
 from engine.export.formats import export, format_of
-from engine.export.sources import refuse_overwriting
 from engine.export.subject import Need, Subject
 from engine.learn.methods import SPECS
 from engine.model.ensemble import Ensemble
@@ -40,10 +39,10 @@ def export_run(
     Returns a sentence if something was left out.
     """
     needs, progress = format_of(path).needs, progress or Progress()
-    refuse_overwriting(document.table.path if document.table else None, path)
+    document.guard.check(path)
     share = 0.7 if {Need.SCORE, Need.CHARTS} & set(needs) else 0
     subject = subject_of(document, needs, progress.part(0, share), member, picture)
-    return export(subject, path, progress.part(share, 1))
+    return export(subject, path, document.guard, progress.part(share, 1))
 
 
 def subject_of(

@@ -11,7 +11,7 @@ from PySide6.QtCore import QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QHBoxLayout, QVBoxLayout, QWidget
 
-from engine.base.files import replacing
+from engine.base.files import Guard
 from engine.base.progress import Progress
 from engine.base.specs import specs_of
 from engine.base.wording import listing
@@ -21,6 +21,7 @@ from engine.export.formats import FORMATS
 from engine.export.pictures import FIGURE_SUFFIXES, chart_on_page, figure_bytes, preview_bytes, save_figure
 from gui.jobs import Jobs
 from gui.kit import SpecForm, ask_save_path, having, plain_label, set_role, tones
+from gui.kit.messages import Button, ask
 
 _PREVIEW_JOB, _EXPORT_JOB = "picture preview", "picture export"
 
@@ -144,6 +145,13 @@ class PictureDialog(QDialog, Generic[Options]):
         work = partial(self._write, path, self.options)
         self._export(f"Saving {path.name}", work, lambda _: self._finish(f"Saved {path.name}."))
 
+    def reject(self) -> None:
+        if self._jobs.is_running(_EXPORT_JOB):
+            question, buttons = "The picture is still being written.", Button.Ok | Button.Abort
+            if ask(self, question, "Wait for it, or give it up?", buttons, Button.Ok, "Wait") != Button.Abort:
+                return
+        super().reject()
+
     def done(self, result: int) -> None:
         self._jobs.cancel(_PREVIEW_JOB)
         self._jobs.cancel(_EXPORT_JOB)
@@ -171,7 +179,7 @@ class PictureDialog(QDialog, Generic[Options]):
 
     def _export(self, title: str, work: Callable[[Progress], Any], done: Callable[[Any], object]) -> None:
         self.problem.hide()
-        self._jobs.start(title, work, done, key=_EXPORT_JOB, failed=self._object)
+        self._jobs.start(title, work, done, key=_EXPORT_JOB, failed=self._object, writes=True)
 
     def _finish(self, sentence: str) -> None:
         self.exported.emit(sentence)
@@ -200,7 +208,7 @@ class ChartDialog(PictureDialog[PictureOptions]):
             return chart_on_page(chart, options, natural_size), ""
 
         def save(path: Path, options: PictureOptions, progress: Progress) -> None:
-            with replacing(path) as draft:
+            with Guard().replacing(path) as draft:
                 save_figure(draw(options, progress)[0], draft, options.dpi)
 
         super().__init__(parent, jobs, name, PictureOptions(), ("page", "dpi", "dark"), draw, save)

@@ -9,6 +9,7 @@ import pytest
 import xlsxwriter
 
 import engine
+from engine.base.files import Guard
 from engine.base.progress import Progress
 from engine.export import scored_file
 from engine.predict import predictions
@@ -112,7 +113,7 @@ def test_scoring_in_blocks_agrees_with_the_model(name, tmp_path, monkeypatch):
     monkeypatch.setattr(scored_file, "_CSV_CELLS_AT_ONCE", 700)
     frame = cases.rows_for(name)
     scored = predictions.score_table(cases.tree_of(name), Table(frame), Progress())
-    scored_file.save_scored(scored, tmp_path / "out.csv", Progress())
+    scored_file.save_scored(scored, tmp_path / "out.csv", Guard(), Progress())
     result = pd.read_csv(tmp_path / "out.csv").replace("'=1+1", "=1+1")
     cases.assert_agrees(cases.model_for(name), frame, *answers(result.rename(columns={"prediction 2": "prediction"})))
 

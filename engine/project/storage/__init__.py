@@ -10,9 +10,10 @@ from zipfile import BadZipFile, ZipFile
 
 from engine import __version__
 from engine.base.errors import CoppiceError
-from engine.base.files import replacing
+from engine.base.files import FilePath, is_same_file, stamp_at, stamp_of
 from engine.base.progress import Progress
 from engine.project.document import Document
+from engine.project.origins import Home
 from engine.project.storage import migration, runs, tables
 from engine.project.storage.archive import MANIFEST, Damaged, Json, Reader, Record, Writer, require
 from engine.project.storage.trees import SchemaWriter, read_schemas
@@ -20,6 +21,7 @@ from engine.project.storage.trees import SchemaWriter, read_schemas
 SUFFIX = ".coppice"
 FORMAT = "coppice-project"
 VERSION = 2
+WOULD_LOSE_DATA = "is this project's own file, and it would lose its data"
 
 # What zipfile, zlib, json and pandas raise for bytes or values that make no sense.
 _UNREADABLE = (
@@ -35,21 +37,32 @@ _UNREADABLE = (
 )
 
 
-def save_project(
-    document: Document, path: str | os.PathLike[str], with_data: bool = True, progress: Progress | None = None
-) -> None:
-    """Whatever goes wrong, a file already at `path` stays whole."""
+def save_project(document: Document, path: FilePath, with_data: bool = True, progress: Progress | None = None) -> str:
+    """Write the project, and return the file's stamp. Whatever goes wrong, a file already at `path` stays whole."""
     if Path(path).suffix.lower() != SUFFIX:
         raise CoppiceError(f"A project's name must end in {SUFFIX}, and {Path(path).name} does not.")
-    if not with_data:
-        document = replace(document, table=None, plan=None, runs=runs.without_data(document.runs))
-    writer = Writer()
-    manifest = _write_document(writer, document)
-    with replacing(path) as draft:
-        writer.write(draft, manifest, progress or Progress())
+    home = document.home
+    with home.lock:
+        guard = document.guard
+        if not with_data:
+            guard = guard.keeping([home.path] if document.table else [], WOULD_LOSE_DATA)
+            document = _without_data(document)
+        with guard.replacing(path) as draft:
+            writer = Writer()
+            writer.write(draft, _write_document(writer, document), progress or Progress())
+            stamp = stamp_at(draft)
+        if home.path and is_same_file(home.path, path):
+            home.stamp = stamp
+    return stamp
 
 
-def load_project(path: str | os.PathLike[str], progress: Progress | None = None) -> Document:
+def _without_data(document: Document) -> Document:
+    stamps = {*document.source_stamps, *map(stamp_at, document.guard.kept)} - {""}
+    bare = replace(document, table=None, plan=None, runs=runs.without_data(document.runs))
+    return replace(bare, other_sources=(), source_stamps=tuple(sorted(stamps)))
+
+
+def load_project(path: FilePath, progress: Progress | None = None) -> Document:
     """A file that is damaged, inconsistent or from a newer Coppice is refused with the reason."""
     name, progress = Path(path).name, progress or Progress()
     try:
@@ -59,6 +72,7 @@ def load_project(path: str | os.PathLike[str], progress: Progress | None = None)
     with file:
         is_zip = file.read(2) == b"PK"
         try:
+            home = Home(Path(path).absolute(), stamp_of(file))
             with ZipFile(file) as archive:
                 project = Reader(archive, progress).manifest() if MANIFEST in archive.namelist() else None
                 if project is None or project.json.get("format") != FORMAT:
@@ -66,7 +80,7 @@ def load_project(path: str | os.PathLike[str], progress: Progress | None = None)
                 _check_version(project, name)
                 try:
                     migration.upgrade(project)
-                    return _read_document(project, progress.silent())
+                    return _at_home(_read_document(project, progress.silent()), home)
                 except CoppiceError as error:
                     raise Damaged(str(error).rstrip(".")) from error
         except Damaged as error:
@@ -74,6 +88,13 @@ def load_project(path: str | os.PathLike[str], progress: Progress | None = None)
         except _UNREADABLE as error:
             cause = "is damaged: it is cut short or has been altered" if is_zip else "is not a Coppice project"
             raise CoppiceError(f"{name} {cause if os.path.getsize(path) else 'is empty'}.") from error
+
+
+def _at_home(document: Document, home: Home) -> Document:
+    """Files that were moved along with the project are remembered, so that they stay safe after Save as too."""
+    known = [*document.sources, *(Path(it) for run in document.runs if (it := run.recipe.validation.test_file))]
+    moved = [found for path in known if path.is_absolute() and (found := home.find(path)) and found not in known]
+    return replace(document, home=home, other_sources=(*document.other_sources, *dict.fromkeys(moved)))
 
 
 def _check_version(project: Record, name: str) -> None:
@@ -104,6 +125,8 @@ def _write_document(writer: Writer, document: Document) -> Json:
         "current": document.current,
         "colours": dict(document.colours),
         "view": dict(document.view),
+        "other_sources": [str(path) for path in document.other_sources],
+        "source_stamps": document.source_stamps,
     }
 
 
@@ -121,6 +144,8 @@ def _read_document(project: Record, progress: Progress) -> Document:
         current=project.optional("current", str),
         colours={label: colours.get(label, str) for label in colours.json},
         view=project.get("view", dict),
+        other_sources=tuple(map(Path, project.several("other_sources", str) if project.has("other_sources") else ())),
+        source_stamps=project.several("source_stamps", str) if project.has("source_stamps") else (),
     )
     require(len({run.id for run in document.runs}) == len(records), "two models have one id")
     require(document.run or (table and not records), "it has no current model, or nothing at all")

@@ -51,4 +51,4 @@ def _export(session: Session, parent: QWidget, suffix: str) -> None:
         if remark:
             session.report(remark)
 
-    session.jobs.start(f"Exporting {path.name}", partial(export_run, document, path, member=member), done)
+    session.jobs.start(f"Exporting {path.name}", partial(export_run, document, path, member=member), done, writes=True)

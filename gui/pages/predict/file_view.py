@@ -176,7 +176,8 @@ class FileView(Page):
         name = f"{source.stem} scored{'.xlsx' if scored.table.sheets else '.csv'}"
         if path := ask_save_path(self, "Save the results", name, SCORED_TYPES):
             done = partial(self._tell_saved, path)
-            self.session.jobs.start(f"Saving {path.name}", partial(save_scored, scored, path), done)
+            work = partial(save_scored, scored, path, self.session.document.guard)
+            self.session.jobs.start(f"Saving {path.name}", work, done, writes=True)
 
     def _tell_saved(self, path: Path, _: None) -> None:
         self.session.moved_on.emit()
