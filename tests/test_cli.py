@@ -53,7 +53,7 @@ def test_train_saves_draws_and_reports_one_and_the_same_model(coppice):
 
 
 def test_train_scores_a_number_on_a_test_file(coppice):
-    frame = sample("penguins").dropna().head(50)
+    frame = sample("penguins").dropna().head(50).assign(body_mass_g=lambda it: it["body_mass_g"] + 7)
     frame.to_csv("test.csv", index=False)
     words = ("--target", "body_mass_g", "--set", "test_file=test.csv", "--save", "m.coppice", "--json")
     facts = json.loads(coppice("train", PENGUINS, *words)[1])

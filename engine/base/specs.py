@@ -14,7 +14,7 @@ import numpy as np
 from engine.base.errors import CoppiceError
 from engine.base.wording import listing, quoted
 
-SpecKind = Literal["choice", "choices", "integer", "number", "flag", "class", "column", "columns", "costs"]
+SpecKind = Literal["choice", "choices", "integer", "number", "flag", "text", "class", "column", "columns", "costs"]
 Costs = tuple[tuple[str, str, float], ...]
 """(true class, predicted class, cost) for each mistake that does not cost 1."""
 
@@ -80,6 +80,7 @@ class Spec:
             "choice": listing(list(self.options), "or"),
             "choices": f"a list out of {listing(list(self.options))}",
             "flag": "true or false",
+            "text": "some text",
             "class": "one of the target's classes",
             "column": "a column's name",
             "columns": "a list of column names",
@@ -105,7 +106,7 @@ class Spec:
         if self.kind == "class":
             _require(isinstance(value, str | Real | np.bool_))
             return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
-        if self.kind == "column":
+        if self.kind in ("text", "column"):
             _require(isinstance(value, str | int))
             return str(value)
         if self.kind == "costs":

@@ -132,6 +132,7 @@ def _facts(run: Run, notes: list[str]) -> dict[str, Any]:
         "baseline": validation.baseline_score,
         "coverage": validation.coverage,
         "group": run.plan.group,
+        "latest": validation.latest and validation.latest.score,
         "verdict": scoring.headline(run),
         "notes": notes,
         "settings": {

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -150,13 +150,15 @@ def encode_table(
     date_parts: Collection[str] = (),
     group: str | None = None,
     group_copies: bool = False,
+    described: Callable[[Column], Column] = lambda column: column,
     schema: Schema | None = None,
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Dataset:
     """Encode and rank the rows that have a target and a weight above 0.
 
-    The columns are those of `schema`. Without one, they are all that have no other role, with kinds from the dtypes.
+    The columns are those of `schema`. Without one, they are all that have no other role, with kinds from the dtypes;
+    `described` adds what the frame can't tell about each.
     """
     frame = with_text_names(frame)
     header = Header(frame.columns)
@@ -179,7 +181,9 @@ def encode_table(
     if not usable.all():
         frame = frame[usable]
 
-    schema = schema or _schema_of(frame, describe_column(target, frame[target], target_kind), left_out, dated)
+    if schema is None:
+        plain = _schema_of(frame, describe_column(target, frame[target], target_kind), left_out, dated)
+        schema = Schema(tuple(map(described, plain.columns)), described(plain.target))
     columns = schema.columns
     require_memory(12 * len(columns) * len(frame), "Use fewer rows or columns.")
     ranks = np.empty((len(columns), len(frame)), np.int32)

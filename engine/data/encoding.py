@@ -66,7 +66,8 @@ def encode_column(column: Column, series: pd.Series) -> Floats:
         series = series.dt.total_seconds()
     elif series.dtype.kind not in "iufb":
         series = _converted(column, series, pd.to_numeric(series.astype(object), errors="coerce"))
-    return series.to_numpy(np.float64, na_value=np.nan)
+    numbers = series.to_numpy(np.float64, na_value=np.nan)
+    return np.where(np.isin(numbers, column.missing), np.nan, numbers) if column.missing else numbers
 
 
 class Header:

@@ -37,6 +37,8 @@ class Column:
     levels: tuple[Level, ...] = ()
     derivation: Derivation | None = None
     """Set if the table does not hold the column itself."""
+    missing: tuple[float, ...] = ()
+    """Numbers that stand for a missing value."""
     label: str = ""
     """What to show in place of `name`, which is the key by which files and code know the column."""
 

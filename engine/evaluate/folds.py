@@ -9,7 +9,7 @@ import pandas as pd
 
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
-from engine.base.views import Bytes, Floats, Indices, Longs
+from engine.base.views import Bytes, Flags, Floats, Indices, Ints, Longs
 from engine.base.wording import quoted
 from engine.data.dataset import Dataset
 from engine.data.encoding import Header, encode_column, encode_rows
@@ -33,6 +33,8 @@ class SeparateTable:
     weights: Floats | None
     table_rows: Longs
     """Each row's position in the file's table."""
+    groups: Ints | None = None
+    """As in a Dataset."""
 
     @property
     def n_rows(self) -> int:
@@ -40,6 +42,10 @@ class SeparateTable:
 
     def matrix(self, rows: Indices | slice = slice(None)) -> Floats:
         return np.array(self.values[rows], order="C")
+
+    def without(self, dropped: Flags) -> SeparateTable:
+        per_row = {name: it[~dropped] for name, it in vars(self).items() if isinstance(it, np.ndarray)}
+        return replace(self, **per_row)  # type: ignore[arg-type]
 
     def repeats(self, data: Dataset) -> bool:
         """Whether it is the training table over again, going by every target and the first rows' values."""

@@ -1,13 +1,14 @@
 """Tests folds, and pools what their models say into one Validation."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.base.progress import Progress
 from engine.base.views import Indices
 from engine.data.dataset import Dataset
+from engine.data.groups import design_effect
 from engine.evaluate.folds import Fold, weights_of
 from engine.evaluate.validation import Validation
 from engine.model.combine import Answers, Tally
@@ -29,9 +30,9 @@ class TestPlan:
 def measure(test_plan: TestPlan, data: Dataset, train_rows: Indices, progress: Progress) -> Validation:
     """Holds one fold's model at a time. `progress` only cancels: growing the trials is what takes the time."""
     schema, quiet = data.schema, progress.silent()
-    rows, truth, weights, answers, tallies, costs = [], [], [], [], [], None
+    rows, truth, weights, answers, tallies, costs, groups = [], [], [], [], [], None, None
     for fold in test_plan.folds:
-        model, costs = fold.model, fold.model.costs
+        model, costs, groups = fold.model, fold.model.costs, fold.table.groups
         for piece in fold.pieces():
             if isinstance(model, Ensemble) and model.rules and fold.table.n_rows * schema.n_outputs <= MOST_TALLIED:
                 tallies.append(model.tally(piece.matrix(), quiet, piece.in_bag))
@@ -42,7 +43,7 @@ def measure(test_plan: TestPlan, data: Dataset, train_rows: Indices, progress: P
             truth.append(piece.truth)
             weights.append(piece.weights)
     pooled = Answers(*map(np.concatenate, zip(*answers, strict=True)))
-    return Validation(
+    validation = Validation(
         method=test_plan.method,
         source=test_plan.source,
         classes=schema.classes,
@@ -56,6 +57,10 @@ def measure(test_plan: TestPlan, data: Dataset, train_rows: Indices, progress: P
         costs=costs,
         tally=Tally.joined(tallies) if tallies else None,
     )
+    if groups is None:
+        return validation
+    losses = validation.losses(validation.decisions, validation.score or 1.0)
+    return replace(validation, design_effect=design_effect(losses, validation.weights, groups[validation.rows]))
 
 
 def _baseline(data: Dataset, rows: Indices) -> float:

@@ -11,6 +11,7 @@ import numpy as np
 from engine.base.views import Flags, Floats, Indices
 
 Z_95 = 1.959963984540054
+_LONG_TAIL = 1.5  # from `benchmarks/honesty.py`
 
 
 def ratio(part: Floats, whole: Floats) -> Floats:
@@ -39,6 +40,18 @@ def mean_with_margin(values: Floats, weights: Floats, n_rows: float) -> tuple[fl
     if n_rows <= 1:
         return mean, math.inf
     return mean, Z_95 * root_mean_square(values - mean, weights) / math.sqrt(n_rows - 1)
+
+
+def skewed_mean_interval(values: Floats, weights: Floats, n_rows: float) -> tuple[float, float]:
+    """A 95% interval for the mean of values that are never negative and have a long tail, as squared errors do.
+
+    It is normal on the mean's logarithm. A sample that missed the rare large values understates its own spread too, so
+    the top is raised as far as the values spread more than the squares of normal errors would.
+    """
+    mean, margin = mean_with_margin(values, weights, n_rows)
+    excess = min(max(root_mean_square(values - mean, weights) / mean / math.sqrt(2) - 1, 0), 1)
+    with np.errstate(over="ignore"):
+        return mean * float(np.exp(-margin / mean)), mean * float(np.exp(margin / mean * (1 + _LONG_TAIL * excess)))
 
 
 def root_mean_square(values: Floats, weights: Floats) -> float:

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,10 +19,18 @@ from engine.model.combine import Tally
 METHODS = {
     "kfold": "Cross-validation",
     "holdout": "Held-out rows",
+    "latest": "The latest rows",
+    "marked": "Rows that a column marks",
     "out_of_bag": "Out-of-bag rows",
     "test_file": "A separate test file",
     "none": "Training rows only",
 }
+
+
+_FOLDS_OVERLAP = 1.45
+"""Folds learn from each other's test rows, and none is the model on show, so their pooled score varies more than that
+of so many independent rows (Bengio and Grandvalet, 2004). The factor is from `benchmarks/honesty.py`."""
+_CLEARLY_WORSE = 0.02, 1.1  # in accuracy, and as a ratio of RMSEs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,10 +57,35 @@ class ValidationPlan:
         0.25,
         "number",
         "Share held out",
-        "The share of each class's rows that is kept for testing, and not grown on.",
+        "The share of the rows that is kept for testing, and not grown on.",
         low=0.05,
         high=0.9,
-        applies=lambda plan: plan.validation == "holdout",
+        applies=lambda plan: plan.validation == "holdout" or (plan.validation == "latest" and not plan.test_from),
+    )
+    test_column: str | None = setting(
+        None,
+        "column",
+        "By column",
+        "The date that orders the rows, or the column that marks those to test on. Automatic is the first "
+        "date or year.",
+        none_means="Automatic",
+        applies=lambda plan: plan.validation in ("latest", "marked"),
+    )
+    test_from: str | None = setting(
+        None,
+        "text",
+        "Test from",
+        "The first date to test on, such as 2025-03-31. The model learns from the rows before it.",
+        none_means="The latest share",
+        applies=lambda plan: plan.validation == "latest",
+    )
+    test_value: str | None = setting(
+        None,
+        "text",
+        "Marked by",
+        "The value that marks a test row. Automatic finds the likes of test, holdout, yes and 1.",
+        none_means="Automatic",
+        applies=lambda plan: plan.validation == "marked",
     )
     test_file: str | None = None
     """The path of the table to test on."""
@@ -59,6 +93,16 @@ class ValidationPlan:
     def __post_init__(self) -> None:
         for name, spec in specs_of(ValidationPlan).items():
             object.__setattr__(self, name, spec.check(getattr(self, name)))
+
+
+class LatestScore(NamedTuple):
+    """Of a model grown the same way on the earlier rows alone."""
+
+    score: float
+    low: float
+    high: float
+    baseline_score: float
+    since: str
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -89,6 +133,15 @@ class Validation:
     """As in the Run."""
     focus: int | None = None
     """As in the model."""
+    is_balanced: bool = False
+    """Whether the model decides as if the classes were equally common."""
+    design_effect: float = 1.0
+    """How many rows tell as much as one independent row would, since those of one group are alike."""
+    unit: str = ""
+    """What the groups are, such as "customers". Empty if there is no group column."""
+    picks: tuple[str, ...] = ()
+    """As in the Run."""
+    latest: LatestScore | None = None
     tally: Tally | None = None
     """What an ensemble's members said, so that a change of rule needs no training. Not kept if it is very large."""
 
@@ -96,7 +149,13 @@ class Validation:
         if self.tally is None:
             return None
         outputs, decisions = self.tally.answers(rule, quorum, self.classifies)
-        return replace(self, outputs=outputs, decisions=decisions.astype(float))
+        return replace(self, outputs=outputs, decisions=decisions.astype(float), latest=None)
+
+    def with_picks(self, picks: tuple[str, ...]) -> Validation:
+        """The same measures, so what was worked out from them is kept."""
+        marked = replace(self, picks=picks if self.is_unseen else ())
+        vars(marked).update(vars(self) | {"picks": marked.picks})
+        return marked
 
     @property
     def classifies(self) -> bool:
@@ -117,7 +176,9 @@ class Validation:
 
     @cached_property
     def effective_rows(self) -> float:
-        return metrics.effective_rows(self.weights, self.weights_are_counts)
+        """How many independent rows of equal weight would give a score as precise."""
+        n_rows = metrics.effective_rows(self.weights, self.weights_are_counts) / self.design_effect
+        return n_rows / _FOLDS_OVERLAP if self.method == "kfold" else n_rows
 
     @cached_property
     def labels(self) -> Indices:
@@ -155,10 +216,20 @@ class Validation:
             return metrics.share_interval(self.score, self.effective_rows)
         if self.score == 0:
             return 0.0, 0.0
-        # On the logarithm of the mean square, which is less skewed and can't give a bound below 0.
-        margin = metrics.mean_with_margin(self.losses(self.decisions, self.score), self.weights, self.effective_rows)[1]
-        factor = float(np.exp(margin / 2))
-        return self.score / factor, self.score * factor
+        low, high = metrics.skewed_mean_interval(
+            self.losses(self.decisions, self.score), self.weights, self.effective_rows
+        )
+        return self.score * math.sqrt(low), self.score * math.sqrt(high)
+
+    @property
+    def is_worse_lately(self) -> bool:
+        """Whether the score on the latest rows is worse by more than chance, and by enough to matter."""
+        if self.latest is None:
+            return False
+        (score, low, high, _, _), (own_low, own_high) = self.latest, self.interval
+        if self.classifies:
+            return self.score - score > max(math.hypot(high - score, self.score - own_low), _CLEARLY_WORSE[0])
+        return score > max(self.score + math.hypot(score - low, own_high - self.score), _CLEARLY_WORSE[1] * self.score)
 
     def losses(self, decisions: Floats | float, unit: float) -> Floats:
         """Per row: 1 for a wrong class, or the squared error in `unit`s."""

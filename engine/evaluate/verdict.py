@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from engine.base.wording import count, percent, quoted, rounded_number
+from engine.base.wording import count, listing, percent, quoted, rounded_number
 from engine.evaluate import metrics
 from engine.evaluate.validation import Validation
 
@@ -12,16 +12,34 @@ _LONGEST_CLASS = 40
 ROWS_TESTED = {
     "kfold": "unseen rows",
     "holdout": "held-out rows",
+    "latest": "the latest rows",
+    "marked": "the marked rows",
     "out_of_bag": "out-of-bag rows",
     "test_file": "the test file",
     "none": "its own training rows",
 }
 
 
+def tested_on(validation: Validation) -> str:
+    """Such as "unseen rows" or, where the rows of each stayed together, "unseen customers"."""
+    rows = ROWS_TESTED[validation.method]
+    if not validation.unit or not validation.is_unseen:
+        return rows
+    is_drawn = validation.method in ("kfold", "holdout", "out_of_bag")
+    return f"unseen {validation.unit}" if is_drawn else f"unseen {validation.unit} in {rows}"
+
+
 def score_text(validation: Validation) -> str:
-    """For a list: "94%" or "RMSE 6.4", marked if it is only a training score."""
-    text = percent(validation.score) if validation.classifies else f"RMSE {rounded_number(validation.score)}"
-    return text if validation.is_unseen else f"{text} (training)"
+    """For a list: "94%" or "RMSE 6.4", marked if it is a training score, of the latest rows, or was picked."""
+    latest = validation.latest if validation.is_worse_lately else None
+    text = _plain_score(validation, latest.score if latest else validation.score)
+    marks = {"training": not validation.is_unseen, "latest": latest, "picked": validation.picks}
+    marked = ", ".join(mark for mark, applies in marks.items() if applies)
+    return f"{text} ({marked})" if marked else text
+
+
+def _plain_score(validation: Validation, score: float) -> str:
+    return percent(score) if validation.classifies else f"RMSE {rounded_number(score)}"
 
 
 def fine_score_text(validation: Validation, score: float) -> str:
@@ -32,7 +50,29 @@ def fine_score_text(validation: Validation, score: float) -> str:
 def verdict(validation: Validation) -> str:
     """The score with its interval beside the baseline's, and a caution where that comparison calls for one."""
     sentences = _about_classes(validation) if validation.classifies else [_about_numbers(validation)]
-    return " ".join(filter(None, [*sentences, _caution(validation)]))
+    if validation.is_worse_lately:
+        sentences[0] = f"With the dates mixed: {sentences[0]}"
+    return " ".join(filter(None, [about_latest(validation), *sentences, _caution(validation), about_picks(validation)]))
+
+
+def about_latest(validation: Validation) -> str:
+    """Empty unless the model does clearly worse on the latest rows."""
+    if validation.latest is None or not validation.is_worse_lately:
+        return ""
+    score, _, _, baseline, since = validation.latest
+    if validation.classifies:
+        found = f"{percent(score)} right on the latest rows, from {since} on, where guessing gets {percent(baseline)}"
+    else:
+        own, guessed = rounded_number(score), rounded_number(baseline)
+        found = f"RMSE {own} on the latest rows, from {since} on, where guessing the mean has {guessed}"
+    return f"{found}: the pattern changes over time, so expect that on new rows."
+
+
+def about_picks(validation: Validation) -> str:
+    if not validation.picks:
+        return ""
+    were = "was" if len(validation.picks) == 1 and validation.picks != ("splits",) else "were"
+    return f"The {listing(validation.picks)} {were} picked with this score in view, so it may flatter."
 
 
 def warm_caches(validation: Validation) -> None:
@@ -48,6 +88,9 @@ def how_measured(validation: Validation) -> str:
     if validation.classifies and validation.confusion[-1].any():  # asked first, as it needs no pass over the rows
         strangers = len(validation.rows_in([len(validation.classes)]))
         sentence += f" Counted as wrong: {count(strangers, 'row')} of a class that training never saw."
+    if validation.latest and not validation.is_worse_lately:
+        latest = validation.latest
+        sentence += f" On the latest rows, from {latest.since} on: {_plain_score(validation, latest.score)}."
     return sentence
 
 
@@ -57,7 +100,7 @@ def _about_classes(validation: Validation) -> list[str]:
     decimals = int(high - low < 0.02 or 0 < abs(score - baseline) < 0.01)
     interval = f" (likely {percent(low, decimals)} to {percent(high, decimals)})" if validation.is_unseen else ""
     sentences = [
-        f"{percent(score, decimals)} right on {ROWS_TESTED[validation.method]}{interval}; "
+        f"{percent(score, decimals)} right on {tested_on(validation)}{interval}; "
         f"always guessing {_class_name(validation, int(validation.baseline))} gets {percent(baseline, decimals)}."
     ]
     if validation.coverage == 0:
@@ -73,6 +116,11 @@ def _about_classes(validation: Validation) -> list[str]:
         recall = metrics.class_scores(validation.confusion).recall[sought]
         found = "" if np.isnan(recall) else f", and finds {percent(recall)} of them"
         sentences.append(f"It says {_class_name(validation, sought)} from a chance of {100 * threshold:.4g}%{found}.")
+    elif validation.is_balanced:
+        recall = metrics.class_scores(validation.confusion).recall
+        sentences.append(
+            f"With the classes balanced, it finds {percent(float(np.nanmean(recall)))} of each on average."
+        )
     if validation.costs is not None:
         own, cheapest = mean_costs(validation, validation.costs)
         sentences.append(
@@ -91,17 +139,18 @@ def mean_costs(validation: Validation, costs: np.ndarray) -> tuple[float, float]
 def _about_numbers(validation: Validation) -> str:
     low, high = validation.interval
     has_interval = validation.is_unseen and math.isfinite(high) and low < high
-    interval = f", likely {rounded_number(low)} to {rounded_number(high)}" if has_interval else ""
+    interval = f" (likely {rounded_number(low)} to {rounded_number(high)})" if has_interval else ""
     return (
-        f"Typically off by {rounded_number(validation.score)} on {ROWS_TESTED[validation.method]} (RMSE{interval}); "
-        f"always guessing the mean is off by {rounded_number(validation.baseline_score)}."
+        f"Off by {rounded_number(validation.number_scores.mae)} on average on {tested_on(validation)}. "
+        f"RMSE {rounded_number(validation.score)}{interval}; always guessing the mean has RMSE "
+        f"{rounded_number(validation.baseline_score)}."
     )
 
 
 def _caution(validation: Validation) -> str:
     if not validation.is_unseen:
         return "This is a training score: expect worse on new rows."
-    if validation.costs is not None or validation.threshold is not None or validation.coverage < 1:
+    if validation.costs is not None or validation.threshold or validation.is_balanced or validation.coverage < 1:
         return ""  # being right less often was asked for
     lead = validation.lead_over_baseline
     if lead > 0:

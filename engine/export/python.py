@@ -73,7 +73,7 @@ def _read(row):
     return {name: _value(row, *reading) for name, reading in INPUTS.items()}
 
 
-def _value(row, column, convert, needed):
+def _value(row, column, convert, needed, *codes):
     alike = (name for name in row.keys() if str(name).strip().casefold() == column.strip().casefold())
     names = [column] if column in row.keys() else list(alike)
     if len(names) != 1:
@@ -85,7 +85,7 @@ def _value(row, column, convert, needed):
         is_missing = not (value if convert is _category else value.strip())
     else:
         is_missing = value is None or str(value) in ("nan", "NaN", "NaT", "<NA>")
-    return MISSING if is_missing else convert(value)
+    return MISSING if is_missing or convert(value) in codes else convert(value)
 
 
 def _category(value):
@@ -147,10 +147,14 @@ class _Module:
         return [_SPREAD, *(self._function(f"_split_{-fork.place}", self.routes.step(fork)) for fork in forks)]
 
     def _tables(self) -> str:
-        lines = ["# For each input: its column, how to read it, and whether a row must have that column.", "INPUTS = {"]
+        lines = [
+            "# For each input: its column, how to read it, whether a row must have it, and any codes for missing.",
+            "INPUTS = {",
+        ]
         for index, column in self.routes.columns.items():
             needed = index in self.tree.needed_columns
-            lines.append(f"    {column.name!r}: ({column.source.name!r}, _{_converter(column)}, {needed}),")
+            codes = "".join(f", {code!r}" for code in column.missing)
+            lines.append(f"    {column.name!r}: ({column.source.name!r}, _{_converter(column)}, {needed}{codes}),")
         held = "the probabilities of CLASSES" if self.tree.schema.classifies else "the estimate"
         lines += ["}", "", f"# For each place: {held}. Places 1 to {self.tree.n_leaves} are the leaves."]
         if len(self.routes.outcomes) > self.tree.n_leaves:

@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from fractions import Fraction
+from functools import reduce
 
 from engine.data.derivation import FUNCTIONS
 from engine.data.schema import Column, Kind, Level, label_of
@@ -58,7 +59,8 @@ def reading(column: Column, source: str) -> str:
     """The expression `source` as a double, a level's label, or a time as fixed-width text. NULL if it is missing."""
     written = f"CAST({source} AS TEXT)"
     if column.kind is Kind.NUMBER:
-        return f"CASE WHEN LOWER(TRIM({written})) NOT IN ('', 'na', 'nan', '-nan') THEN {double(source)} END"
+        value = reduce(lambda inner, code: f"NULLIF({inner}, {number(code)})", column.missing, double(source))
+        return f"CASE WHEN LOWER(TRIM({written})) NOT IN ('', 'na', 'nan', '-nan') THEN {value} END"
     if column.source.kind is Kind.DATE:
         read = _DERIVED[column.derivation.function] if column.derivation else _moment
         return f"CASE WHEN {written} LIKE '____-__-__%' THEN {read(written)} END"

@@ -9,7 +9,6 @@ from engine.base.wording import count, exact_number
 from engine.data.encoding import kind_of
 from engine.data.schema import Kind, label_of
 from engine.prepare.plan import Plan
-from engine.prepare.roles import LEFT_OUT_AT_ONCE
 from engine.reading.receipt import examples
 from engine.reading.table import Table
 
@@ -22,9 +21,7 @@ def describe(table: Table, plan: Plan) -> str:
         "To check": [f"- {note}" for note in table.doubts],
         "Decided": [f"- {note}" for note in table.notes if note not in table.doubts],
         "Columns": [f"{name:{width}}  {kind:8}  {role:9}  {values}" for name, kind, role, values in rows],
-        "Suggested": [
-            f"- {'Left out: ' * (s.topic in LEFT_OUT_AT_ONCE and plan.follows(s))}{s.reason}" for s in plan.suggestions
-        ],
+        "Suggested": [f"- {f'{it.advice.done}: ' * it.was_taken}{it.reason}" for it in plan.relevant],
     }
     lines = [f"{table.name}: {count(len(table.frame), 'row')}, {count(len(plan.columns), 'column')}"]
     for title, entries in sections.items():

@@ -1,6 +1,6 @@
 """The parts of a plan: what each column is for, and what was suggested about it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from engine.base.specs import setting, specs_of
@@ -25,6 +25,8 @@ class ColumnPlan:
     """The labels of an ordered column, lowest first. Levels that are not listed follow in their own order."""
     date_parts: bool = False
     """Whether a date may also be split by month and weekday."""
+    missing: tuple[float, ...] = ()
+    """Numbers that stand for a missing value."""
 
 
 WEIGHING = (Role.WEIGHT, Role.COUNT)
@@ -67,9 +69,53 @@ class Topic(StrEnum):
     GIVEAWAY = "giveaway"
     SCALE = "scale"
     DATE_PARTS = "date_parts"
+    GROUP = "group"
+    COUNTS = "counts"
+    CODES = "codes"
+    CLASSES = "classes"
+    RATING = "rating"
+    MISSING_CODE = "missing_code"
+    OUTLIER = "outlier"
 
 
-LEFT_OUT_AT_ONCE = (Topic.IDENTIFIER, Topic.FREE_TEXT, Topic.CONSTANT)
+@dataclass(frozen=True)
+class Advice:
+    """What the suggestions on one topic do, and how they are put to the user."""
+
+    take: str
+    undo: str
+    """The words on the control that takes a suggestion, and on the one that undoes it."""
+    role: Role | None = None
+    kind: Kind | None = None
+    """What taking it makes of the column."""
+    done: str = ""
+    """How to say that it was taken without asking. Empty if it waits for the user."""
+    is_about_target: bool = False
+    """Whether it holds only for the present target."""
+    is_urgent: bool = False
+    """Whether it changes what the result means, and so shows beside Grow."""
+
+
+_LEAVE_OUT = Advice("Leave out", "Use it anyway", Role.IGNORED, done="Left out")
+_AS_CLASSES = Advice(
+    "Treat as classes", "Estimate it as a number", kind=Kind.CATEGORY, is_about_target=True, is_urgent=True
+)
+_AS_MISSING = Advice("Treat as missing", "Keep the value", is_urgent=True)
+ADVICE = {
+    Topic.GIVEAWAY: replace(_LEAVE_OUT, is_about_target=True, is_urgent=True),
+    Topic.GROUP: Advice("Keep together", "The same ones will be met again", Role.GROUP, done="Grouped", is_urgent=True),
+    Topic.COUNTS: Advice("Use as counts", "Use as a predictor", Role.COUNT, done="Used as counts", is_urgent=True),
+    Topic.CLASSES: replace(_AS_CLASSES, done="Treated as classes"),
+    Topic.RATING: _AS_CLASSES,
+    Topic.MISSING_CODE: replace(_AS_MISSING, done="Treated as missing"),
+    Topic.OUTLIER: _AS_MISSING,
+    Topic.IDENTIFIER: _LEAVE_OUT,
+    Topic.FREE_TEXT: _LEAVE_OUT,
+    Topic.CONSTANT: _LEAVE_OUT,
+    Topic.CODES: Advice("Treat as categories", "Treat as a number", kind=Kind.CATEGORY, done="Treated as categories"),
+    Topic.SCALE: Advice("Treat as ordered", "Treat as unordered", kind=Kind.ORDERED),
+    Topic.DATE_PARTS: Advice("Use month and weekday", "Use the date alone"),
+}
 
 
 @dataclass(frozen=True)
@@ -80,3 +126,11 @@ class Suggestion:
     """A whole sentence that names the column."""
     order: tuple[str, ...] = ()
     """For a scale: its labels, lowest first."""
+    values: tuple[float, ...] = ()
+    """The numbers that seem to stand for a missing value."""
+    was_taken: bool = False
+    """Whether it was taken without asking, and so is undone if the target that it is about changes."""
+
+    @property
+    def advice(self) -> Advice:
+        return ADVICE[self.topic]

@@ -9,9 +9,10 @@ import pandas as pd
 from engine.base.wording import percent, quoted
 from engine.data.encoding import kind_of
 from engine.data.schema import Kind, label_of
+from engine.prepare.codes import code_column, stand_ins
+from engine.prepare.naming import words_of
 from engine.prepare.roles import ColumnPlan, Role, Suggestion, Topic
 from engine.prepare.scales import known_order
-from engine.reading.calendar_words import plain_word
 from engine.reading.receipt import excerpt
 
 _SAMPLE_ROWS = 50_000
@@ -44,28 +45,28 @@ def suggest_for(series: pd.Series) -> list[Suggestion]:
         return [Suggestion(name, Topic.DATE_PARTS, f"{quoted(name)} can also be split by month and by weekday.")]
     if kind is Kind.NUMBER:
         reason = _numbering(name, known, n_values / len(sample))
-        return [Suggestion(name, Topic.IDENTIFIER, f"{quoted(name)} {reason}.")] if reason else []
+        return (
+            [Suggestion(name, Topic.IDENTIFIER, f"{quoted(name)} {reason}.")]
+            if reason
+            else code_column(series) or stand_ins(series)
+        )
     return _for_text(name, known, sample, n_values) if kind is Kind.CATEGORY else []
 
 
 def guess_target(frame: pd.DataFrame, columns: Sequence[ColumnPlan]) -> str:
     """A column named as targets are, or else the last one that a tree could explain."""
-    names = [column.name for column in columns if column.role is not Role.IGNORED and column.kind is not Kind.DATE]
+    names = [column.name for column in columns if column.role is Role.PREDICTOR and column.kind is not Kind.DATE]
     for pattern in _TARGET_NAMES:
         for name in reversed(names):
-            if pattern.fullmatch(_words(name)) and not (name.lower() == "y" and {"x", "X"} & set(names[:-2])):
+            if pattern.fullmatch(words_of(name)) and not (name.lower() == "y" and {"x", "X"} & set(names[:-2])):
                 return name
     fit = (name for name in reversed(names) if kind_of(frame[name]) is Kind.NUMBER or frame[name][:5000].nunique() < 50)
     return next(fit, names[-1] if names else frame.columns[-1])
 
 
-def _words(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+|#", plain_word(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
-
-
 def _numbering(name: str, known: pd.Series, distinct_share: float) -> str:
     """Why these numbers only tell the rows apart, if they do."""
-    values, words = known.to_numpy(), _words(name)
+    values, words = known.to_numpy(), words_of(name)
     if len(values) < 3 or not all((part == np.floor(part)).all() for part in (values[:100], values)):
         return ""
     recurs = "id" in words.split() and distinct_share > 0.2 and known[:5000].nunique() > 30

@@ -1,31 +1,27 @@
 """From a table and the user's choices to a run."""
 
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
-from engine.base.views import Indices, Longs
-from engine.base.wording import quoted
+from engine.base.views import Longs
+from engine.base.wording import count, quoted
 from engine.data.dataset import Dataset, encode_table
-from engine.data.sample import hold_out, sample_for
+from engine.data.sample import sample_for
 from engine.data.schema import Schema
-from engine.evaluate.folds import SeparateTable, encode_separate
-from engine.evaluate.validation import ValidationPlan
 from engine.learn import methods, single, training
 from engine.learn.methods import METHODS
 from engine.learn.settings import Settings
 from engine.model.census import with_census
 from engine.model.tree import Tree
-from engine.prepare.plan import Plan, prepare
-from engine.project import sources
+from engine.prepare.plan import Plan, kept_rows, prepare
+from engine.project import parting, sources
 from engine.project.recipe import Recipe
 from engine.project.run import Run
 from engine.project.scoring import score_run
-from engine.reading.files import read_for_schema
 from engine.reading.table import Table
 
 
@@ -43,7 +39,7 @@ def encode(table: Table, plan: Plan, settings: Settings, progress: Progress, sch
     def make() -> Encoded:
         frame, roles = prepare(table, plan), asdict(plan.role_settings)
         own = {name: getattr(settings, name) for name in ("task", "group_copies", "threads")}
-        data = encode_table(frame, target, **roles, **own, schema=schema, progress=progress)
+        data = encode_table(frame, target, **roles, **own, described=plan.described, schema=schema, progress=progress)
         return Encoded(data, frame.index.to_numpy(np.int64)[data.table_rows])
 
     key = (plan.columns, plan.filters, settings.task, settings.group_copies, schema)
@@ -54,12 +50,16 @@ def fit_run(table: Table, plan: Plan, recipe: Recipe, progress: Progress) -> Run
     """Train a model on the table as the plan and the recipe say. The window, the command line and Python all do so."""
     classifies = sources.classifies(table, plan, recipe)
     settings = methods.resolve(recipe.method, recipe.in_effect(classifies), classifies)
+    testing = recipe.validation
+    plan = parting.without_marker(plan, testing)
     data, table_rows = encode(table, plan, settings, progress.part(0, 0.15))
     separate, doubts = None, tuple[str, ...]()
-    if recipe.validation.validation == "test_file":
-        separate, doubts = _read_separate(recipe.validation.test_file, table, plan, data, progress.part(0.15, 0.2))
-    trained = _trained(data, settings, recipe.validation, progress.part(0.2, 1))
-    trained["remarks"] += doubts
+    if testing.validation == "test_file":
+        stage = progress.part(0.15, 0.2)
+        separate, doubts = parting.read_test_file(testing.test_file, table, plan, data, table_rows, stage)
+    parted = parting.parting(table, plan, data, table_rows, testing, settings.seed)
+    trained = _trained(data, settings, parted, progress.part(0.2, 1))
+    trained["remarks"] += (*_about_rows(table, plan, data), *doubts)
     return Run(
         title=title_of(settings),
         recipe=recipe,
@@ -95,48 +95,25 @@ def title_of(settings: Settings) -> str:
 def with_holdout(run: Run, progress: Progress) -> Run:
     """Grown afresh without some rows: the old splits were chosen with them, so keeping those would flatter it."""
     recipe = replace(run.recipe, validation=replace(run.recipe.validation, validation="holdout"))
-    trained = _trained(run.required_data, run.settings, recipe.validation, progress)
-    afresh = replace(run, recipe=recipe, edited=False, threshold=None, separate=None, **trained)
+    parted = parting.at_random(run.required_data, recipe.validation.holdout_share, run.settings.seed)
+    trained = _trained(run.required_data, run.settings, parted, progress)
+    afresh = replace(run, recipe=recipe, edited=False, threshold=None, picked=(), separate=None, **trained)
     return score_run(with_sizes(afresh), progress)
 
 
-def _parted(data: Dataset, plan: ValidationPlan, seed: int) -> tuple[Indices, Indices | None]:
-    rows = np.arange(data.n_rows)
-    if plan.validation != "holdout" or data.n_rows < 2:
-        return rows, None
-    held = hold_out(data, rows, plan.holdout_share, seed)
-    return rows[~held], rows[held]
-
-
-def _trained(data: Dataset, settings: Settings, plan: ValidationPlan, progress: Progress) -> dict[str, Any]:
+def _trained(data: Dataset, settings: Settings, parted: parting.Parting, progress: Progress) -> dict[str, Any]:
     """The fields of a Run that training fills."""
-    rows, held_out = _parted(data, plan, settings.seed)
-    fit = training.fit(data, settings, None if held_out is None else rows, progress)
+    fit = training.fit(data, settings, None if parted.held_out is None else parted.train_rows, progress)
     if isinstance(fit.model, Tree):
-        sample = sample_for(data, rows)
+        sample = sample_for(data, parted.train_rows)
         sizes = fit.sizes and replace(fit.sizes, largest=with_census(fit.sizes.largest, data, sample))
         fit = replace(fit, model=with_census(fit.model, data, sample), sizes=sizes)
-    return {
-        "model": fit.model,
-        "sizes": fit.sizes,
-        "step": fit.sizes.chosen if fit.sizes else 0,
-        "remarks": fit.remarks,
-        "train_rows": rows,
-        "held_out": held_out,
-    }
+    step = fit.sizes.chosen if fit.sizes else 0
+    return {"model": fit.model, "sizes": fit.sizes, "step": step, "remarks": fit.remarks, **parted._asdict()}
 
 
-def _read_separate(
-    path: str | None, table: Table, plan: Plan, data: Dataset, progress: Progress
-) -> tuple[SeparateTable, tuple[str, ...]]:
-    """The test file's rows, and any doubts about how it was read."""
-    if not path:
-        raise CoppiceError("Choose the test file, or another way to test.")
-    read = read_for_schema(Path(path), data.schema, like=table, progress=progress)
-    separate = encode_separate(read.frame, Path(path).name, data.schema, plan.weight)
-    if separate.repeats(data):
-        raise CoppiceError(
-            f"The test file {quoted(separate.name)} holds the very rows that the model learns from. "
-            "Choose a file of other rows, or cross-validation."
-        )
-    return separate, tuple(f"In the test file: {doubt}" for doubt in read.doubts)
+def _about_rows(table: Table, plan: Plan, data: Dataset) -> list[str]:
+    """Rows that the model can't learn from are counted."""
+    n_kept = int(kept_rows(table, plan).sum()) if plan.filters else len(table.frame)
+    lacking = quoted(plan.target) + (f" or no weight in {quoted(plan.weight)}" if plan.weight else "")
+    return [f"Left out: {count(n_kept - data.n_rows, 'row')} with no value for {lacking}."] * (n_kept > data.n_rows)

@@ -82,6 +82,8 @@ class Recipe:
             return str(error)
         if self.validation.validation == "out_of_bag" and not METHODS[self.method].has_out_of_bag:
             return "Only bagging and random forests leave rows out of the bag. Choose one, or test on other rows."
+        if self.validation.validation == "marked" and not self.validation.test_column:
+            return "Choose the column that marks the test rows under More settings, or test on other rows."
         if self.validation.validation == "test_file" and not self.validation.test_file:
             return "Choose the test file under More settings, or test on other rows."
         return ""

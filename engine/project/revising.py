@@ -74,6 +74,12 @@ def with_focus(run: Run, label: str | None) -> Run:
     )
 
 
+def with_pick(run: Run, what: str) -> Run:
+    """Marked as chosen by its score."""
+    run = replace(run, picked=tuple(dict.fromkeys((*run.picked, what))))
+    return replace(run, validation=run.validation and run.validation.with_picks(run.picks))
+
+
 def decides_by_votes(run: Run) -> bool:
     """If so, the model's outputs are shares of the votes, and its threshold acts on each member's vote."""
     return isinstance(run.model, Ensemble) and bool(run.model.rules) and run.model.rule in VOTING_RULES
@@ -86,7 +92,11 @@ def with_rule(run: Run, rule: str, quorum: int | None = None) -> Run:
     model, choice = run.model.with_rule(rule, quorum), {"rule": rule, "quorum": quorum}
     settings = replace(run.settings, rule=rule, quorum=quorum)
     recipe = replace(run.recipe, chosen={**run.recipe.chosen, **choice})
-    validation = run.validation and run.validation.with_rule(rule, quorum)
+    run = with_pick(run, "rule") if (rule, quorum) != (run.model.rule, run.model.quorum) else run
+    # The latest rows' score is not tallied, so where there is one, all is scored again from the remembered models.
+    validation = (
+        run.validation.with_rule(rule, quorum) if run.validation and not (run.validation.latest and run.data) else None
+    )
     if validation:
         warm_caches(validation)
     return replace(run, model=model, settings=settings, recipe=recipe, validation=validation)

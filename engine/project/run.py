@@ -38,6 +38,8 @@ class Run:
     edited: bool = False
     threshold: float | None = None
     """The probability above which the second of two classes is predicted, if the user set it."""
+    picked: tuple[str, ...] = ()
+    """ "rule" or "model", where the user or a comparison chose that with its score in view."""
     plan: Plan | None = None
     validation: Validation | None = None
     """None until `score_run` has measured this very model."""
@@ -47,6 +49,8 @@ class Run:
     """For each row of `data`, its position in the table's frame."""
     train_rows: Indices | None = None
     held_out: Indices | None = None
+    held_out_as: str = ""
+    """Which rows those are, in words, if they were not drawn at random."""
     separate: SeparateTable | None = None
     """The rows of the test file."""
     cache: Cache = field(default_factory=Cache, repr=False, compare=False)
@@ -55,6 +59,12 @@ class Run:
     @property
     def is_resized(self) -> bool:
         return self.sizes is not None and self.step != self.sizes.chosen
+
+    @property
+    def picks(self) -> tuple[str, ...]:
+        """All that was chosen with the score in view, and so flatters it."""
+        own = {"size": self.is_resized, "splits": self.edited, "threshold": self.threshold is not None}
+        return (*(name for name, is_picked in own.items() if is_picked), *self.picked)
 
     @property
     def needs_score(self) -> bool:
@@ -79,4 +89,6 @@ class Run:
 
 def detached(run: Run) -> Run:
     """Parted from its table. It keeps its model and its score."""
-    return replace(run, data=None, table_rows=None, train_rows=None, held_out=None, separate=None, cache=Cache())
+    return replace(
+        run, data=None, table_rows=None, train_rows=None, held_out=None, held_out_as="", separate=None, cache=Cache()
+    )

@@ -10,16 +10,20 @@ from engine.base.wording import count, percent, quoted
 from engine.data.dataset import Dataset
 from engine.data.sample import sample_for
 from engine.evaluate import cross_validation
-from engine.evaluate.folds import Fold, with_costs
+from engine.evaluate.folds import Fold, weights_of, with_costs
 from engine.evaluate.importance import Importance, permutation_importance
+from engine.evaluate.latest import LatestRows, latest_rows, time_columns
 from engine.evaluate.measuring import TestPlan, measure
 from engine.evaluate.pruning_curve import PruningCurve, curve_of
-from engine.evaluate.verdict import verdict, warm_caches
+from engine.evaluate.validation import LatestScore
+from engine.evaluate.verdict import about_latest, about_picks, verdict, warm_caches
 from engine.learn import single
+from engine.learn.costs import stated_costs
 from engine.learn.ensembles import bags
 from engine.learn.methods import METHODS
 from engine.model.ensemble import Ensemble
 from engine.model.tree import STOP_REASONS, Stop, Tree
+from engine.prepare.naming import entities_named
 from engine.project.run import Run
 
 _QUICK_CELLS = 200_000
@@ -33,10 +37,20 @@ def score_run(run: Run, progress: Progress) -> Run:
     require_memory(
         16 * n_tested * run.data.schema.n_outputs, "Test on a small share of held-out rows, or merge classes."
     )
-    validation = measure(fairest_test(run, progress), run.data, run.train_rows, progress)
-    validation = replace(validation, focus=run.model.focus)
-    if run.threshold is not None:
-        validation = replace(validation, costs=None, threshold=run.threshold)
+    test_plan = fairest_test(run, progress.part(0, 0.85))
+    validation = measure(test_plan, run.data, run.train_rows, progress)
+    is_plain = run.threshold is None
+    group = run.plan.group if run.plan else None
+    validation = replace(
+        validation,
+        costs=stated_costs(run.model.schema, run.settings) if is_plain else None,
+        threshold=run.threshold,
+        is_balanced=is_plain and run.settings.balance_classes,
+        focus=run.model.focus,
+        unit=(entities_named(group) or f"values of {quoted(group)}") if group and run.data.groups is not None else "",
+        picks=run.picks if validation.is_unseen else (),
+        latest=_latest_score(run, progress.part(0.85, 1)),
+    )
     warm_caches(validation)
     return replace(run, validation=validation)
 
@@ -54,7 +68,8 @@ def fairest_test(run: Run, progress: Progress) -> TestPlan:
         return TestPlan("test_file", f"the test file {quoted(run.separate.name)}", [Fold.of(model, run.separate)])
     if run.held_out is not None:
         source = f"the {percent(len(run.held_out) / data.n_rows)} of the table that was held out from growing"
-        return TestPlan("holdout", source, [Fold.of(model, data, run.held_out)])
+        method = plan.validation if run.held_out_as else "holdout"
+        return TestPlan(method, run.held_out_as or source + _about_copies(data), [Fold.of(model, data, run.held_out)])
     training_rows = [Fold.of(model, data, run.train_rows)]
     if run.edited:
         return TestPlan("none", "the training rows, as a tree edited by hand can't be cross-validated", training_rows)
@@ -66,7 +81,7 @@ def fairest_test(run: Run, progress: Progress) -> TestPlan:
     if len(partitions) < 2:
         return TestPlan("none", "the training rows, which are too few to set any aside", training_rows)
     n_leaves = model.n_leaves if run.is_resized else None
-    source = f"{len(partitions)}-fold cross-validation"
+    source = f"{len(partitions)}-fold cross-validation{_about_copies(data)}"
     if n_leaves is not None:
         source += f", with each fold's tree cut to about {count(n_leaves, 'leaf', 'leaves')}"
     if plan.validation == "out_of_bag":
@@ -100,7 +115,39 @@ def headline(run: Run) -> str:
 
 def warnings(run: Run) -> tuple[str, ...]:
     """What anyone who is shown the model must be told, a sentence each. Slides, rules and reports carry these."""
-    return run.plan.warnings if run.plan else ()
+    sentences = list(run.plan.warnings if run.plan else ())
+    if validation := run.validation:
+        sentences += [about_latest(validation), about_picks(validation)]
+    return tuple(filter(None, sentences))
+
+
+def _about_copies(data: Dataset) -> str:
+    return "" if data.copies is None else ", with copied rows kept together"
+
+
+def _is_also_tested_on_latest(run: Run) -> bool:
+    """An edit can't be repeated on the earlier rows, and rows that the user chose to test on need no second opinion."""
+    is_drawn = run.recipe.validation.validation in ("kfold", "holdout", "out_of_bag")
+    return is_drawn and not run.edited and bool(time_columns(run.required_data))
+
+
+def _latest_score(run: Run, progress: Progress) -> LatestScore | None:
+    data = run.required_data
+    if not _is_also_tested_on_latest(run) or not (latest := latest_rows(data, run.model, run.settings.seed)):
+        return None
+    (train_rows, test_rows), n_leaves = latest.holdout, run.model.n_leaves if run.is_resized else None
+    partition = cross_validation.Partition(data, train_rows, test_rows, weights_of(data, test_rows))
+    stage = progress.part(0, 1, "Testing on the latest rows")
+    (fold,) = cross_validation.grown_folds(
+        _latest_name(run, latest), data, [partition], run.settings, n_leaves, run.cache, stage
+    )
+    model = fold.model if run.threshold is None else with_costs(fold.model, run.model.costs)
+    found = measure(TestPlan("latest", "", [replace(fold, model=model)]), data, train_rows, progress)
+    return LatestScore(found.score, *found.interval, found.baseline_score, latest.since)
+
+
+def _latest_name(run: Run, latest: LatestRows) -> tuple[str, str]:
+    return run.id, latest.since
 
 
 def _out_of_bag(run: Run, data: Dataset, progress: Progress) -> Fold | None:
@@ -118,6 +165,10 @@ def _is_quick_to_score(run: Run) -> bool:
     n_rows = run.data.n_rows + (run.separate.n_rows if run.separate else 0)
     if n_rows * max(len(run.data.schema.columns), run.data.schema.n_outputs) > _QUICK_CELLS:
         return False
+    if _is_also_tested_on_latest(run):
+        latest = latest_rows(run.data, run.model, run.settings.seed)
+        if latest and not cross_validation.is_remembered(_latest_name(run, latest), 1, run.cache):
+            return False
     needs_folds = not run.edited and run.recipe.validation.validation in ("kfold", "out_of_bag")
     return not needs_folds or cross_validation.is_remembered(run.id, run.recipe.validation.folds, run.cache)
 

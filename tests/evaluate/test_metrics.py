@@ -67,14 +67,20 @@ def test_number_measures_equal_scikit_learns_in_any_unit(weighted, unit):
 
 @pytest.mark.parametrize(("right", "n_rows"), [(0, 10), (9, 14), (4700, 5000), (30, 30)])
 def test_the_interval_of_an_accuracy_is_wilsons(right, n_rows):
-    it = validation_of([0] * n_rows, [0] * right + [1] * (n_rows - right), classes="ab")
+    it = validation_of([0] * n_rows, [0] * right + [1] * (n_rows - right), classes="ab", method="holdout")
     assert it.interval == pytest.approx(stats.binomtest(right, n_rows).proportion_ci(method="wilson"), abs=1e-12)
 
 
 def test_the_interval_of_an_rmse_holds_the_true_one_about_95_times_in_100():
     errors = np.random.default_rng(0).normal(0, 3, (500, 200))
-    low, high = np.transpose([validation_of(row, np.zeros(200)).interval for row in errors])
+    low, high = np.transpose([validation_of(row, np.zeros(200), method="holdout").interval for row in errors])
     assert 0.92 < ((low < 3) & (high > 3)).mean() < 0.98
+
+
+def test_the_interval_of_an_rmse_holds_for_skewed_errors():
+    errors, truth = np.random.default_rng(0).lognormal(0, 1, (500, 300)) - np.exp(0.5), np.sqrt(np.e * (np.e - 1))
+    low, high = np.transpose([validation_of(row, np.zeros(300), method="holdout").interval for row in errors])
+    assert ((low < truth) & (high > truth)).mean() > 0.9
 
 
 def test_uneven_weights_widen_the_interval_and_counts_narrow_it():

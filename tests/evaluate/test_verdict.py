@@ -13,7 +13,7 @@ def finding(n_found, **fields):
 
 
 def test_the_verdict_gives_the_score_its_interval_and_the_guess_to_beat():
-    assert verdict(finding(8)) == '94% right on unseen rows (likely 88% to 97%); always guessing "no" gets 86%.'
+    assert verdict(finding(8)) == '94% right on unseen rows (likely 86% to 98%); always guessing "no" gets 86%.'
     assert how_measured(finding(8)) == "Measured on 100 rows: 5-fold cross-validation."
 
 
@@ -60,7 +60,7 @@ def test_costs_are_set_against_the_cheapest_fixed_guess():
 def test_a_number_is_set_against_its_mean():
     truth = np.tile([0.0, 10.0], 50)
     it = validation_of(truth, truth + 2, baseline=5.0)
-    assert verdict(it) == "Typically off by 2 on unseen rows (RMSE); always guessing the mean is off by 5."
+    assert verdict(it) == "Off by 2 on average on unseen rows. RMSE 2; always guessing the mean has RMSE 5."
 
 
 def test_the_cost_of_readability_sets_the_best_small_tree_against_the_best_ensemble():

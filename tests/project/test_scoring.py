@@ -76,7 +76,7 @@ def test_a_test_file_is_matched_by_name_and_a_new_class_counts_as_wrong(tmp_path
         (lambda test: test.drop(columns="y"), 'no column "y"'),
         (lambda test: test.drop(columns="strong"), 'no column "strong"'),
         (lambda test: test.assign(y="other"), "occurs in training"),
-        (lambda _: signal_table(), "the very rows"),
+        (lambda _: signal_table(), "All 300 rows"),
     ],
 )
 def test_a_test_file_that_does_not_fit_is_refused(tmp_path, spoil, message):
@@ -98,7 +98,8 @@ def test_a_table_of_counts_is_scored_as_its_cases_would_be():
     plan = plan.with_role(["n"], Role.COUNT)
     run = grow_run(table, plan, Recipe.of("cart", {"pruning": "none"}, ValidationPlan()), Progress())
     validation = scoring.score_run(run, Progress()).validation
-    assert (validation.score, validation.effective_rows, validation.n_rows) == (pytest.approx(0.85), 2000, 4)
+    assert (validation.score, validation.weights.sum(), validation.n_rows) == (pytest.approx(0.85), 2000, 4)
+    assert validation.effective_rows > 1000
 
 
 @pytest.mark.parametrize("validation", ["kfold", "holdout"])
@@ -185,7 +186,8 @@ def test_the_pruning_curve_of_an_unpruned_tree_shows_it_overfitting():
 
 def test_regions_follow_the_models_threshold():
     frame = signal_table()
-    run = scored(frame.assign(y=np.where(frame["strong"] > 0.5, "high", "low")), testing={"validation": "none"})
+    table, plan = planned(frame.assign(y=np.where(frame["strong"] > 0.5, "high", "low")))
+    run = grow_run(table, plan.with_role(["strong"], Role.PREDICTOR), Recipe(), Progress())
     assert leading_columns(run.model)[0] == 1
     regions = decision_regions(run.model, run.data, 1, 2, Progress())
     clear = np.abs(regions.across.probes - 0.5) > 0.05

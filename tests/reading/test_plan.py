@@ -70,9 +70,9 @@ def test_a_numeric_target_in_other_units_is_given_away():
 def test_an_identifier_is_left_out_until_that_is_undone():
     table = Table(pd.DataFrame({"n": np.arange(N), "churn": CHURN, "status": LEFT, "x": RANDOM.normal(size=N)}))
     plan = suggest_plan(table)
-    assert (plan.target, plan.role_settings.ignore) == ("churn", ("n",))
-    assert plan.remarks == (*plan.warnings, 'Left out: "n" is a running number.')
-    assert '"status" gives "churn" away' in plan.warnings[0]
+    assert (plan.target, plan.role_settings.ignore) == ("churn", ("n", "status"))
+    assert plan.remarks[1] == 'Left out: "n" is a running number.'
+    assert plan.remarks[0].startswith('Left out: "status" gives "churn" away')
     assert plan.following(plan.suggestions[-1], False).column("n").role is Role.PREDICTOR
 
 

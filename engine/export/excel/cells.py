@@ -44,6 +44,12 @@ def number_text(value: float) -> str:
 _DERIVED = {"month": "MONTH(MOD(INT({0}),146097)+146097)", "weekday": "(MOD(INT({0})-2,7)+1)"}
 
 
+def has_number(column: Column, cell: str) -> str:
+    """The formula for whether the cell holds a number or a date, and not a code for a missing one."""
+    tests = [f"ISNUMBER({cell})", *(f"{cell}<>{number_text(code)}" for code in column.missing)]
+    return f"AND({','.join(tests)})" if column.missing else tests[0]
+
+
 def derived(column: Column, cell: str) -> str:
     """The formula for a column's value, given the cell of its source."""
     return _DERIVED[column.derivation.function].format(cell) if column.derivation else cell

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from engine.data.schema import Column
 from engine.export.excel.book import NamedColumn
-from engine.export.excel.cells import LARGEST, MISSING, bound_cell, derived, level_cell, number_text
+from engine.export.excel.cells import LARGEST, MISSING, bound_cell, derived, has_number, level_cell, number_text
 from engine.export.routes import Routes, Values
 
 
@@ -21,7 +21,7 @@ def input_formula(index: int, column: Column, cell: str) -> str:
         if True in is_text:  # MATCH alone would ignore capitals, and take * and ? for wildcards
             position = f'IFERROR(MATCH(TRUE,EXACT(levels_{index},{cell}&""),0),{position})'
         return f'IF({cell}="",{missing},{position})'
-    return f"IF(ISNUMBER({cell}),{derived(column, cell)},{missing})"
+    return f"IF({has_number(column, cell)},{derived(column, cell)},{missing})"
 
 
 def node_table(routes: Routes) -> list[NamedColumn]:

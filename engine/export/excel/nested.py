@@ -11,6 +11,7 @@ from engine.export.excel.cells import (
     ROW,
     bound_cell,
     derived,
+    has_number,
     level_cell,
     number_text,
 )
@@ -65,7 +66,8 @@ class _Nesting:
         column, cell = self.columns[known.column], self.cells[known.column]
         if column.has_levels and not column.derivation:
             return f'{cell}<>""' if known.is_all else self._test(known)
-        return f"ISNUMBER({cell})" if known.is_all else f"IF(ISNUMBER({cell}),{self._test(known)},FALSE)"
+        is_known = has_number(column, cell)
+        return is_known if known.is_all else f"IF({is_known},{self._test(known)},FALSE)"
 
     def _test(self, values: Values) -> str:
         if values.is_all or values.is_none:

@@ -53,6 +53,7 @@ def write_run(writer: Writer, schemas: SchemaWriter, run: Run) -> Json:
     testing = asdict(run.recipe.validation)
     rows = run.data and {
         "count": run.data.n_rows,
+        "held_out_as": run.held_out_as,
         "unused": writer.optional(_unused_rows(run), "int64"),
         "held_out": writer.optional(run.held_out, "int64"),
         "test_file": run.separate and scores.write_separate(writer, run.separate),
@@ -67,6 +68,7 @@ def write_run(writer: Writer, schemas: SchemaWriter, run: Run) -> Json:
         "remarks": run.remarks,
         "edited": run.edited,
         "threshold": run.threshold,
+        "picked": run.picked,
         "plan": run.plan and write_plan(run.plan),
         "testing": {"method": testing.pop("validation"), **testing},
         **models.write_model(writer, schemas, run.model),
@@ -97,6 +99,7 @@ def read_run(record: Record, schemas: Sequence[Schema], table: Table | None, pro
         remarks=record.several("remarks", str),
         edited=record.get("edited", bool),
         threshold=scores.read_threshold(record, model.schema),
+        picked=record.several("picked", str) if record.has("picked") else (),
         plan=read_plan(record.record("plan")) if record.has("plan") else None,
         validation=scores.read_validation(record.record("score"), model) if record.has("score") else None,
     )
@@ -157,5 +160,7 @@ def _with_rows(run: Run, rows: Record, table: Table | None, progress: Progress) 
     if run.validation:
         require((run.validation.method == "test_file") == bool(separate), "a score is of another test")
         require(run.validation.rows.max() < (separate or data).n_rows, "a score is of rows that do not exist")
-    joined = replace(run, data=data, table_rows=table_rows, cache=table.cache)
+    joined = replace(
+        run, data=data, table_rows=table_rows, held_out_as=rows.optional("held_out_as", str) or "", cache=table.cache
+    )
     return replace(joined, train_rows=train_rows, held_out=held_out, separate=separate)

@@ -8,7 +8,7 @@ import pandas as pd
 from engine.base.views import Floats, Indices
 from engine.data.schema import Schema
 from engine.evaluate.folds import SeparateTable
-from engine.evaluate.validation import METHODS, Validation
+from engine.evaluate.validation import METHODS, LatestScore, Validation
 from engine.evaluate.verdict import warm_caches
 from engine.model.combine import REJECTED, Tally, rules_for
 from engine.model.ensemble import Predictor
@@ -44,6 +44,11 @@ def write_validation(writer: Writer, validation: Validation) -> Json:
         "weights_are_counts": bool(validation.weights_are_counts),
         "costs": writer.optional(validation.costs, "float64"),
         "threshold": validation.threshold,
+        "is_balanced": validation.is_balanced,
+        "design_effect": validation.design_effect,
+        "unit": validation.unit,
+        "picks": validation.picks,
+        "latest": validation.latest and validation.latest._asdict(),
         "tally": tally,
     }
 
@@ -65,13 +70,25 @@ def read_validation(record: Record, model: Predictor) -> Validation:
         costs=read_costs(record, len(schema.classes)),
         threshold=read_threshold(record, schema),
         focus=model.focus,
+        is_balanced=bool(record.optional("is_balanced", bool)),
+        design_effect=record.optional("design_effect", float) or 1.0,
+        unit=record.optional("unit", str) or "",
+        picks=record.several("picks", str) if record.has("picks") else (),
+        latest=_read_latest(record.record("latest")) if record.has("latest") else None,
         tally=_read_tally(record.record("tally"), len(rows), schema) if record.has("tally") else None,
     )
     require(len(rows) and np.isfinite(validation.baseline), "a score has no rows, or no baseline")
+    require(1 <= validation.design_effect < np.inf, "a score has an impossible design effect")
     _check_classes(validation.decisions, REJECTED, schema.n_outputs - 1, schema)
     _check_classes(np.array([validation.baseline]), 0, schema.n_outputs - 1, schema)
     warm_caches(validation)
     return validation
+
+
+def _read_latest(record: Record) -> LatestScore:
+    score, low, high, baseline = (record.get(name, float) for name in LatestScore._fields[:4])
+    require(min(low, score, high) >= 0 and np.isfinite([score, baseline]).all(), "the latest rows' score is impossible")
+    return LatestScore(score, low, high, baseline, record.get("since", str))
 
 
 def read_threshold(record: Record, schema: Schema) -> float | None:
@@ -98,6 +115,7 @@ def write_separate(writer: Writer, separate: SeparateTable) -> Json:
         "target": writer.array(separate.target, "float64"),
         "weights": writer.optional(separate.weights, "float64"),
         "table_rows": writer.array(separate.table_rows, "int64"),
+        "groups": writer.optional(separate.groups, "int32"),
     }
 
 
@@ -114,6 +132,9 @@ def read_separate(record: Record, schema: Schema) -> SeparateTable:
         target=_read_truth(record, "target", len(table_rows), schema),
         weights=_read_weights(record, len(table_rows)) if record.has("weights") else None,
         table_rows=table_rows,
+        groups=record.indices("groups", "int32", len(table_rows), 2 * (table_rows.max() + 1))
+        if record.has("groups")
+        else None,
     )
 
 

@@ -125,7 +125,14 @@ def is_plan_of(plan: Plan, table: Table) -> bool:
 def write_plan(plan: Plan) -> Json:
     return {
         "columns": [
-            {"name": it.name, "kind": it.kind, "role": it.role, "order": it.order, "date_parts": it.date_parts}
+            {
+                "name": it.name,
+                "kind": it.kind,
+                "role": it.role,
+                "order": it.order,
+                "date_parts": it.date_parts,
+                "missing": it.missing,
+            }
             for it in plan.columns
         ],
         "filters": [
@@ -140,7 +147,15 @@ def write_plan(plan: Plan) -> Json:
             for it in plan.filters
         ],
         "suggestions": [
-            {"column": it.column, "topic": it.topic, "reason": it.reason, "order": it.order} for it in plan.suggestions
+            {
+                "column": it.column,
+                "topic": it.topic,
+                "reason": it.reason,
+                "order": it.order,
+                "values": it.values,
+                "was_taken": it.was_taken,
+            }
+            for it in plan.suggestions
         ],
     }
 
@@ -153,6 +168,7 @@ def read_plan(record: Record) -> Plan:
             role=Role(it.choice("role", list(Role))),
             order=it.several("order", str),
             date_parts=it.get("date_parts", bool),
+            missing=it.several("missing", float) if it.has("missing") else (),
         )
         for it in record.records("columns")
     )
@@ -173,6 +189,8 @@ def read_plan(record: Record) -> Plan:
             column=it.choice("column", names),
             topic=Topic(it.choice("topic", list(Topic))),
             reason=it.get("reason", str),
+            values=it.several("values", float) if it.has("values") else (),
+            was_taken=bool(it.optional("was_taken", bool)),
             order=it.several("order", str),
         )
         for it in record.records("suggestions")

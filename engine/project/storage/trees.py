@@ -70,6 +70,7 @@ def _write_column(column: Column) -> Json:
         "name": column.name,
         "kind": column.kind,
         "levels": column.levels,
+        "missing": column.missing,
         "label": column.label,
         "derivation": derived,
     }
@@ -85,6 +86,7 @@ def _read_column(record: Record) -> Column:
         kind=Kind(record.choice("kind", list(Kind))),
         levels=read_levels(record),
         derivation=derivation,
+        missing=record.several("missing", float) if record.has("missing") else (),
         label=record.optional("label", str) or "",
     )
     fits = (

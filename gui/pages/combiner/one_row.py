@@ -34,6 +34,8 @@ _SOURCES = {
     "kfold": "These trees were grown without this row, in cross-validation.",
     "out_of_bag": "Only the trees that did not draw this row answer.",
     "holdout": "This row was held out from growing.",
+    "latest": "One of the latest rows, which were held out from growing.",
+    "marked": "This row is marked for testing, and was held out from growing.",
     "test_file": "A row of the test file.",
     "none": "The trees learned from this row, so they agree more than on a new one.",
 }

@@ -8,7 +8,6 @@ from engine.prepare.roles import Suggestion, Topic
 from gui.kit import having, plain_tooltip, tones
 from gui.session import Session
 
-_VERBS = {Topic.SCALE: "Treat as ordered", Topic.DATE_PARTS: "Use month and weekday"}
 _MOST_IN_SIGHT = 4
 
 
@@ -23,18 +22,18 @@ class AdviceList(QListWidget):
 
     def refresh(self) -> None:
         plan = self._session.plan
-        listed = [s for s in plan.suggestions if s.column != plan.target or s.topic is Topic.SCALE] if plan else []
+        listed = list(plan.relevant) if plan else []
         self.blockSignals(True)
         if listed != self.listed:
             self.listed = listed
             self.clear()
-            for advice in listed:
-                item = QListWidgetItem(f"{_VERBS.get(advice.topic, 'Leave out')}: {advice.reason}", self)
-                item.setToolTip(plain_tooltip(advice.reason))
-        for row, advice in enumerate(listed):
-            is_taken = bool(plan and plan.follows(advice))
+            for suggestion in listed:
+                item = QListWidgetItem(f"{suggestion.advice.take}: {suggestion.reason}", self)
+                item.setToolTip(plain_tooltip(suggestion.reason))
+        for row, suggestion in enumerate(listed):
+            is_taken = bool(plan and plan.follows(suggestion))
             self.item(row).setCheckState(Qt.CheckState.Checked if is_taken else Qt.CheckState.Unchecked)
-            if advice.topic is Topic.GIVEAWAY:
+            if suggestion.advice.is_urgent:
                 self.item(row).setBackground(QBrush() if is_taken else QColor(tones().warning_fill))
         self.blockSignals(False)
         self.setFixedHeight(min(len(listed), _MOST_IN_SIGHT) * (max(self.sizeHintForRow(0), 0) + 2) + 4)
@@ -45,13 +44,13 @@ class AdviceList(QListWidget):
 
     def order_scales(self) -> None:
         if plan := self._session.plan:
-            for advice in self.unordered_scales():
-                plan = plan.following(advice, True)
+            for suggestion in self.unordered_scales():
+                plan = plan.following(suggestion, True)
             self._session.set_plan(plan, "Treat the scales as ordered")
 
     def _ticked(self, item: QListWidgetItem) -> None:
-        advice, wanted = self.listed[self.row(item)], item.checkState() == Qt.CheckState.Checked
+        suggestion, wanted = self.listed[self.row(item)], item.checkState() == Qt.CheckState.Checked
         self.setCurrentItem(item)
         if plan := self._session.plan:
             verb = "Follow" if wanted else "Undo"
-            self._session.set_plan(plan.following(advice, wanted), f"{verb} the suggestion on {advice.column}")
+            self._session.set_plan(plan.following(suggestion, wanted), f"{verb} the suggestion on {suggestion.column}")

@@ -90,7 +90,7 @@ def test_edits_notes_roles_colours_and_view_survive(saved_and_loaded):
 
 
 def test_the_rows_of_a_test_file_outlive_the_file(saved_and_loaded, tmp_path):
-    mixed_table().frame.head(40).to_csv(tmp_path / "test.csv", index=False)
+    mixed_table(40).frame.to_csv(tmp_path / "test.csv", index=False)
     document = project_of(grown(testing=ValidationPlan(validation="test_file", test_file=str(tmp_path / "test.csv"))))
     (tmp_path / "test.csv").unlink()
     assert_same(document, saved_and_loaded(document))
