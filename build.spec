@@ -32,6 +32,7 @@ analysis = Analysis(
         (str(ROOT / "resources" / "style.qss"), "resources"),
         (str(ROOT / "docs"), "resources/manual"),
         *collect_data_files("chardet"),
+        *collect_data_files("pptx"),  # its templates
     ],
     excludes=EXCLUDED_MODULES,
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},

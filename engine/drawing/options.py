@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from engine.base.specs import setting
 from engine.drawing.colours import DARK, LIGHT, Theme
+from engine.evaluate.validation import Validation
 
 DEFAULT_DPI = 200
 _PAGES = {
@@ -43,6 +44,14 @@ class PictureOptions:
 
 @dataclass(frozen=True)
 class TreeOptions(PictureOptions):
+    layout: str = setting(
+        "slide",
+        "choice",
+        "Layout",
+        "Segments lines the leaves up with their bars and figures. A tree that does not fit that whole, a part of a "
+        "tree, and a member of an ensemble are drawn as cards.",
+        options={"slide": "Segments", "cards": "Cards"},
+    )
     part: str = setting(
         "whole",
         "choice",
@@ -56,8 +65,9 @@ class TreeOptions(PictureOptions):
         "Direction",
         "Which way the tree grows.",
         options={"best": "Whichever shows more", "down": "Top down", "right": "Left to right"},
+        applies=lambda options: not options.wants_slide,
     )
-    legend: bool = setting(True, "flag", "Legend", "Say what the colours and the figures on a card mean.")
+    legend: bool = setting(True, "flag", "Legend", "Say what the colours and the figures mean.")
     scored: bool = setting(
         False,
         "flag",
@@ -70,12 +80,22 @@ class TreeOptions(PictureOptions):
         "flag",
         "Continue on more pages (PDF)",
         "Draw the folded branches on further pages, each linked from the place where it was folded.",
-        applies=lambda options: options.page != "natural",
+        applies=lambda options: options.page != "natural" and not options.wants_slide,
     )
     title: str | None = None
-    """None for one that names the target; empty for none."""
+    """None for the usual one; empty for none."""
     subtitle: str | None = None
-    """None for the tree's main columns and its size."""
+    """Likewise."""
+    unit: str = ""
+    """The word for the rows, such as "loans"."""
+    cases: str = ""
+    """The words for the rows of the class of interest, such as "those who left"."""
+    caveats: tuple[str, ...] = ()
+    """Sentences for the footnote, on weights, filters and a holdout."""
+    warnings: tuple[str, ...] = ()
+    validation: Validation | None = None
+    is_member: bool = False
+    """Whether the tree is one of an ensemble, and so no finding of its own."""
     score: str = ""
     """The sentence that `scored` adds."""
     colours: Mapping[str, str] = field(default_factory=dict)
@@ -84,6 +104,10 @@ class TreeOptions(PictureOptions):
     """The nodes of the part "visible"."""
     selected: int = 0
     """The root of the part "subtree"."""
+
+    @property
+    def wants_slide(self) -> bool:
+        return self.layout == "slide" and self.part == "whole" and not self.is_member
 
     @property
     def root(self) -> int:

@@ -14,8 +14,8 @@ from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
 from engine.base.wording import listing, quoted
 from engine.drawing.options import DEFAULT_DPI, PictureOptions, TreeOptions
+from engine.drawing.pages import compose
 from engine.drawing.style import SMALLEST_TEXT, Chart, chart_figure, drawing_settings
-from engine.drawing.tree.pages import compose
 from engine.export.subject import Subject
 from engine.export.svg_fonts import with_portable_fonts
 from engine.model.tree import Tree

@@ -20,11 +20,15 @@ _YES = frozenset(
 )
 
 
+def reads_as_yes(label: str) -> bool:
+    return label.strip().casefold() in _YES
+
+
 def default_focus(classes: Sequence[str], totals: Floats) -> int | None:
     """Of two classes the rarer or, if they are nearly level, the one that reads as "yes". Of more, none."""
     if len(classes) != 2:
         return None
-    says_yes = [label.strip().casefold() in _YES for label in classes]
+    says_yes = [reads_as_yes(label) for label in classes]
     if min(totals) >= _NEARLY_LEVEL * sum(totals) and sum(says_yes) == 1:
         return says_yes.index(True)
     return int(totals[1] <= totals[0])

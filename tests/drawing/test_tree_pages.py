@@ -11,13 +11,15 @@ from matplotlib.textpath import TextPath
 from engine.base.errors import CoppiceError
 from engine.drawing.marks import Label
 from engine.drawing.options import TreeOptions
+from engine.drawing.slide.elements import Panel, Stroke
+from engine.drawing.slide.page import compose_slide
 from engine.drawing.style import font_families
 from engine.drawing.tree.cards import CardCache, CardRole, CardStyle
 from engine.drawing.tree.folding import subtree
 from engine.drawing.tree.layout import Direction, Part, lay_out
-from engine.drawing.tree.pages import compose
+from engine.drawing.tree.pages import compose_cards
 from engine.drawing.tree.scene import Scene
-from tests.random_trees import WORDS, random_tree
+from tests.random_trees import WORDS, chain, random_tree
 
 SLACK = 0.05
 
@@ -89,7 +91,7 @@ def test_no_cards_overlap_and_no_text_leaves_its_card_or_the_page(seed):
         rate_of=1 if seed % 6 == 5 else None,
         title=" ".join(rng.choice(WORDS, 40)) if seed % 7 == 0 else None,
     )
-    for page in compose(tree, options):
+    for page in compose_cards(tree, options):
         check_page(page)
 
 
@@ -132,7 +134,7 @@ def test_a_squeezed_layout_is_narrower_and_its_families_stay_apart(seed, directi
 
 
 def test_a_tree_that_fits_is_drawn_whole_and_larger():
-    (page,) = compose(random_tree(0, 5, widths=(2,), longest=1), TreeOptions())
+    (page,) = compose_cards(random_tree(0, 5, widths=(2,), longest=1), TreeOptions())
     assert not page.pieces[0].layout.stubs
     assert page.pieces[0].at.scale > 1.2
     assert page.remark == ""
@@ -140,7 +142,7 @@ def test_a_tree_that_fits_is_drawn_whole_and_larger():
 
 def test_a_folded_tree_says_how_much_is_folded():
     tree = random_tree(1, 400, longest=1)
-    (page,) = compose(tree, TreeOptions())
+    (page,) = compose_cards(tree, TreeOptions())
     n_drawn = sum(tree.is_leaf[node] for node in page.pieces[0].layout.part.shown)
     assert f"{tree.n_leaves - n_drawn} of {tree.n_leaves} leaves" in page.remark
     assert page.remark in " ".join(label.text for block, _ in page.blocks for label in inks(block.marks)[1])
@@ -148,7 +150,7 @@ def test_a_folded_tree_says_how_much_is_folded():
 
 def test_the_lighter_branches_of_a_wide_split_fold_into_one_card():
     tree = random_tree(0, 2, widths=(50,), longest=1)
-    layout = compose(tree, TreeOptions())[0].pieces[0].layout
+    layout = compose_cards(tree, TreeOptions())[0].pieces[0].layout
     shown = [node for node in layout.part.shown if node]
     hidden = [node for node in tree.children(0) if node not in shown]
     (stub,) = layout.stubs
@@ -160,7 +162,7 @@ def test_the_lighter_branches_of_a_wide_split_fold_into_one_card():
 
 def test_continued_pages_hold_every_leaf_once():
     tree = random_tree(3, 150, longest=1)
-    pages = compose(tree, TreeOptions(continued=True))
+    pages = compose_cards(tree, TreeOptions(continued=True))
     pieces = [piece for page in pages for piece in page.pieces]
     drawn = [node for piece in pieces for node in piece.layout.part.shown if tree.is_leaf[node]]
     assert sorted(drawn) == sorted(tree.leaves)
@@ -175,7 +177,7 @@ def test_each_part_draws_its_own_nodes():
     node = int(np.flatnonzero(~tree.is_leaf)[1])
 
     def drawn(**options):
-        return set(compose(tree, TreeOptions(page="natural", **options))[0].pieces[0].layout.part.shown)
+        return set(compose_cards(tree, TreeOptions(page="natural", **options))[0].pieces[0].layout.part.shown)
 
     assert drawn() == set(range(tree.n_nodes))
     assert drawn(part="visible", unfolded=frozenset({0, 1, 2})) == {0, 1, 2}
@@ -184,4 +186,56 @@ def test_each_part_draws_its_own_nodes():
 
 def test_a_huge_tree_at_natural_size_is_refused():
     with pytest.raises(CoppiceError, match="at most 5,000 cards"):
-        compose(random_tree(0, 5200, longest=1), TreeOptions(page="natural"))
+        compose_cards(random_tree(0, 5200, longest=1), TreeOptions(page="natural"))
+
+
+def check_slide(slide, tree):
+    panels = [it for it in slide.elements if isinstance(it, Panel)]
+    frames = np.array([(x, y, x + width, y + height) for x, y, width, height in (panel.box for panel in panels)])
+    for panel, frame in zip(panels, frames, strict=True):
+        boxes, labels = inks(panel.marks())
+        assert inside(boxes, frame + np.array([-1, -2, 1, 2])), panel.text  # accents reach above their line
+        assert all(label.size >= 9 for label in labels)
+    assert inside(frames, np.array([0, 0, slide.width, slide.height]))
+    assert not n_overlaps(frames)
+    assert set(slide.boxes) == set(range(tree.n_nodes))
+    worded = frames[[bool(panel.lines) for panel in panels]]
+    for stroke in (it for it in slide.elements if isinstance(it, Stroke)):
+        corners = next(stroke.marks()).path.vertices
+        for low, high in zip(np.minimum(corners[:-1], corners[1:]), np.maximum(corners[:-1], corners[1:]), strict=True):
+            assert not ((high > worded[:, :2] + SLACK) & (low < worded[:, 2:] - SLACK)).all(axis=1).any(), stroke.name
+    for leaf in tree.leaves:
+        middles = [panel.box[1] + panel.box[3] / 2 for panel in panels if panel.node == leaf]
+        assert len(middles) >= 5 and np.ptp(middles) < SLACK
+
+
+def random_slide(seed):
+    rng = np.random.default_rng(seed)
+    n_classes, widths = [2, 3, 0, 2, 7][seed % 5], [(2,), (2, 2, 2, 3, 5)][seed % 2]
+    tree = random_tree(seed, int(rng.choice([1, 3, 7, 15, 23, 35])), n_classes, widths, int(rng.choice([1, 1, 2, 5])))
+    tree = chain(10) if seed % 10 == 8 else tree
+
+    def words(most):
+        return " ".join(rng.choice(WORDS, rng.integers(1, most)))
+
+    tree = replace(
+        tree,
+        focus=1 if seed % 5 in (0, 3) or seed % 10 == 1 else None,
+        notes={int(rng.integers(tree.n_nodes)): words(12)} if seed % 3 == 0 else {},
+        names={tree.trail(rng.choice(tree.leaves)): words(8)} if seed % 4 == 0 else {},
+    )
+    options = TreeOptions(
+        page=["slide", "slide", "a4", "letter_portrait"][seed % 4],
+        title=words(40) if seed % 7 == 0 else None,
+        unit=words(3) if seed % 6 == 0 else "",
+        warnings=(words(30),) * (seed % 8 == 0),
+    )
+    return tree, compose_slide(tree, options)
+
+
+def test_nothing_on_a_slide_collides_and_its_leaves_line_up_with_their_figures():
+    drawn = [(slide, tree) for tree, slide in map(random_slide, range(30)) if slide]
+    for slide, tree in drawn:
+        check_slide(slide, tree)
+    kinds = {(slide.arrangement.indented, bool(slide.arrangement.keyed)) for slide, _ in drawn}
+    assert len(drawn) >= 20 and len(kinds) == 4

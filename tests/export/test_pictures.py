@@ -14,7 +14,7 @@ from PIL import Image
 from engine.base.errors import CoppiceError
 from engine.data.schema import Schema
 from engine.drawing.options import PictureOptions, TreeOptions
-from engine.drawing.tree.pages import compose
+from engine.drawing.tree.pages import compose_cards
 from engine.export.formats import export
 from engine.export.pictures import chart_on_page, figure_svg, save_tree_picture, tree_svg
 from engine.export.subject import Subject
@@ -87,9 +87,9 @@ def test_the_text_of_a_pdf_can_be_selected(tmp_path):
 
 
 def test_a_continued_pdf_links_its_pages(tmp_path):
-    tree, options = plain_tree(3, 50), TreeOptions(continued=True)
+    tree, options = plain_tree(3, 50), TreeOptions(layout="cards", continued=True)
     save_tree_picture(tree, tmp_path / "tree.pdf", options)
-    pdf, pages = (tmp_path / "tree.pdf").read_bytes(), compose(tree, options)
+    pdf, pages = (tmp_path / "tree.pdf").read_bytes(), compose_cards(tree, options)
     pieces = [piece for page in pages for piece in page.pieces]
     assert len(re.findall(rb"/Type /Page\b", pdf)) == len(pages) > 1
     assert pdf.count(b"/Dest") == 2 * (len(pieces) - 1)  # there and back

@@ -69,7 +69,7 @@ class PicturePage:
 
 
 def default_title(tree: Tree) -> str:
-    return f"What predicts {tree.schema.target.name}"
+    return f"What predicts {tree.schema.target.title}"
 
 
 def default_subtitle(tree: Tree, root: int) -> str:
@@ -77,7 +77,7 @@ def default_subtitle(tree: Tree, root: int) -> str:
     return f"{main_columns(tree, root)} {size}".strip()
 
 
-def compose(tree: Tree, options: TreeOptions, progress: Progress | None = None) -> list[PicturePage]:
+def compose_cards(tree: Tree, options: TreeOptions, progress: Progress | None = None) -> list[PicturePage]:
     return _Composer(tree, options, progress or Progress()).pages()
 
 
@@ -156,7 +156,9 @@ class _Composer:
     def _footnote(self, page: PicturePage, remark: str) -> Block:
         block = Block()
         key = title_and_legend.card_key(self.colouring) if self.options.legend else ""
-        block.write(f"{key} {remark}", page.width - 2 * _MARGIN_X, self.theme.muted, most_lines=4)
+        width = page.width - 2 * _MARGIN_X
+        block.write(" ".join(filter(None, [key, *self.options.caveats, remark])), width, self.theme.muted, most_lines=8)
+        block.write(" ".join(self.options.warnings), width, self.theme.text, bold=True, most_lines=8)
         return block
 
     def _foot_height(self, page: PicturePage) -> float:

@@ -40,7 +40,7 @@ class Scene:
 
         def shaded(item: int, marks: Iterable[Mark]) -> Iterable[Mark]:
             is_lit = self.layout.roles[item] is CardRole.NODE and self.layout.nodes[item] in lit
-            return marks if is_lit or not lit else (_faded(mark, self.theme.background) for mark in marks)
+            return marks if is_lit or not lit else (faded(mark, self.theme.background) for mark in marks)
 
         everything = range(len(self.layout))
         for item in everything if region is None else _touching(self._branch_bounds, region).tolist():
@@ -192,7 +192,7 @@ class Scene:
         return np.where(np.array(self.layout.roles) == CardRole.NODE, self.colouring.places[self._nodes], -1)
 
 
-def _faded(mark: Mark, background: str) -> Mark:
+def faded(mark: Mark, background: str) -> Mark:
     if isinstance(mark, Label):
         return replace(mark, colour=mix(mark.colour, background, _FADE))
     fill, stroke = (colour and mix(colour, background, _FADE) for colour in (mark.fill, mark.stroke))

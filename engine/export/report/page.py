@@ -9,8 +9,9 @@ from engine.base.progress import Progress
 from engine.base.wording import percent, rounded_number
 from engine.drawing.colours import class_colours
 from engine.drawing.options import TreeOptions
+from engine.drawing.slide.page import compose_slide
 from engine.drawing.style import chart_figure
-from engine.drawing.tree.pages import compose, default_title
+from engine.drawing.tree.pages import compose_cards, default_title
 from engine.evaluate.metrics import class_scores
 from engine.evaluate.validation import Validation
 from engine.evaluate.verdict import how_measured
@@ -50,7 +51,7 @@ def write_report(subject: Subject, path: Path, progress: Progress) -> None:
     charts = _charts(subject, progress.part(0, 0.5))
     parts = {
         "Verdict": joined([_verdict(subject, keys), tag("div", *charts[:_LEADING_CHARTS], look="charts")]),
-        "Tree": _picture(model, colours, progress.part(0.5, 0.9)) if isinstance(model, Tree) else "",
+        "Tree": _picture(model, subject.picture, progress.part(0.5, 0.9)) if isinstance(model, Tree) else "",
         "Rules": _rules(model, keys) if isinstance(model, Tree) else "",
         "Charts": tag("div", *charts[_LEADING_CHARTS:], look="charts"),
         "Data": data_part(model, subject.table, subject.plan, progress.part(0.9, 1)),
@@ -98,9 +99,11 @@ def _or_dash(share: float) -> str:
     return "–" if math.isnan(share) else percent(share)
 
 
-def _picture(tree: Tree, colours: Mapping[str, str], progress: Progress) -> Html:
-    options = TreeOptions(page="letter", title="The tree", subtitle=introduction(tree), colours=colours)
-    (page,) = compose(tree, options, progress)
+def _picture(tree: Tree, options: TreeOptions, progress: Progress) -> Html:
+    if options.wants_slide and (slide := compose_slide(tree, options)):
+        return _figure(figure_svg(slide.figure()), default_title(tree))
+    options = replace(options, layout="cards", page="letter", title="The tree", subtitle=introduction(tree))
+    (page,) = compose_cards(tree, options, progress)
     whole = ""
     if page.remark and tree.n_nodes <= _MOST_UNFOLDED_NODES:
         unfolded = tree_svg(tree, replace(options, page="natural", direction="right", title="", subtitle=""))

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from engine.base.progress import Progress
 from engine.drawing.options import TreeOptions
-from engine.drawing.tree.pages import compose, default_subtitle, default_title
+from engine.drawing.pages import compose
+from engine.drawing.tree.pages import default_subtitle, default_title
 from engine.export.formats import PICTURES
 from engine.model.tree import Tree
 from engine.project.exporting import export_run

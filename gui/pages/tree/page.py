@@ -19,8 +19,8 @@ from PySide6.QtWidgets import (
 
 from engine.base.progress import Progress
 from engine.drawing.options import TreeOptions
+from engine.drawing.pages import compose
 from engine.drawing.tree.layout import Direction
-from engine.drawing.tree.pages import compose
 from engine.model.conditions import describe_path
 from engine.model.tree import Tree
 from engine.project.nodes import NodeRows
