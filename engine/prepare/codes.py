@@ -49,7 +49,7 @@ def coded_target(series: pd.Series) -> list[Suggestion]:
     is_scale = bool(_RATING_NAME.search(words)) or (values[0], values[-1]) in ((1, 5), (1, 7), (1, 10), (0, 10))
     if not is_scale and (_CLASS_NAME.fullmatch(words) or len(values) == 3):
         return [Suggestion(name, Topic.CLASSES, f"{span}, which look like codes for classes.")]
-    if len(values) <= _MOST_POINTS:
+    if len(values) <= _MOST_POINTS and values[-1] - values[0] < len(values) + is_scale:
         return [
             Suggestion(name, Topic.RATING, f"{span}. Is it a rating, whose mean is estimated, or are they classes?")
         ]

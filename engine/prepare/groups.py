@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from engine.base.progress import Progress
-from engine.base.views import Floats, Indices
+from engine.base.views import Flags, Floats, Indices
 from engine.base.wording import quoted
 from engine.data.encoding import kind_of
 from engine.data.schema import Kind
@@ -71,11 +71,12 @@ def _unnamed(frame: pd.DataFrame, names: Sequence[str], progress: Progress) -> l
         order = np.lexsort((np.random.default_rng(0).random(len(codes)), codes))
         order = order[codes[order] >= 0]
         is_same = np.diff(codes[order]) == 0
-        is_number = kind_of(frame[name]) is Kind.NUMBER
         others = [other for other in names if other != name]
-        kept = [other for other in others if _keeps_its_value(*ranks[other], order, is_same, is_number)]
+        kept = [other for other in others if _keeps_its_value(*ranks[other], order, is_same)]
         changing = [other for other in others if other not in kept and np.ptp(ranks[other][0]) > 0]
-        if changing and (len(kept) > 1 or (kept and any(_numbers_its_rows(frame, name, it) for it in changing))):
+        is_number = kind_of(frame[name]) is Kind.NUMBER
+        traits = [other for other in kept if not (is_number and _follows_the_number(*ranks[other], order, is_same))]
+        if changing and (len(traits) > 1 or (kept and any(_numbers_its_rows(frame, name, it) for it in changing))):
             scores[name] = len(kept)
     return [max(scores, key=lambda name: scores[name])] if scores else []
 
@@ -96,20 +97,21 @@ def _ranks(series: pd.Series) -> tuple[Floats, bool]:
     return pd.factorize(series, sort=has_order)[0].astype(float), has_order
 
 
-def _keeps_its_value(ranks: Floats, has_order: bool, order: Indices, is_same: np.ndarray, by_number: bool) -> bool:
-    def gaps(values: Floats) -> Floats:
-        return np.abs(np.diff(values)) if has_order else (np.diff(values) != 0).astype(float)
+def _gaps(ranks: Floats, has_order: bool, order: Indices) -> tuple[Floats, float]:
+    """How far the value moves from each row to the next in `order`, and how far it does between rows at random."""
+    own, shuffled = (np.abs(np.diff(it)) for it in (ranks[order], np.random.default_rng(1).permutation(ranks[order])))
+    return (own, float(shuffled.mean())) if has_order else (np.sign(own), float(np.sign(shuffled).mean()))
 
-    own, by_chance = gaps(ranks[order]), gaps(np.random.default_rng(1).permutation(ranks[order])).mean()
-    # An age band keeps its value within an age too, but unlike a trait of someone it follows the number.
-    follows = by_number and has_order and own[~is_same].mean() < 0.3 * by_chance
-    n_changes = np.count_nonzero(own[~is_same])
-    return bool(
-        by_chance > 0
-        and own[is_same].mean() < 0.1 * by_chance
-        and not follows
-        and n_changes >= (10 if by_number else 2)
-    )
+
+def _keeps_its_value(ranks: Floats, has_order: bool, order: Indices, is_same: Flags) -> bool:
+    gaps, by_chance = _gaps(ranks, has_order, order)
+    return bool(gaps[is_same].mean() < 0.1 * by_chance)
+
+
+def _follows_the_number(ranks: Floats, has_order: bool, order: Indices, is_same: Flags) -> bool:
+    """An age band keeps its value within an age too, but unlike a trait of someone it changes little with the next."""
+    gaps, by_chance = _gaps(ranks, has_order, order)
+    return bool(gaps[~is_same].mean() < 0.3 * by_chance or np.count_nonzero(gaps[~is_same]) < 10)
 
 
 def _numbers_its_rows(frame: pd.DataFrame, name: str, other: str) -> bool:

@@ -124,7 +124,9 @@ class RecipeForm(QWidget):
 
     def _show_plan(self) -> None:
         table, plan, jobs = self._session.table, self._session.plan, self._session.jobs
-        self.main.offer("target", [column.name for column in plan.columns] if plan else [])
+        names = [column.name for column in plan.columns] if plan else []
+        self.main.offer("target", names)
+        self.testing.offer("test_column", names)
         self.main.show_values({"target": plan.target if plan else None})
         self._show_recipe()
         if table and plan:

@@ -1,15 +1,14 @@
 """The panel on the left: settings, Grow, and the models grown so far."""
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
-from PySide6.QtWidgets import QLabel, QPushButton, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
-from engine.prepare.roles import Role, Topic
 from gui.kit import having, plain_label, plain_tooltip, set_role
 from gui.panels.models import ModelList
+from gui.panels.notices import Notices, briefly
 from gui.panels.recipe_form import RecipeForm
 from gui.session import Session
 
-_LONGEST_NOTE = 190
 _NO_DATA = "This project was saved without its data. Its models can be read, exported and used on new rows."
 
 
@@ -40,10 +39,8 @@ class SidePanel(QWidget):
         self._session = session
         self.form = RecipeForm(session)
         self.objection = plain_label(role="problem", wrap=True)
-        self.warning = plain_label(role="warning", wrap=True)
-        self.leave_out = having(QPushButton(), autoDefault=False)
-        set_role(self.leave_out, "link")
-        self.leave_out.clicked.connect(self._leave_out)
+        self.no_data = plain_label(_NO_DATA, role="warning", wrap=True)
+        self.notices = Notices(session)
         self.grow_button = having(QPushButton("Grow"), minimumHeight=34, autoDefault=True)
         self.grow_button.setToolTip(plain_tooltip("Grow a model with these settings. Earlier ones stay in the list."))
         set_role(self.grow_button, "primary")
@@ -53,7 +50,7 @@ class SidePanel(QWidget):
 
         lower = having(QVBoxLayout(), spacing=6)
         lower.setContentsMargins(12, 0, 12, 10)
-        for widget in (self.objection, self.warning, self.leave_out, self.grow_button):
+        for widget in (self.objection, self.no_data, self.notices, self.grow_button):
             lower.addWidget(widget)
         lower.addSpacing(6)
         lower.addWidget(plain_label("Models", "section"))
@@ -76,35 +73,19 @@ class SidePanel(QWidget):
         if self.can_grow:
             self._session.grow()
 
-    def _giveaways(self) -> list[str]:
-        plan = self._session.plan
-        return (
-            [it.column for it in plan.suggestions if it.topic is Topic.GIVEAWAY and not plan.follows(it)]
-            if plan
-            else []
-        )
-
-    def _leave_out(self) -> None:
-        if plan := self._session.plan:
-            self._session.set_plan(plan.with_role(self._giveaways(), Role.IGNORED), "Leave out what gives it away")
-
     def _explain(self) -> None:
-        plan, run = self._session.plan, self._session.run
+        run = self._session.run
         has_data = self._session.table is not None
         self.form.setEnabled(has_data)
         self.grow_button.setEnabled(self.can_grow)
         bad_field = "Correct the setting marked in red." if self.form.has_bad_field else ""
         self.objection.setText(bad_field or self.form.objection)
         self.objection.setVisible(has_data and bool(self.objection.text()))
-        warnings = plan.warnings if plan and has_data else (_NO_DATA,)
-        _show_briefly(self.warning, warnings)
-        self.leave_out.setText("Leave it out" if len(self._giveaways()) == 1 else "Leave them out")
-        self.leave_out.setVisible(bool(self._giveaways()))
-        _show_briefly(self.remarks, tuple(remark for remark in run.remarks if remark not in warnings) if run else ())
-
-
-def _show_briefly(label: QLabel, sentences: tuple[str, ...]) -> None:
-    text = " ".join(sentences)
-    label.setText(text if len(text) <= _LONGEST_NOTE else text[:_LONGEST_NOTE].rpartition(" ")[0] + " …")
-    label.setToolTip(plain_tooltip("\n".join(sentences)))
-    label.setVisible(bool(text))
+        self.no_data.setVisible(not has_data)
+        remarks = run.remarks if run else ()
+        having(
+            self.remarks,
+            text=briefly(" ".join(remarks)),
+            toolTip=plain_tooltip("\n".join(remarks)),
+            visible=bool(remarks),
+        )

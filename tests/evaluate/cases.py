@@ -65,3 +65,12 @@ def customers(seed, n_customers=400, visits=4, strength=0.0):
     frame = frame.assign(y=np.where(leaves, "yes", "no")).loc[np.repeat(frame.index, visits)].reset_index(drop=True)
     frame.insert(3, "spend", random.gamma(2, 30, len(frame)).round(2))
     return frame
+
+
+def drifting(n_rows=600, flips=True):
+    """In the last fifth of the days, `x` tells the opposite of what it did."""
+    random = np.random.default_rng(0)
+    day, x = np.arange(n_rows), random.normal(size=n_rows).round(3)
+    is_yes = (x + random.normal(0, 0.3, n_rows) > 0) ^ (flips & (day >= 0.8 * n_rows))
+    when = pd.Timestamp("2023-01-01") + pd.to_timedelta(day, "D")
+    return pd.DataFrame({"day": when, "x": x, "y": np.where(is_yes, "yes", "no")})

@@ -121,13 +121,3 @@ def test_another_rule_applies_without_training_and_follows_undo(driver, side, mo
     assert run.model.members is members and run.model.quorum == 4 and run.validation.coverage < 1
     driver.command("undo")
     assert driver.session.run.model.rule == "sum" and side.form.field("rule").currentText() == "Sum"
-
-
-def test_a_column_that_gives_the_answer_away_is_named_and_one_click_leaves_it_out(driver, tmp_path):
-    frame, side = sample("penguins"), driver.workspace.side
-    frame.assign(code=frame["species"].str[:3]).to_csv(tmp_path / "leak.csv", index=False)
-    driver.open(tmp_path / "leak.csv", "species")
-    assert '"code"' in side.warning.text()
-    driver.click(side.leave_out)
-    assert side.warning.isHidden() and side.leave_out.isHidden()
-    assert "code" not in [column.name for column in driver.grow(max_depth=1).model.schema.columns]

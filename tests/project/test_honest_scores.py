@@ -15,17 +15,8 @@ from engine.evaluate.verdict import how_measured, score_text
 from engine.learn.ensembles.bags import Bags
 from engine.project import revising
 from engine.project.scoring import headline, score_run, warnings
-from tests.evaluate.cases import customers, noise_table, scored, signal_table
+from tests.evaluate.cases import customers, drifting, noise_table, scored, signal_table
 from tests.tables import reference
-
-
-def drifting(n_rows=600, flips=True):
-    """In the last fifth of the days, `x` tells the opposite of what it did."""
-    random = np.random.default_rng(0)
-    day, x = np.arange(n_rows), random.normal(size=n_rows).round(3)
-    is_yes = (x + random.normal(0, 0.3, n_rows) > 0) ^ (flips & (day >= 0.8 * n_rows))
-    when = pd.Timestamp("2023-01-01") + pd.to_timedelta(day, "D")
-    return pd.DataFrame({"day": when, "x": x, "y": np.where(is_yes, "yes", "no")})
 
 
 def people(seed=0):
