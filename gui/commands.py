@@ -25,7 +25,7 @@ def fill_menus(window: Frame, session: Session, projects: Projects, side: SidePa
     menus.add_group([Command("open", "&Open…", Menu.FILE, projects.browse, Key.Open)])
     recent = menus.menu(Menu.RECENT)
     recent.aboutToShow.connect(partial(_list_recent, recent, window, projects))
-    for group in (*_file_commands(session, projects), _edit_commands(session), *_model_commands(session, side)):
+    for group in (*_file_commands(session, projects, side), _edit_commands(session), *_model_commands(session, side)):
         menus.add_group(group)
     menus.add_group(_page_commands(session, pages))
     for page in pages:
@@ -50,12 +50,17 @@ def _list_recent(menu: QMenu, window: Frame, projects: Projects) -> None:
     clear.triggered.connect(window.start.show_recent)
 
 
-def _file_commands(session: Session, projects: Projects) -> list[list[Command]]:
+def _file_commands(session: Session, projects: Projects, side: SidePanel) -> list[list[Command]]:
     is_open = partial(_is_open, session)
+
+    def reload() -> None:
+        side.form.commit()  # a key does not take the focus from a field that is being typed in
+        projects.reload()
+
     return [
         [
             Command("paste-table", "Open &pasted cells", Menu.FILE, projects.paste, "Ctrl+Shift+V"),
-            Command("reload", "Re&load source", Menu.FILE, projects.reload, Key.Refresh, lambda: projects.can_reload),
+            Command("reload", "Re&load source", Menu.FILE, reload, Key.Refresh, lambda: projects.can_reload),
         ],
         [
             Command("save", "&Save project", Menu.FILE, projects.save, Key.Save, is_open),

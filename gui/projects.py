@@ -10,11 +10,13 @@ from PySide6.QtWidgets import QApplication, QWidget
 from engine.base.files import ChangedOnDisk, ReadOnly, stamp_at
 from engine.base.progress import Progress
 from engine.base.wording import quoted
+from engine.prepare.carrying import LostColumn, Names
 from engine.project.document import Document
 from engine.project.recipe import Recipe
 from engine.project.scoring import score_run
 from engine.project.storage import SUFFIX, load_project, save_project
 from engine.reading.files import FILE_SUFFIXES, read_pasted, read_table
+from gui.dialogs.lost_columns import LostColumnsDialog
 from gui.kit import ask_open_path, ask_save_path
 from gui.kit.memory import remember_file
 from gui.kit.messages import Button, ask
@@ -35,6 +37,7 @@ class Projects(QObject):
         self.recovery = Recovery(session, lambda: self.name, self)
         self._may_close = False
         session.before_leaving = self.before_leaving
+        session.columns_lost.connect(self._ask_about_columns)
 
     @property
     def path(self) -> Path | None:
@@ -80,7 +83,7 @@ class Projects(QObject):
         session.open_table(sample.path.name, lambda it: read_table(sample.path, progress=it), sample.target, grow)
 
     def reload(self) -> None:
-        """Read the source again with the same choices, and grow the current model afresh on it."""
+        """Read the source again with the same choices, and grow a model on it as the side panel says."""
         session, table, run = self._session, self._session.table, self._session.run
         if table is None or table.path is None or (path := self._find_source(table.path)) is None:
             return
@@ -88,7 +91,6 @@ class Projects(QObject):
         def regrow() -> None:
             session.inform(f"Read {path.name} again.")
             if run and session.run and session.run.data is None:
-                session.set_recipe(run.recipe)
                 session.grow()
 
         session.read_again(lambda progress: read_table(path, options=table.options, progress=progress), regrow)
@@ -176,6 +178,12 @@ class Projects(QObject):
 
     def shut_down(self) -> None:
         self.recovery.discard()
+
+    def _ask_about_columns(self, source: str, lost: list[LostColumn], go_on: Callable[[Names], object]) -> None:
+        dialog = LostColumnsDialog(self._window, source, lost)
+        dialog.answered.connect(go_on)
+        self._session.table_changed.connect(dialog.reject)
+        dialog.open()
 
     def _find_source(self, path: Path) -> Path | None:
         """Where it was; or near the project, as when both were moved; or where the user says."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -10,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from engine.base.progress import Progress
 from engine.base.views import Indices
 from engine.model.tree import Tree
+from engine.prepare import carrying
 from engine.prepare.plan import Plan, aim_at, suggest_plan
 from engine.project import growing, revising, scoring, sources
 from engine.project.document import Document
@@ -43,6 +45,8 @@ class Session(QObject):
     path_lit = Signal(object)
     page_requested = Signal(str)
     """With a `Tab`."""
+    columns_lost = Signal(str, object, object)
+    """The table's name, the `LostColumn`s, and what to call with their new names if the user goes on."""
     reported = Signal(str)
     informed = Signal(str)
     moved_on = Signal()
@@ -202,18 +206,38 @@ class Session(QObject):
         self.jobs.start(f"Opening {name}", load, lambda it: self.before_leaving(lambda: enter(it)), key="open")
 
     def read_again(self, read: Callable[[Progress], Table], then: Callable[[], object] | None = None) -> None:
-        before = self.document
+        """Swap the table for what `read` gives. The user is asked about choices that can't be carried over by name."""
+        old = self.table
 
-        def work(progress: Progress) -> tuple[Table, Plan]:
-            table = sources.sharing_frame(read(progress.part(0, 0.8)), before.table)
-            return table, sources.plan_for(before, table, progress.part(0.8, 1))
+        def match(table: Table) -> None:
+            if (plan := self.plan) is None or old is None:
+                return
+            names = carrying.matched_names(plan, table)
+            # With other import options, or another sheet, other columns are to be expected.
+            is_surprise = table.options == old.options or bool(names and (self.document.runs or plan.filters))
+            if is_surprise and (lost := carrying.lost_columns(plan, table, names)):
+                self.columns_lost.emit(table.name, lost, lambda said: self._carry(table, names | said, then))
+            else:
+                self._carry(table, names, then)
 
-        def done(result: tuple[Table, Plan]) -> None:
-            self.set_table(*result)
+        self.jobs.start("Reading the table again", lambda it: sources.sharing_frame(read(it), old), match, key="open")
+
+    def _carry(self, table: Table, names: carrying.Names, then: Callable[[], object] | None) -> None:
+        old, plan = self.table, self.plan
+        if old is None or plan is None:
+            return
+
+        def done(result: tuple[Plan, list[str]]) -> None:
+            self.set_table(table, result[0])
+            if (testing := self.recipe.validation).test_column in names:
+                renamed = replace(testing, test_column=names[str(testing.test_column)])
+                self.set_recipe(replace(self.recipe, validation=renamed))
             if then:
                 then()
+            if result[1]:
+                self.report(" ".join(result[1]))
 
-        self.jobs.start("Reading the table again", work, done, key="open")
+        self.jobs.start("Matching the columns", partial(carrying.carry_over, plan, old, table, names), done, key="open")
 
     def set_table(self, table: Table, plan: Plan) -> None:
         """Swap the table of this project. Its models stay, parted from rows that are no longer there."""

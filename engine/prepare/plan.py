@@ -270,23 +270,6 @@ def aimed(table: Table, plan: Plan, progress: Progress | None = None) -> Plan:
     return plan if plan.is_aimed or plan.target is None else aim_at(table, plan, plan.target, progress)
 
 
-def carry_over(old: Plan, old_table: Table, table: Table, progress: Progress | None = None) -> Plan:
-    """A plan for a file read anew, which keeps the user's choices for the columns that are read as before."""
-    plan = suggest_plan(table, old.target if old.target in table.frame.columns else None, progress)
-    same = {
-        name
-        for name in table.frame.columns
-        if name in old_table.frame.columns and kind_of(table.frame[name]) is kind_of(old_table.frame[name])
-    }
-
-    def kept(column: ColumnPlan) -> ColumnPlan:
-        before = old.column(column.name)
-        return replace(before, role=Role.TARGET) if column.role is Role.TARGET else before
-
-    columns = tuple(kept(column) if column.name in same else column for column in plan.columns)
-    return replace(plan, columns=columns, filters=tuple(f for f in old.filters if f.column in same))
-
-
 def planned_column(table: Table, column: ColumnPlan) -> pd.Series:
     """All rows of one column, as the kind that the plan gives it."""
     series = table.frame[column.name]

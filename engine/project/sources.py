@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from engine.base.progress import Progress
 from engine.data import dataset
 from engine.data.encoding import describe_column
 from engine.data.schema import Kind
 from engine.evaluate.validation import ValidationPlan
 from engine.learn import methods
-from engine.prepare.plan import Plan, carry_over, planned_column, suggest_plan
+from engine.prepare.plan import Plan, planned_column
 from engine.prepare.roles import ROLE_SPECS
 from engine.project.document import Document
 from engine.project.recipe import Recipe
@@ -50,13 +49,6 @@ def as_typed(
     plan, recipe = plan.with_roles(roles), Recipe.of(method, chosen, validation)
     methods.resolve(method, chosen, classifies(table, plan, recipe))
     return plan, recipe
-
-
-def plan_for(document: Document, table: Table, progress: Progress) -> Plan:
-    """The project's choices, for its table as read anew."""
-    if document.table is None or document.plan is None:
-        return suggest_plan(table, None, progress)
-    return carry_over(document.plan, document.table, table, progress)
 
 
 def with_table(document: Document, table: Table, plan: Plan) -> Document:
