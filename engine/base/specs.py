@@ -12,6 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from engine.base.errors import CoppiceError
+from engine.base.typed_numbers import TwoReadings, typed_number, with_plain_digits
 from engine.base.wording import listing, quoted
 
 SpecKind = Literal["choice", "choices", "integer", "number", "flag", "text", "class", "column", "columns", "costs"]
@@ -48,15 +49,17 @@ class Spec:
         except (TypeError, ValueError, OverflowError):
             raise CoppiceError(f"{self.name} must be {self.allowed}, not {quoted(value)}.") from None
 
-    def parse(self, text: str) -> Any:
-        """The value that `text` stands for on a command line."""
+    def parse(self, text: str, decimal_comma: bool = False) -> Any:
+        """The value that `text` stands for in a field or on a command line."""
         word = text.strip().lower()
         if self.none_means and word in ("none", "") and word not in self.options:
             return None
         value: Any = text
         try:
-            if self.kind in ("integer", "number"):
-                value = int(word) if word.isdecimal() else float(word)
+            if self.allows_share and word.endswith("%"):
+                value = word
+            elif self.kind in ("integer", "number"):
+                value = typed_number(word, decimal_comma, whole=self.kind == "integer")
             elif self.kind == "flag":
                 value = _YES_AND_NO.get(word, text)
             elif self.kind == "choice":
@@ -65,9 +68,11 @@ class Spec:
                 value = json.loads(text)
             elif self.kind in ("columns", "choices"):
                 value = [part.strip() for part in text.split(",") if part.strip()]
-        except ValueError:
-            pass  # check() names what is allowed
-        return self.check(value)
+            return self.check(value)
+        except TwoReadings as error:
+            raise TwoReadings(f"{self.name}: {error}") from None
+        except (ValueError, CoppiceError):
+            raise CoppiceError(f"{self.name} must be {self.allowed}, not {quoted(text)}.") from None
 
     @property
     def allowed(self) -> str:
@@ -89,7 +94,7 @@ class Spec:
 
     def _stored(self, value: Any) -> Any:
         if self.allows_share and isinstance(value, str) and value.rstrip().endswith("%"):
-            share = float(value.rstrip().removesuffix("%").replace(",", "."))
+            share = float(with_plain_digits(value).removesuffix("%"))
             _require(0 < share <= 50)
             return f"{np.format_float_positional(share, trim='-')}%"
         if self.kind in ("integer", "number"):

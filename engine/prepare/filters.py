@@ -10,8 +10,7 @@ from engine.base.views import Flags
 from engine.base.wording import listing, quoted
 from engine.data.encoding import describe_column, encode_column
 from engine.data.schema import Column, Kind
-from engine.prepare.conversion import as_kind
-from engine.reading.options import ReadOptions
+from engine.reading.thresholds import parse_value
 
 
 @dataclass(frozen=True)
@@ -62,16 +61,13 @@ class RowFilter:
         return f"{self.column} {condition}{', or is missing' if self.keep_missing else ''}"
 
 
-def range_filter(name: str, kind: Kind, low: str, high: str, keep_missing: bool) -> RowFilter:
+def range_filter(
+    name: str, kind: Kind, low: str, high: str, keep_missing: bool, decimal_comma: bool = False
+) -> RowFilter:
     """From two typed bounds, either of which may be empty. A last day without a time counts to its end."""
 
     def bound(text: str) -> float | None:
-        if not text.strip():
-            return None
-        value = float(encode_column(Column(name, kind), as_kind(pd.Series([text]), kind, (), ReadOptions()))[0])
-        if not np.isfinite(value):
-            raise CoppiceError(f"{quoted(text)} is not a {kind}.")
-        return value
+        return parse_value(text, Column(name, kind), decimal_comma) if text.strip() else None
 
     start, end = bound(low), bound(high)
     if kind is Kind.DATE and end is not None and ":" not in high:

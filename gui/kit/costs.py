@@ -1,22 +1,23 @@
 """The editor of the cost matrix."""
 
 import math
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTableView, QVBoxLayout, QWidget
 
+from engine.base.errors import CoppiceError
 from engine.base.specs import Costs
+from engine.base.typed_numbers import TwoReadings, typed_number, typed_text
 from engine.base.wording import quoted
+from gui.kit.numbers import uses_decimal_comma
 from gui.kit.properties import having
 from gui.kit.text import plain_label, plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 _NO_PARENT = QModelIndex()
 _COLUMN_WIDTH = 170
-_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
 class _CostsModel(QAbstractTableModel):
@@ -45,17 +46,16 @@ class _CostsModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole):
-            return f"{self.costs.get(self._pair(index), index.row() != index.column()):.12g}"
+            return typed_text(self.costs.get(self._pair(index), index.row() != index.column()), uses_decimal_comma())
         return Qt.AlignmentFlag.AlignCenter if role == Qt.ItemDataRole.TextAlignmentRole else None
 
     def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
-        if _THOUSANDS_OR_DECIMALS.fullmatch(value.strip()):
-            whole, decimal = value.strip().replace(",", ""), value.strip().replace(",", ".")
-            self.objected.emit(f"That comma can be read in two ways. Type {whole} or {decimal}.")
-            return False
         try:
-            cost = float(value.replace(",", "."))
-        except ValueError:
+            cost = typed_number(value, uses_decimal_comma())
+        except TwoReadings as error:
+            self.objected.emit(str(error))
+            return False
+        except CoppiceError:
             cost = math.nan
         if not 0 <= cost < math.inf:
             self.objected.emit(f"A cost is a number from 0 up, such as 5 or 2.5, not {quoted(value)}.")

@@ -3,8 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-from PySide6.QtCore import QLocale, QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -21,8 +20,10 @@ from PySide6.QtWidgets import (
 
 from engine.base.errors import CoppiceError
 from engine.base.specs import Spec
+from engine.base.typed_numbers import TwoReadings, typed_text
 from engine.base.wording import count
 from gui.kit.costs import CostsDialog
+from gui.kit.numbers import uses_decimal_comma
 from gui.kit.text import set_role
 
 
@@ -156,6 +157,8 @@ class _TypedEditor(Editor):
             return
         try:
             value = self._parse(self.widget.text())
+        except TwoReadings as error:
+            self._object(str(error).removeprefix(f"{self.spec.name}: "))
         except CoppiceError:
             blank = f", or empty for “{self.spec.none_means}”" if self.spec.none_means else ""
             self._object(f"{self.spec.title} must be {self.spec.allowed}{blank}.")
@@ -172,17 +175,11 @@ class _TypedEditor(Editor):
     def _parse(self, text: str) -> Any:
         if not text.strip() and not self.spec.none_means:
             return self.spec.default
-        if self.spec.kind in ("integer", "number"):
-            number, is_local = QLocale().toDouble(text)
-            is_plain = "." in text and self.spec.kind == "number" and "," not in text
-            if is_local and not is_plain:
-                return self.spec.check(number)
-            text = text.replace(",", ".") if self.spec.kind == "number" else text
-        return self.spec.parse(text)
+        return self.spec.parse(text, uses_decimal_comma())
 
     def _display(self) -> None:
         if isinstance(self.value, float):
-            self._shown = np.format_float_positional(self.value, trim="-")
+            self._shown = typed_text(self.value, uses_decimal_comma())
         else:
             self._shown = "" if self.value is None else str(self.value)
         self.widget.setText(self._shown)

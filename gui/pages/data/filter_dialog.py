@@ -21,6 +21,7 @@ from engine.base.errors import CoppiceError
 from engine.data.schema import Column, Kind
 from engine.prepare.filters import RowFilter, range_filter
 from engine.prepare.roles import ColumnPlan
+from engine.reading.thresholds import value_text
 from gui.kit import ElidedLabel, having, plain_label
 
 _Button = QDialogButtonBox.StandardButton
@@ -30,11 +31,14 @@ _LABEL = Qt.ItemDataRole.UserRole
 class FilterDialog(QDialog):
     """Once accepted, `row_filter` is the one to use: None keeps every row."""
 
-    def __init__(self, parent: QWidget, column: ColumnPlan, counts: Mapping[str, int], old: RowFilter | None) -> None:
+    def __init__(
+        self, parent: QWidget, column: ColumnPlan, counts: Mapping[str, int], old: RowFilter | None, decimal_comma: bool
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Filter the rows")
         self.setMinimumWidth(360)
         self.column, self.row_filter = column, old
+        self._decimal_comma = decimal_comma
         self._is_range = column.kind in (Kind.NUMBER, Kind.DATE)
         self.missing = having(QCheckBox("Keep the rows where it is &missing"), checked=old is None or old.keep_missing)
         self.problem = plain_label(role="problem", wrap=True)
@@ -63,7 +67,7 @@ class FilterDialog(QDialog):
         ):
             form.addRow(title, having(field, accessibleName=title.replace("&", "")))
             if isinstance(bound, float):
-                field.setText(Column("", self.column.kind).text(bound).replace(",", ""))
+                field.setText(value_text(bound, Column("", self.column.kind), self._decimal_comma))
         layout.addLayout(form)
 
     def _add_levels(self, layout: QVBoxLayout, counts: Mapping[str, int], old: RowFilter | None) -> None:
@@ -100,7 +104,9 @@ class FilterDialog(QDialog):
         name, keep_missing = self.column.name, self.missing.isChecked()
         if self._is_range:
             try:
-                chosen = range_filter(name, self.column.kind, self.low.text(), self.high.text(), keep_missing)
+                chosen = range_filter(
+                    name, self.column.kind, self.low.text(), self.high.text(), keep_missing, self._decimal_comma
+                )
             except CoppiceError as error:
                 having(self.problem, text=str(error), visible=True)
                 return

@@ -20,6 +20,7 @@ from engine.reading.table import Table
 from gui.canvas.figure_view import FigureView
 from gui.kit import ElidedLabel, having, plain_label, plain_tooltip
 from gui.kit.editors import Choice
+from gui.kit.numbers import uses_decimal_comma
 from gui.pages.data.filter_dialog import FilterDialog
 from gui.pages.data.levels import LevelList
 from gui.session import Session
@@ -124,7 +125,8 @@ class Inspector(QWidget):
 
         def ask(look: Profile) -> None:
             if self._session.table is table:
-                dialog = FilterDialog(self, column, look.counts, plan.filter_on(column.name))
+                comma = uses_decimal_comma(table.decided)
+                dialog = FilterDialog(self, column, look.counts, plan.filter_on(column.name), comma)
                 dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
                 dialog.accepted.connect(self._set_filter)
                 dialog.open()

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QDoubleSpinBox, QHBoxLayout, QPushButton, QSlider, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSlider, QVBoxLayout, QWidget
 
 from engine.base.wording import percent, quoted
 from engine.drawing.charts.ranking import draw_threshold
@@ -17,6 +17,7 @@ from engine.project.revising import decides_by_votes, with_threshold
 from engine.project.run import Run
 from gui.kit import having, plain_label, plain_tooltip
 from gui.kit.grid import Field, RecordTable, rows_text
+from gui.kit.numbers import PercentBox
 from gui.pages.view import ScoreView, add_choice, offer
 from gui.session import Session
 from gui.tables.figures import words_field
@@ -45,7 +46,7 @@ class ThresholdView(ScoreView):
         top = QHBoxLayout()
         self.of_class = add_choice(top, "Predict", "The class that is sought.")
         self.of_class.activated.connect(self._show_model)
-        self.chance = having(QDoubleSpinBox(suffix="%", minimum=0.01, maximum=99.99), keyboardTracking=False)
+        self.chance = PercentBox(0.01, 99.99)
         self.chance.valueChanged.connect(self._moved)
         self.slider = having(QSlider(Qt.Orientation.Horizontal), minimum=1, maximum=99)
         self.slider.valueChanged.connect(self.chance.setValue)

@@ -19,6 +19,7 @@ from engine.reading.thresholds import parse_thresholds, thresholds_text
 from gui.canvas.figure_view import FigureView
 from gui.kit import ElidedLabel, having, plain_label, plain_tooltip, set_role
 from gui.kit.grid import RecordTable
+from gui.kit.numbers import uses_decimal_comma
 from gui.pages.tree import tables
 from gui.pages.tree.groups import GroupEditor
 from gui.session import Session
@@ -49,6 +50,7 @@ class SplitDialog(QDialog):
         self.columns.row_chosen.connect(self._take_column)
         self.columns.row_opened.connect(self.accept)
         self.footnote = plain_label(role="small", wrap=True)
+        self._comma = uses_decimal_comma(session.table.decided if session.table else None)
         self.chart = FigureView("The split", session.jobs)
         self.chart.clicked.connect(self._point_at)
         self.thresholds = QLineEdit()
@@ -116,7 +118,7 @@ class SplitDialog(QDialog):
         if described.has_levels:
             self.groups.show_levels(distribution, question if question and question.exact else None)
         else:
-            self.thresholds.setText(thresholds_text(question.keys[:-1] if question else (), described))
+            self.thresholds.setText(thresholds_text(question.keys[:-1] if question else (), described, self._comma))
         if split is not None:
             self._try(lambda: self._rows.bench.split(self._tree, self._node, split), self._accept_when_ready)
         elif described.has_levels:
@@ -126,7 +128,8 @@ class SplitDialog(QDialog):
 
     def _try_typed(self) -> None:
         bench, tree, node, column, text = self._rows.bench, self._tree, self._node, self._column, self.thresholds.text()
-        self._try(lambda: bench.split_at(tree, node, column, parse_thresholds(text, tree.schema.columns[column])))
+        described, comma = tree.schema.columns[column], self._comma
+        self._try(lambda: bench.split_at(tree, node, column, parse_thresholds(text, described, comma)))
 
     def _try_groups(self) -> None:
         self._try(partial(self._rows.bench.split_groups, self._tree, self._node, self._column, self.groups.groups))
