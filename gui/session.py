@@ -12,7 +12,7 @@ from engine.base.progress import Progress
 from engine.base.views import Indices
 from engine.model.tree import Tree
 from engine.prepare import carrying
-from engine.prepare.plan import Plan, aim_at, suggest_plan
+from engine.prepare.plan import Plan, aimed, suggest_plan
 from engine.project import growing, revising, scoring, sources
 from engine.project.document import Document
 from engine.project.history import History
@@ -124,17 +124,20 @@ class Session(QObject):
         self.apply(title, replace(self.document, plan=plan))
 
     def set_target(self, name: str) -> None:
-        """The warnings about columns that give it away follow a moment later."""
-        table, before = self.table, self.plan
-        if table is None or before is None:
+        """The columns that give it away are left out a moment later."""
+        if self.table is not None and self.plan is not None:
+            self.set_plan(self.plan.with_target(name), f"Explain {name}")
+
+    def _aim(self) -> None:
+        """Make the suggestions about a new target. They join the step that chose it."""
+        table, plan = self.table, self.plan
+        if table is None or plan is None or plan.is_aimed:
             return
-        plan = before.with_target(name)
-        self.set_plan(plan, f"Explain {name}")
 
-        def done(aimed: Plan) -> None:
-            self._amend(lambda document: replace(document, plan=aimed) if document.plan is plan else document)
+        def done(advised: Plan) -> None:
+            self._amend(lambda document: replace(document, plan=advised) if document.plan is plan else document)
 
-        self.jobs.start("Checking the target", lambda _: aim_at(table, plan, name), done, key="aim", quiet=True)
+        self.jobs.start("Checking the target", lambda it: aimed(table, plan, it), done, key="aim", quiet=True)
 
     def set_recipe(self, recipe: Recipe) -> None:
         self.recipe = recipe
@@ -250,7 +253,7 @@ class Session(QObject):
             return
 
         def work(progress: Progress) -> Run:
-            return growing.grow_run(table, plan, recipe, progress)
+            return growing.grow_run(table, aimed(table, plan, progress.silent()), recipe, progress)
 
         def done(run: Run) -> None:
             self.add_run(run)
@@ -332,6 +335,8 @@ class Session(QObject):
             self.recipe = self.recipe.without(ABOUT_THE_TARGET)
         if old.run and new.run and new.current == old.current and _rule_of(new.run) != _rule_of(old.run):
             self.set_recipe(replace(self.recipe, chosen={**self.recipe.chosen, **_rule_of(new.run)}))
+        if new.plan is not old.plan:
+            self._aim()
         if new.run and new.run is not old.run and new.run.needs_score:
             self.score(new.run)
         for signal, differs in [
