@@ -3,11 +3,13 @@
 import argparse
 import io
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
 from importlib import import_module
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 from engine import __version__
 from engine.base.errors import OUT_OF_MEMORY, CoppiceError
@@ -21,12 +23,30 @@ COMMANDS = {
 }
 """Each is a module of `engine.commands`."""
 _SELFTEST = "open the window, read every format, train every method and write every export"
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise CoppiceError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
+
+
+class _AsText(io.TextIOBase):
+    """All that a subcommand prints passes through this, since any line may quote the user's table."""
+
+    def __init__(self, stream: TextIO | None) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        if self._stream:
+            self._stream.write(_as_text(text))
+        return len(text)
+
+
+def _as_text(text: str) -> str:
+    """With an escape, such as \\x1b, for each character that would steer a terminal. Line feeds and tabs stay."""
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def main(words: Sequence[str], open_window: Callable[[Path | None], int], selftest: Callable[[], int]) -> int:
@@ -56,7 +76,8 @@ def _dispatch(words: Sequence[str], open_window: Callable[[Path | None], int], s
         command = import_module(f"engine.commands.{name}")
         parser = _Parser(prog=f"coppice {name}", description=command.__doc__, allow_abbrev=False)
         command.add_arguments(parser)
-        return int(command.run(parser.parse_args(words[1:])))
+        with redirect_stdout(_AsText(sys.stdout)):
+            return int(command.run(parser.parse_args(words[1:])))
     if name == child.FLAG and len(words) == 2:
         return child.serve(words[1])
     if name == "selftest":
@@ -82,5 +103,5 @@ def _window_parser() -> _Parser:
 
 
 def _refuse(message: str) -> int:
-    print(f"coppice: {' '.join(message.splitlines())}", file=sys.stderr)
+    print(f"coppice: {_as_text(' '.join(message.splitlines()))}", file=sys.stderr)
     return _BAD_INPUT

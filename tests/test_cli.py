@@ -96,3 +96,16 @@ def test_a_command_needs_no_display_and_survives_a_narrow_console(tmp_path):
     command = [sys.executable, ROOT / "main.py", "train", "t.csv", "--target", "結果"]
     result = subprocess.run(command, cwd=tmp_path, env=bare | {"PYTHONIOENCODING": "ascii"}, capture_output=True)
     assert result.returncode == 0 and b"2 leaves" in result.stdout, result.stderr
+
+
+def test_control_characters_are_printed_as_text(coppice):
+    rows = ["a\x1b[2J,no\x07\x9b"] * 20 + ["b\u202e,yes\x08"] * 20
+    Path("t.csv").write_text("\n".join(["x\x1b]0,y", *rows]), "utf-8")
+    Path("new.csv").write_text("x\x1b]0\nc\x1b[31m\nb\u202e\n", "utf-8")
+    for words, shown in [
+        (("train", "t.csv", "--target", "y", "--save", "t.coppice"), "a\\x1b[2J"),
+        (("predict", "t.coppice", "new.csv", "--out", "out.csv"), "c\\x1b[31m"),
+        (("predict", "t.coppice", PENGUINS, "--out", "out.csv"), "x\\x1b]0"),
+    ]:
+        said = "".join(coppice(*words)[1:])
+        assert shown in said and said.replace("\n", "").isprintable()
