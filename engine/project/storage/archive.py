@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import math
+import os
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.base.errors import CoppiceError
+from engine.base.memory import require_memory
 from engine.base.progress import Progress
 
 Json = dict[str, Any]
@@ -21,6 +24,10 @@ Value = TypeVar("Value")
 MANIFEST = "project.json"
 MOST_BYTES = 16 << 30
 MOST_MANIFEST_BYTES = 1 << 30
+_MANIFEST_ALLOWANCE, _MOST_PACKING = 4 << 20, 50
+"""Past the allowance, a manifest may be this many times its file. A real one packs about ten to one."""
+_BYTES_PER_VALUE = 80
+_ADVICE = "Close other programs, or open the project on a larger computer."
 _TYPES = ("bool", "uint8", "int32", "int64", "uint64", "float64")
 _BYTES_AT_ONCE = 1 << 22
 
@@ -45,6 +52,10 @@ def _check_size(manifest_bytes: int, all_bytes: int) -> None:
         )
 
 
+def _is_padded(manifest_bytes: int, packed_bytes: int) -> bool:
+    return manifest_bytes > _MANIFEST_ALLOWANCE + _MOST_PACKING * packed_bytes
+
+
 class Writer:
     def __init__(self) -> None:
         self._arrays: list[np.ndarray] = []
@@ -63,7 +74,8 @@ class Writer:
         total, written = sum(array.nbytes for array in self._arrays), 0
         _check_size(len(text), total + len(text))
         with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-            archive.writestr(MANIFEST, text)
+            looks_padded = _is_padded(len(text), 0) and _is_padded(len(text), len(zlib.compress(text, 1)) // 2)
+            archive.writestr(MANIFEST, text, ZIP_STORED if looks_padded else None)
             for number, array in enumerate(self._arrays):
                 content = array.reshape(-1).view(np.uint8)
                 with archive.open(f"arrays/{number}", "w", force_zip64=array.nbytes > 1 << 30) as entry:
@@ -75,13 +87,17 @@ class Writer:
 class Reader:
     def __init__(self, archive: ZipFile, progress: Progress) -> None:
         self._archive, self._progress = archive, progress
+        self._file_bytes = archive.fp.seek(0, os.SEEK_END) if archive.fp else 0
         self._unread = {entry.filename: entry for entry in archive.infolist()}
         self._total, self._done = sum(entry.file_size for entry in self._unread.values()), 0
 
     def manifest(self) -> Record:
         size = self._unread[MANIFEST].file_size
         _check_size(size, self._total)
+        require(not _is_padded(size, self._file_bytes), "its manifest is far too long for a file of this size")
+        require_memory(self._total, _ADVICE)
         text = self._content(MANIFEST, size).tobytes().decode()
+        require_memory(_BYTES_PER_VALUE * sum(map(text.count, ",[{")), _ADVICE)
         manifest = json.loads(text)
         if "\\ud" in text or "\\uD" in text:  # JSON can escape half a character, which nothing could show or export
             json.dumps(manifest, ensure_ascii=False).encode()

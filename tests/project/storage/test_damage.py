@@ -3,7 +3,7 @@
 import copy
 import os
 import random
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import pytest
@@ -171,3 +171,18 @@ def test_a_file_that_unpacks_past_the_limit_is_refused_unread(originals, monkeyp
     monkeypatch.setattr(archive, "MOST_BYTES", 1000)
     with pytest.raises(CoppiceError, match="holds at most"):
         load_project(originals["cart"], Progress(lambda fraction, stage: pytest.fail("it was read")))
+
+
+def test_a_padded_manifest_is_refused_before_it_is_unpacked(tmp_path, monkeypatch):
+    with ZipFile(path := tmp_path / "padded.coppice", "w", ZIP_DEFLATED) as padded:
+        padded.writestr(
+            archive.MANIFEST, b'{"format":"coppice-project","version":1,"x":[' + b"[]," * 4_000_000 + b"0]}"
+        )
+    monkeypatch.setattr(ZipFile, "open", lambda *_: pytest.fail("it was unpacked"))
+    with pytest.raises(CoppiceError, match="far too long"):
+        load_project(path)
+
+
+def test_a_manifest_that_is_long_and_dull_in_earnest_is_read_back(tmp_path):
+    save_project(project_of(grown(), view={"dull": "x" * 9_000_000}), tmp_path / "dull.coppice")
+    assert len(load_project(tmp_path / "dull.coppice").view["dull"]) == 9_000_000
