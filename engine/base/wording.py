@@ -61,7 +61,7 @@ def listing(items: Sequence[str], joiner: str = "and", most: int | None = None) 
 
 def quoted(text: object) -> str:
     """A user's text inside a one-line message."""
-    return '"' + " ".join(str(text).splitlines()) + '"'
+    return '"' + " ".join(str(text).splitlines()).encode(errors="backslashreplace").decode() + '"'
 
 
 def suggestion(typed: str, known: Iterable[str]) -> str:

@@ -41,7 +41,17 @@ def describe_column(name: str, series: pd.Series, kind: Kind | None = None) -> C
         present = sorted(map(plain_level, _factorize(series)[1]), key=lambda level: (isinstance(level, str), level))
     by_label = {label_of(level): level for level in present}
     by_label.pop("", None)
+    require_whole_characters(by_label, f"Column {quoted(name)}")
     return replace(column, levels=tuple(by_label.values()))
+
+
+def require_whole_characters(texts: Collection[str], holder: str) -> None:
+    """Python's text may hold a lone surrogate, which no file can."""
+    try:
+        "".join(texts).encode()
+    except UnicodeEncodeError:
+        broken = next(text for text in texts if text.encode(errors="replace").decode() != text)
+        raise CoppiceError(f"{holder} has a broken character in {quoted(broken)}. Check its encoding.") from None
 
 
 def date_part_columns(name: str) -> list[Column]:
@@ -110,7 +120,7 @@ def encode_rows(
 def _factorize(series: pd.Series) -> tuple[Any, list[Any]]:
     try:
         codes, values = pd.factorize(series)
-    except TypeError:
+    except (TypeError, NotImplementedError):  # the second for an Arrow column
         raise CoppiceError(f"Column {quoted(series.name)} holds lists or tables, not single values.") from None
     return codes, values.tolist()
 
@@ -129,7 +139,7 @@ def _as_dates(column: Column, series: pd.Series) -> pd.Series:
 
 def _converted(column: Column, original: pd.Series, converted: pd.Series) -> pd.Series:
     lost = original[converted.isna().to_numpy() & original.notna().to_numpy()]
-    lost = lost[lost.astype(str).str.strip().to_numpy() != ""]
+    lost = lost[np.array([bool(str(value).strip()) for value in lost.tolist()], bool)]
     if len(lost):
         expected = "numbers" if column.kind is Kind.NUMBER else "dates"
         raise CoppiceError(

@@ -32,4 +32,4 @@ def as_text(compose: Callable[[Subject], str]) -> Writer:
 
 
 def write_text(path: Path, text: str) -> None:
-    path.write_text(text, "utf-8", newline="")  # a line break inside a user's text is kept as it is
+    path.write_text(text, "utf-8", "replace", newline="")  # a line break inside a user's text is kept as it is

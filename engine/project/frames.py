@@ -11,7 +11,7 @@ import pandas as pd
 from engine.base.errors import CoppiceError
 from engine.base.views import Ints
 from engine.data.dataset import with_text_names
-from engine.data.encoding import Header, describe_column, encode_column, kind_of
+from engine.data.encoding import Header, describe_column, encode_column, kind_of, require_whole_characters
 from engine.data.schema import Column, Kind
 from engine.prepare.plan import Plan
 from engine.prepare.roles import ColumnPlan
@@ -20,6 +20,7 @@ from engine.reading.table import Table
 
 def table_and_plan(frame: pd.DataFrame, target: object, weight: object = None) -> tuple[Table, Plan]:
     """Every other column is a predictor, of the kind that its dtype gives. Nothing is suggested."""
+    require_whole_characters([str(name) for name in frame.columns], "The header")
     frame = with_text_names(frame).reset_index(drop=True)
     header = Header(frame.columns)
     if (
