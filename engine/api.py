@@ -26,7 +26,7 @@ from engine.model.describing import size_text
 from engine.model.ensemble import Ensemble, Predictor
 from engine.model.segments import Segments
 from engine.model.tree import Tree
-from engine.project import growing, sources, storage
+from engine.project import growing, scoring, segmenting, sources, storage
 from engine.project.document import Document
 from engine.project.frames import storable, table_and_plan
 from engine.project.origins import FILES_READ
@@ -145,10 +145,16 @@ class Model:
         return pd.DataFrame(self._predictor.outputs(self._matrix(frame)), frame.index, self._labels.tolist())
 
     def segments(self) -> pd.DataFrame:
-        """A row for each leaf, highest rate first, with its rule, its size, and its rate with a 95% range."""
-        if not isinstance(self._predictor, Tree):
-            raise CoppiceError("An ensemble has no segments of its own, but each of its members has.")
-        return Segments.of(self._predictor).frame()
+        """A row for each leaf, highest rate first, with its rule, its size, and its rate with a 95% range.
+
+        An ensemble has a row for each tenth of its score, on unseen rows. Those are scored now if they have to be.
+        """
+        if isinstance(self._predictor, Tree):
+            return Segments.of(self._predictor).frame()
+        project, run = self._project, self._project.run
+        assert run is not None
+        scored = scoring.score_run(run, Progress()) if run.needs_score else run
+        return segmenting.gains_table(project.updating(scored), Progress()).frame()
 
     def save(self, path: FilePath, with_data: bool = True) -> None:
         """Write a .coppice project, which `load` and the window open."""

@@ -23,7 +23,7 @@ from engine.model.describing import size_text
 from engine.model.tree import Tree
 from engine.prepare.plan import suggest_plan
 from engine.prepare.roles import ROLE_SPECS
-from engine.project import growing, scoring, sources
+from engine.project import growing, scoring, segmenting, sources
 from engine.project.document import Document
 from engine.project.exporting import export_run
 from engine.project.run import Run
@@ -110,7 +110,7 @@ def _summary(run: Run, notes: list[str]) -> str:
         *notes,
     ]
     if isinstance(model, Tree) and model.n_leaves <= _MOST_LEAVES_PRINTED:
-        lines += ["", tree_english(model).rstrip()]
+        lines += ["", tree_english(model, segmenting.rows_used(run)).rstrip()]
     return "\n".join(lines)
 
 

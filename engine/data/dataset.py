@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +18,7 @@ from engine.base.views import Flags, Floats, Indices, Ints, Longs, ReadShorts
 from engine.base.wording import quoted, suggestion
 from engine.data.encoding import Header, date_part_columns, describe_column, encode_column, kind_of
 from engine.data.groups import Digests, copies_among, joined_groups
+from engine.data.number_format import DAY, NumberFormat
 from engine.data.ranking_kernel import rank_in_order
 from engine.data.schema import UNSEEN, Column, Kind, Schema
 
@@ -151,6 +152,7 @@ def encode_table(
     group: str | None = None,
     group_copies: bool = False,
     described: Callable[[Column], Column] = lambda column: column,
+    units: Mapping[str, str] | None = None,
     schema: Schema | None = None,
     threads: int | None = None,
     progress: Progress | None = None,
@@ -181,6 +183,7 @@ def encode_table(
     if not usable.all():
         frame = frame[usable]
 
+    is_new = schema is None
     if schema is None:
         plain = _schema_of(frame, describe_column(target, frame[target], target_kind), left_out, dated)
         schema = Schema(tuple(map(described, plain.columns)), described(plain.target))
@@ -195,12 +198,16 @@ def encode_table(
     stage = (progress or Progress()).part(0, 1, "Sorting the columns")
     values = map_threads(rank, range(len(columns)), threads if len(frame) > 20_000 else 1, stage)
     value_starts = starts_of(np.array([len(distinct) for distinct in values]))
+    targets = np.array(_as_listed(schema.target, frame[target]))
+    if is_new:
+        columns = tuple(_formatted(column, own[:-1], units) for column, own in zip(columns, values, strict=True))
+        schema = Schema(columns, _formatted(schema.target, targets, units))
     return Dataset(
         schema,
         ranks,
         _joined(values),
         value_starts,
-        np.array(_as_listed(schema.target, frame[target])),
+        targets,
         None if weights is None else weights[usable],
         np.flatnonzero(usable),
         weights_are_counts and weights is not None,
@@ -230,6 +237,14 @@ def _schema_of(frame: pd.DataFrame, target: Column, left_out: Collection[str | N
     if not columns:
         raise CoppiceError(f"There is no column left to explain {quoted(target.name)} with.")
     return Schema(tuple(columns), target)
+
+
+def _formatted(column: Column, values: Floats, units: Mapping[str, str] | None) -> Column:
+    if column.has_levels:
+        return column
+    if column.kind is Kind.DATE:
+        return replace(column, format=NumberFormat.of(column.name, "", values, DAY))
+    return replace(column, format=NumberFormat.of(column.name, (units or {}).get(column.name, ""), values))
 
 
 def _as_listed(column: Column, series: pd.Series) -> Floats:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import cached_property
 
 from engine.base.wording import exact_number
 from engine.data.derivation import Derivation
+from engine.data.number_format import NumberFormat
 
 Level = str | int | float | bool
 EPOCH = datetime(1970, 1, 1)
@@ -41,6 +42,7 @@ class Column:
     """Numbers that stand for a missing value."""
     label: str = ""
     """What to show in place of `name`, which is the key by which files and code know the column."""
+    format: NumberFormat = field(default=NumberFormat(), compare=False)
 
     @property
     def title(self) -> str:
@@ -59,6 +61,10 @@ class Column:
     @cached_property
     def labels(self) -> tuple[str, ...]:
         return tuple(label_of(level) for level in self.levels)
+
+    def amount(self, value: float, digits: int = 3) -> str:
+        """A mean or an estimate of a number, rounded, with its unit."""
+        return self.format.rounded(float(value), digits)
 
     def text(self, encoded: float) -> str:
         """An encoded value or threshold, exactly."""

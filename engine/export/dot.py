@@ -1,64 +1,64 @@
 """A tree in Graphviz's dot language."""
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from engine.base.wording import count, percent
-from engine.drawing.colours import LIGHT, class_colours, mix
+from engine.drawing.colours import LIGHT, mix
 from engine.drawing.style import one_line
-from engine.model.conditions import branch_condition, describe_test
-from engine.model.rules import prediction_text
+from engine.drawing.tree.colouring import Colouring
+from engine.model.conditions import branch_label
+from engine.model.node_rates import node_rates, rated_classes
+from engine.model.rules import indirect_text, prediction_text
 from engine.model.tree import Tree
 
-_LINE_LENGTH = 32
+_LINE_LENGTH, _CAPTION_LENGTH = 32, 100
 _MOST_LINES = 12  # Graphviz refuses a very long label
 _MOST_VALUES = 20
 
 
-def tree_dot(tree: Tree, colours: Mapping[str, str] | None = None) -> str:
+def tree_dot(tree: Tree, colours: Mapping[str, str] | None = None, cautions: Sequence[str] = ()) -> str:
     """A split's box names its column, and each arrow carries its branch's test."""
+    caption = _label(tree.schema.target.title, *cautions, width=_CAPTION_LENGTH)
     lines = [
         "digraph tree {",
-        f'  graph [label={_label(tree.schema.target.name)}, labelloc=t, fontname="Helvetica-Bold", ordering=out];',
+        f'  graph [label={caption}, labelloc=t, fontname="Helvetica-Bold", ordering=out];',
         f'  node [shape=box, style="rounded,filled", color="{LIGHT.line}", fontname=Helvetica, fontsize=11, '
         'margin="0.15,0.08"];',
         f'  edge [color="{LIGHT.muted}", fontname=Helvetica, fontsize=10, arrowsize=0.7];',
     ]
+    rated = rated_classes(tree).tolist()
     for node, fill in enumerate(_fills(tree, colours)):
-        lines.append(f'  n{node} [label={_label(*_card(tree, node))}, fillcolor="{fill}"];')
+        lines.append(f'  n{node} [label={_label(*_card(tree, node, rated[node]))}, fillcolor="{fill}"];')
     for node in range(1, tree.n_nodes):
-        condition = branch_condition(tree, node)
-        test = describe_test(condition, tree.schema.columns[condition.column], _MOST_VALUES)
+        test = branch_label(tree, node, _MOST_VALUES)
         lines.append(f"  n{tree.parent[node]} -> n{node} [label={_label(test)}];")
     return "\n".join([*lines, "}\n"])
 
 
-def _card(tree: Tree, node: int) -> list[str]:
-    prediction = prediction_text(tree, node)
-    if tree.schema.classifies:
-        prediction += f" ({percent(float(tree.value[node, int(tree.prediction[node])]))})"
-    rows = count(tree.rows[node], "row")
-    note = [tree.notes[node]] if node in tree.notes else []
-    if tree.is_leaf[node]:
-        return [prediction, f"leaf {tree.leaf_number[node]}, {rows}", *note]
-    return [tree.schema.columns[tree.column[node]].name, rows, *note]
+def _card(tree: Tree, node: int, rated: int) -> list[str]:
+    rates, schema = node_rates(tree), tree.schema
+    write = percent if schema.classifies else schema.target.amount
+    rate = (
+        f"{write(rates.rate[node])} {schema.classes[rated]}" if schema.classifies else f"mean {write(rates.rate[node])}"
+    )
+    if rates.is_small[node] and rates.low[node] <= rates.high[node]:
+        rate += f" (small: {write(rates.low[node])} to {write(rates.high[node])})"
+    rows, more = count(rates.rows[node], "row"), [indirect_text(tree, node), tree.notes.get(node, "")]
+    if not tree.is_leaf[node]:
+        return [schema.columns[tree.column[node]].title, f"{rows}, {rate}", *more]
+    prediction = prediction_text(tree, node) * schema.classifies
+    return [tree.name_of(node), prediction, rate, f"leaf {tree.leaf_number[node]}, {rows}", *more]
 
 
 def _fills(tree: Tree, colours: Mapping[str, str] | None) -> list[str]:
-    """Leaves are tinted by class, or by how high their mean is."""
-    if tree.schema.classifies:
-        palette = class_colours(tree.schema.classes, colours)
-        tints = [palette[index] for index in tree.prediction.tolist()]
-    else:
-        means = tree.prediction[tree.leaves]
-        tints = [LIGHT.shade((mean - means.min()) / (means.max() - means.min() or 1)) for mean in tree.prediction]
-    return [mix(LIGHT.surface, tint, 0.4 * leaf) for tint, leaf in zip(tints, tree.is_leaf.tolist(), strict=True)]
+    """Leaves are tinted as their cards are."""
+    colouring = Colouring(tree, LIGHT, colours)
+    return [mix(LIGHT.surface, colouring.colour(node), 0.4 * leaf) for node, leaf in enumerate(tree.is_leaf.tolist())]
 
 
-def _label(*paragraphs: str) -> str:
+def _label(*paragraphs: str, width: int = _LINE_LENGTH) -> str:
     """Graphviz reads backslash escapes and HTML entities even in a quoted label."""
-    wrapped = (
-        textwrap.wrap(one_line(text), _LINE_LENGTH, max_lines=_MOST_LINES, placeholder=" …") for text in paragraphs
-    )
+    wrapped = (textwrap.wrap(one_line(text), width, max_lines=_MOST_LINES, placeholder=" …") for text in paragraphs)
     lines = [line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for own in wrapped for line in own]
     return '"' + "\\n".join(lines) + '"'

@@ -1,32 +1,32 @@
 """A tree's rules as a plain text file."""
 
-import numpy as np
+from collections.abc import Sequence
 
-from engine.base.wording import count, percent, rounded_number
-from engine.model.questions import SPREAD, STAY
-from engine.model.rules import Rule, class_rules, joined, leaf_rules
+from engine.base.wording import count, percent
+from engine.model.cautions import beyond_the_rules
+from engine.model.conditions import joined
+from engine.model.node_rates import node_rates, rated_classes
+from engine.model.rules import class_rules, indirect_text, leaf_rules
 from engine.model.tree import Tree
 
 
-def tree_english(tree: Tree) -> str:
-    target = tree.schema.target.name
-    lines = [
-        f"Rules for {target}",
-        introduction(tree),
-        *caveats(tree),
-    ]
+def tree_english(tree: Tree, cautions: Sequence[str] = ()) -> str:
+    target, word = tree.schema.target.title, "Rates" if tree.schema.classifies else "Means"
+    lines = [f"Rules for {target}", introduction(tree), *cautions]
+    lines += [f"{word} are those of the training rows, with their 95% ranges.", *beyond_the_rules(tree)]
     if tree.schema.classifies:
         lines += ["", "", "BY CLASS"]
         for label, alternatives in class_rules(tree).items():
             lines += ["", f"{target} is {label} {'for all rows.' if alternatives == [()] else 'if'}"]
             lines += [f"  {'or' if at else '  '} {joined(own)}" for at, own in enumerate(alternatives) if own]
     lines += ["", "", "BY LEAF"]
+    rated = rated_classes(tree)
     for rule in leaf_rules(tree):
-        lines += ["", f"Leaf {rule.number}"]
+        lines += ["", ": ".join(filter(None, [f"Leaf {rule.number}", tree.name_of(rule.node)]))]
         lines += [f"  {'and ' if at else 'If  '} {condition}" for at, condition in enumerate(rule.conditions)]
         verb = "is" if tree.schema.classifies else "is about"
         lines += [f"  {'then' if rule.conditions else 'Always:'} {target} {verb} {rule.prediction}"]
-        lines += [f"  {_evidence(tree, rule)}"]
+        lines += [f"  {line}" for line in _evidence(tree, rule.node, int(rated[rule.node])) if line]
         lines += [f"  Note: {tree.notes[rule.node]}"] if rule.node in tree.notes else []
     return "\n".join(lines) + "\n"
 
@@ -36,45 +36,16 @@ def introduction(tree: Tree) -> str:
     return f"A decision tree of {leaves}, grown by Coppice on {count(tree.rows[0], 'row')}."
 
 
-def caveats(tree: Tree) -> list[str]:
-    """What the rules leave unsaid, a sentence each."""
-    missing = tree.missing[~tree.is_leaf]
-    is_weighted = tree.schema.classifies and not np.allclose(tree.value * tree.rows[:, None], tree.counts)
-    asks_levels = bool(tree.questions.exact.any())
-    sentences = [
-        (
-            (tree.n_questions > 1).any(),
-            "Where a value is missing, the row is placed by other columns that split the training rows in a like way.",
-        ),
-        (
-            ((missing >= 0) & (tree.n_questions[~tree.is_leaf] == 1) & (tree.missing_rows[~tree.is_leaf] == 0)).any(),
-            "A missing value that no rule provides for follows the branch with the most training rows.",
-        ),
-        (
-            (missing == SPREAD).any(),
-            "Where a value is missing, the row is shared between the branches by their sizes, and their answers are "
-            "blended.",
-        ),
-        (
-            (missing == STAY).any(),
-            "A missing value that no rule provides for gets the prediction for all the rows that came that far.",
-        ),
-        (
-            asks_levels and tree.unseen_stays,
-            "A category that no rule lists gets the prediction for all the rows that came that far.",
-        ),
-        (asks_levels and not tree.unseen_stays, "A category that no rule lists is treated as missing."),
-        (is_weighted, "Probabilities are weighted. Row counts are not."),
-        (
-            tree.costs is not None,
-            "Each prediction is the class of least expected cost, which may not be the likeliest.",
-        ),
-    ]
-    return [sentence for applies, sentence in sentences if applies]
-
-
-def _evidence(tree: Tree, rule: Rule) -> str:
-    rows = f"{count(rule.rows, 'row')} ({percent(rule.share)} of all)"
-    if tree.schema.classifies:
-        return f"{rows}, probability {percent(rule.rate)}" + (f", lift {rule.lift:.2f}" if rule.lift >= 0 else "")
-    return f"{rows}, standard deviation {rounded_number(float(np.sqrt(tree.variance[rule.node])))}"
+def _evidence(tree: Tree, node: int, rated: int) -> list[str]:
+    rates, schema = node_rates(tree), tree.schema
+    write = percent if schema.classifies else schema.target.amount
+    rows = f"{count(rates.rows[node], 'row')} ({percent(rates.share[node])} of all)"
+    rows += f", including {indirect}" if (indirect := indirect_text(tree, node)) else ""
+    figure = (
+        f"{write(rates.rate[node])} {schema.classes[rated]}" if schema.classifies else f"Mean {write(rates.rate[node])}"
+    )
+    figure += f" ({write(rates.low[node])} to {write(rates.high[node])})" if rates.low[node] <= rates.high[node] else ""
+    figure += "" if rates.spread is None else f", standard deviation {write(rates.spread[node])}"
+    figure += f", lift {rates.lift[node]:.2f}" if rates.lift[node] >= 0 else ""
+    small = ": a small leaf" if rates.is_small[node] else ""
+    return [rows + small, f"{figure}; expect {write(rates.expected[node])} on new rows"]

@@ -18,12 +18,14 @@ _LISTED = (
     Format(".png", "PNG picture", pictures.write_picture, needs={Need.PICTURE}),
     Format(".svg", "SVG drawing", pictures.write_picture, needs={Need.PICTURE}),
     Format(".pdf", "PDF document", pictures.write_picture, needs={Need.PICTURE}),
-    Format(".html", "Report (HTML)", page.write_report, True, needs={Need.SCORE, Need.CHARTS, Need.SUMMARIES}),
+    Format(
+        ".html", "Report (HTML)", page.write_report, True, needs={Need.SCORE, Need.GAINS, Need.CHARTS, Need.SUMMARIES}
+    ),
     Format(".xlsx", "Live Excel workbook", live.write_workbook, needs={Need.ROWS}),
-    Format(".txt", "Rules in English", as_text(lambda subject: english.tree_english(subject.tree))),
-    Format(".sql", "SQL query", as_text(lambda subject: sql.tree_sql(subject.tree))),
-    Format(".py", "Python function", as_text(lambda subject: python.tree_python(subject.tree))),
-    Format(".dot", "Graphviz diagram", as_text(lambda subject: dot.tree_dot(subject.tree, subject.colours))),
+    Format(".txt", "Rules in English", as_text(lambda it: english.tree_english(it.tree, it.cautions))),
+    Format(".sql", "SQL query", as_text(lambda it: sql.tree_sql(it.tree, it.cautions))),
+    Format(".py", "Python function", as_text(lambda it: python.tree_python(it.tree, it.cautions))),
+    Format(".dot", "Graphviz diagram", as_text(lambda it: dot.tree_dot(it.tree, it.colours, it.cautions))),
 )
 FORMATS = {kind.suffix: kind for kind in _LISTED}
 PICTURES = {suffix: kind for suffix, kind in FORMATS.items() if Need.PICTURE in kind.needs}

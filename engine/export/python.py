@@ -1,11 +1,12 @@
 """A tree as a Python module that needs only the standard library."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from engine.base.wording import count
 from engine.data.derivation import FUNCTIONS
 from engine.data.schema import Column, Kind
+from engine.export.comments import as_comments
 from engine.export.routes import Conditional, Gate, Routes, Values, last_moment
 from engine.model.tree import TIE, Tree
 
@@ -101,9 +102,11 @@ _CONVERTERS = {
 }
 
 
-def tree_python(tree: Tree) -> str:
+def tree_python(tree: Tree, cautions: Sequence[str] = ()) -> str:
     """A module with `predict(row)` and, for classes, `predict_proba(row)`."""
-    return _Module(Routes(tree)).source()
+    # Python takes "coding: x" in the first two lines for the file's encoding, so no user's text goes there.
+    notes = "# About this model\n#\n" + as_comments(cautions, "#") if cautions else ""
+    return notes + _Module(Routes(tree)).source()
 
 
 class _Module:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from engine.base.errors import CoppiceError
 from engine.base.wording import count, quoted
 from engine.export import sql_values as sql
+from engine.export.comments import as_comments
 from engine.export.routes import Conditional, Gate, Routes, Values
 from engine.model.tree import TIE, Tree
 from engine.predict.names import Names, probability_titles
@@ -19,9 +20,9 @@ _ROW = "coppice_row"
 _QUOTED_OR_BREAK = re.compile(r"""'[^']*'|"[^"]*"|\n""")
 
 
-def tree_sql(tree: Tree) -> str:
+def tree_sql(tree: Tree, cautions: Sequence[str] = ()) -> str:
     """Reads a table named `data`, and returns its rows in order with the prediction, probabilities and leaf."""
-    return _Query(Routes(tree)).statement()
+    return as_comments(cautions, "--") + _Query(Routes(tree)).statement()
 
 
 class _Query:

@@ -8,7 +8,9 @@ import pandas as pd
 
 from engine.drawing.options import TreeOptions
 from engine.drawing.style import Chart
+from engine.evaluate.segments.table import GainsTable
 from engine.evaluate.validation import Validation
+from engine.model.cautions import about_the_rows
 from engine.model.ensemble import Predictor
 from engine.model.tree import Tree
 from engine.prepare.plan import Plan
@@ -22,6 +24,8 @@ class Need(Enum):
     """`picture`. The window asks for it in the Tree tab's export dialog."""
     SCORE = auto()
     """`verdict` and `validation`, measured now if they have to be."""
+    GAINS = auto()
+    """`gains`. Ask for `SCORE` too, for the figures that come from the folds and for an ensemble's tenths."""
     CHARTS = auto()
     """`charts`."""
     SUMMARIES = auto()
@@ -51,10 +55,16 @@ class Subject:
     picture: TreeOptions = field(default_factory=TreeOptions)
     charts: Sequence[tuple[str, Chart]] = ()
     """Each with its title, the most telling first."""
+    gains: GainsTable | None = None
     table: Table | None = None
     plan: Plan | None = None
     """The one for `table` that the model was grown with."""
     rows: pd.DataFrame | None = None
+
+    @property
+    def cautions(self) -> list[str]:
+        """The warnings, and the weights and filters by name. Every export carries these."""
+        return [*self.warnings, *about_the_rows(self.weight, self.weights_are_counts, self.filters)]
 
     @property
     def tree(self) -> Tree:

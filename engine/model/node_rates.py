@@ -9,6 +9,8 @@ from engine.model.rates import Rates
 from engine.model.shrinkage import expected_values
 from engine.model.tree import Tree
 
+PREDICTED = -1
+"""In place of a class: each node's own prediction."""
 _KNOWN: WeakKeyDictionary[Tree, dict[int | None, Rates]] = WeakKeyDictionary()
 
 
@@ -20,11 +22,16 @@ def node_rates(tree: Tree, of_class: int | None = None) -> Rates:
     return known[of_class]
 
 
+def class_of(tree: Tree, of_class: int | None = None) -> int | None:
+    """`of_class`, or else the class of interest. None where each node is rated by its own prediction."""
+    return tree.focus if of_class is None else None if of_class == PREDICTED else of_class
+
+
 def rated_classes(tree: Tree, of_class: int | None = None) -> Indices:
-    """For each node: `of_class`, or else the class of interest, or else the class that the node predicts."""
+    """For each node, the class that its rate is about."""
     if not tree.schema.classifies:
         return np.zeros(tree.n_nodes, np.int64)
-    chosen = tree.focus if of_class is None else of_class
+    chosen = class_of(tree, of_class)
     return tree.prediction.astype(np.int64) if chosen is None else np.full(tree.n_nodes, chosen)
 
 

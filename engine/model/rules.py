@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 
-from engine.base.wording import rounded_number
-from engine.model.conditions import Condition, branch_condition, describe
+from engine.base.wording import count
+from engine.model.conditions import Condition, branch_condition, clause, describe, joined
+from engine.model.questions import SPREAD
 from engine.model.tree import Tree
 
 Path = dict[int, Condition]
@@ -22,13 +21,6 @@ class Rule:
     node: int
     conditions: tuple[str, ...]
     prediction: str
-    rows: float
-    share: float
-    """Of all the training rows."""
-    rate: float
-    """The probability of the predicted class. For a numeric target, the mean."""
-    lift: float
-    """`rate` over the same figure for all rows; NaN where that has no meaning."""
 
     @property
     def text(self) -> str:
@@ -42,6 +34,7 @@ class RuleWriter:
         self._tree = tree
         self._paths: dict[int, Path] = {0: {}}
         self._describe = cache(lambda condition: describe(condition, tree.schema, most_values))
+        self._clause = cache(lambda condition: clause(condition, tree.schema.columns[condition.column], most_values))
 
     def path(self, node: int) -> Path:
         unknown = []
@@ -54,35 +47,37 @@ class RuleWriter:
         return path
 
     def words(self, path: Path) -> tuple[str, ...]:
-        return tuple(map(self._describe, path.values()))
+        return tuple(map(self._describe if len(path) == 1 else self._clause, path.values()))
 
     def text(self, node: int) -> str:
         return joined(self.words(self.path(node)))
 
+    def full_text(self, node: int) -> str:
+        """With a word on the rows that are there without meeting it."""
+        return "; includes ".join(filter(None, [self.text(node), indirect_text(self._tree, node)]))
 
-def joined(conditions: Iterable[str]) -> str:
-    return " and ".join(conditions) or "All rows"
+
+def indirect_text(tree: Tree, node: int) -> str:
+    """How many of the node's rows don't meet its rule, and how they came. Empty if all meet it."""
+    if tree.indirect_rows is None or tree.indirect_rows[node] < 0.05:
+        return ""
+    way = "shared in" if tree.missing[tree.parent[node]] == SPREAD else "placed by surrogates"
+    return f"{count(float(tree.indirect_rows[node]), 'row')} with a missing value, {way}"
 
 
 def prediction_text(tree: Tree, node: int) -> str:
     if tree.schema.classifies:
         return tree.schema.classes[int(tree.prediction[node])]
-    return rounded_number(float(tree.prediction[node]), 4)
+    return tree.schema.target.amount(float(tree.prediction[node]), 4)
 
 
 def leaf_rules(tree: Tree, most_values: int | None = None) -> list[Rule]:
     """One rule per leaf, left to right."""
     writer = RuleWriter(tree, most_values)
-    rules = []
-    for number, node in enumerate(tree.leaves.tolist(), 1):
-        output = int(tree.prediction[node]) if tree.schema.classifies else 0
-        rate, overall = float(tree.value[node, output]), float(tree.value[0, output])
-        lift = rate / overall if overall > 0 and rate >= 0 else math.nan
-        rows = float(tree.rows[node])
-        conditions = writer.words(writer.path(node))
-        share = rows / float(tree.rows[0])
-        rules.append(Rule(number, node, conditions, prediction_text(tree, node), rows, share, rate, lift))
-    return rules
+    return [
+        Rule(number, node, writer.words(writer.path(node)), prediction_text(tree, node))
+        for number, node in enumerate(tree.leaves.tolist(), 1)
+    ]
 
 
 def class_rules(tree: Tree) -> dict[str, list[tuple[str, ...]]]:
@@ -118,9 +113,10 @@ def _united(siblings: list[Condition]) -> list[Condition]:
     for condition in sorted(siblings, key=lambda sibling: sibling.only_missing):
         last = united[-1] if united else None
         if last is not None and condition.only_missing:
-            united[-1] = replace(last, missing=True)
+            united[-1] = replace(last, missing=True, listed=last.listed or condition.listed, present=False)
         elif last is not None and last.codes is not None and condition.codes is not None:
-            united[-1] = replace(last, codes=last.codes | condition.codes, missing=last.missing or condition.missing)
+            missing, listed = last.missing or condition.missing, last.listed or condition.listed
+            united[-1] = replace(last, codes=last.codes | condition.codes, missing=missing, listed=listed)
         elif last is not None and last.high == condition.low:
             united[-1] = replace(last, high=condition.high, missing=last.missing or condition.missing)
         else:

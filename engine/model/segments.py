@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -46,15 +47,19 @@ class Segments:
 
     @cached_property
     def rules(self) -> list[str]:
-        return list(map(RuleWriter(self.tree).text, self.nodes.tolist()))
+        return list(map(RuleWriter(self.tree).full_text, self.nodes.tolist()))
 
     def frame(self) -> pd.DataFrame:
         """As `Model.segments` returns it."""
-        rates, rows = self.rates, self.rates.rows
-        frame = pd.DataFrame({"leaf": self.numbers.astype(np.int64), "rule": self.rules})
-        frame["rows"] = rows.round().astype(np.int64) if np.allclose(rows, rows.round(), 0, 1e-6) else rows
-        for name in ("share", "rate", "low", "high", "expected", "lift", "captured"):
-            frame[name] = getattr(rates, name)
+        frame = rates_frame(self.numbers, self.rules, self.rates)
         if not self.has_one_measure:
             frame["class"] = [self.tree.schema.target.levels[at] for at in rated_classes(self.tree)[self.nodes]]
         return frame
+
+
+def rates_frame(numbers: Indices, rules: Sequence[str], rates: Rates) -> pd.DataFrame:
+    rows, frame = rates.rows, pd.DataFrame({"leaf": numbers.astype(np.int64), "rule": rules})
+    frame["rows"] = rows.round().astype(np.int64) if np.allclose(rows, rows.round(), 0, 1e-6) else rows
+    for name in ("share", "rate", "low", "high", "expected", "lift", "captured"):
+        frame[name] = getattr(rates, name)
+    return frame

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -10,12 +10,14 @@ import pandas as pd
 
 from engine.base.progress import Progress
 from engine.base.views import Floats
-from engine.base.wording import count, listing, percent, rounded_number
+from engine.base.wording import count, listing, percent
 from engine.data.encoding import Header, encode_rows
+from engine.data.number_format import NumberFormat
 from engine.data.schema import Column, Kind, label_of
 from engine.model.combine import REJECTED
-from engine.model.conditions import branch_condition, describe, question_condition
+from engine.model.conditions import branch_label, describe, describe_test, question_condition, shown_condition
 from engine.model.ensemble import Predictor
+from engine.model.phrases import whole_bounds
 from engine.model.questions import Question
 from engine.model.tree import TIE, Tree
 from engine.predict.predictions import score_table
@@ -78,7 +80,7 @@ def predict_case(model: Predictor, shown: Tree, texts: Mapping[str, str], like: 
     (outputs,), (decision,) = score_table(model, table, Progress()).answers
     trace = trace_of(shown, encode_rows(schema.columns, table.frame, shown.used_columns))
     if not schema.classifies:
-        return Outcome(rounded_number(float(decision), 4), (), trace, table.doubts)
+        return Outcome(schema.target.amount(float(decision), 4), (), trace, table.doubts)
     chances = tuple((int(at), float(outputs[at])) for at in np.argsort(-outputs, kind="stable"))
     if decision == REJECTED:
         return Outcome("No decision", chances, trace, ("Too few of the members agree.", *table.doubts))
@@ -110,15 +112,26 @@ def trace_of(tree: Tree, matrix: Floats) -> Trace:
 
 def _step(tree: Tree, row: Floats, node: int, child: int) -> str:
     own, *surrogates = tree.split(node).questions
-    condition = branch_condition(tree, child)
-    heading = describe(condition, tree.schema, _MOST_VALUES)
-    if _answers(own, row) or (condition.missing and math.isnan(row[own.column])):
+    condition, column = shown_condition(tree, child), tree.schema.columns[own.column]
+    heading, value = describe(condition, tree.schema, _MOST_VALUES), row[own.column]
+    is_named = own.exact and value >= 0 and condition.takes(int(value))
+    if is_named and condition.n_levels(column) > 1:
+        branch = branch_label(tree, child, _MOST_VALUES)
+        return f"{column.title} is {column.text(value)}, so it takes the branch “{branch}”"
+    if (
+        not own.exact
+        and (bounds := whole_bounds(column, condition.low, condition.high))
+        and not bounds[0] <= value <= bounds[1]
+    ):
+        exactly = describe_test(condition, replace(column, format=NumberFormat(column.format.unit)))
+        heading = heading if math.isnan(value) else f"{column.title} {exactly}"
+    if is_named or _answers(own, row) or (condition.missing and math.isnan(value)):
         return heading
     stand_in = next((question for question in surrogates if _answers(question, row)), None)
     if stand_in is None:
         return f"{_gap(tree, row, node)}, so it takes the branch for such rows: {heading}"
     met = describe(question_condition(stand_in, int(child - tree.first_child[node])), tree.schema, _MOST_VALUES)
-    return f"{_gap(tree, row, node)}; {met} stands in for {heading}"
+    return f"{_gap(tree, row, node)}; “{met}” stands in for “{heading}”"
 
 
 def _answers(question: Question, row: Floats) -> bool:
@@ -129,4 +142,4 @@ def _answers(question: Question, row: Floats) -> bool:
 def _gap(tree: Tree, row: Floats, node: int) -> str:
     column = tree.column[node]
     cause = "is missing" if math.isnan(row[column]) else "has a value that this split never saw"
-    return f"{tree.schema.columns[column].name} {cause}"
+    return f"{tree.schema.columns[column].title} {cause}"

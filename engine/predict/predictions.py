@@ -16,9 +16,9 @@ from engine.data.encoding import Header, encode_rows
 from engine.data.schema import UNSEEN, label_of
 from engine.model.combine import REJECTED, Answers
 from engine.model.ensemble import Predictor
-from engine.model.rules import RuleWriter
 from engine.model.tree import Tree
 from engine.predict.names import Names, probability_titles
+from engine.predict.row_rules import row_rules
 from engine.prepare.plan import Plan, prepare
 from engine.reading.receipt import examples
 from engine.reading.table import Table
@@ -37,6 +37,8 @@ class Scored:
     ends: Ints | None
     """For a single tree: the last node that each row reached whole."""
     remarks: tuple[str, ...]
+    read: pd.DataFrame | None = None
+    """The rows as the model read them, if the table holds them otherwise."""
 
     @cached_property
     def added(self) -> dict[str, pd.Series]:
@@ -47,7 +49,9 @@ class Scored:
         if isinstance(self.model, Tree) and self.ends is not None:
             leaves = self.model.leaf_number[self.ends]
             columns.append(("leaf", pd.Series(pd.arrays.IntegerArray(leaves, leaves == 0))))
-            columns.append(("rule", _rules(self.model, self.ends)))
+            columns.append(
+                ("rule", row_rules(self.model, self.table.frame if self.read is None else self.read, self.ends))
+            )
         names = Names(self.table.frame.columns)
         return {names.new(title): values for title, values in columns}
 
@@ -80,7 +84,7 @@ class Scored:
 def score_own_table(model: Predictor, table: Table, plan: Plan | None, progress: Progress) -> Scored:
     """Every row of the table that the model was grown on with `plan`, those that were filtered out too."""
     frame = prepare(table, replace(plan, filters=())) if plan else table.frame
-    return replace(score_table(model, Table(frame), progress), table=table)
+    return replace(score_table(model, Table(frame), progress), table=table, read=frame)
 
 
 def score_table(model: Predictor, table: Table, progress: Progress) -> Scored:
@@ -135,17 +139,6 @@ def _about_absent(model: Predictor, frame: pd.DataFrame) -> list[str]:
     if not absent or not any(frame.iloc[:, places[at] or 0].hasnans for at in model.needed_columns):
         return []
     return [f"The table lacks {examples(list(absent))}, which the model would use in place of missing values."]
-
-
-def _rules(tree: Tree, ends: Ints) -> pd.Series:
-    writer, reached = RuleWriter(tree), np.flatnonzero(np.bincount(ends))
-    texts = [
-        writer.text(node)
-        + ("" if tree.is_leaf[node] else f"; no branch for its {tree.schema.columns[tree.column[node]].name}")
-        for node in reached.tolist()
-    ]
-    codes, distinct = pd.factorize(np.array(texts, object))
-    return _coded(codes[np.searchsorted(reached, ends)], tuple(distinct))
 
 
 def _coded(codes: Floats | np.ndarray, texts: tuple[str, ...]) -> pd.Series:

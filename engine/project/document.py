@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from engine.base.files import Guard
+from engine.evaluate.segments.choices import SegmentChoices
 from engine.prepare.plan import Plan
 from engine.project.origins import Home
 from engine.project.run import Run
@@ -27,6 +28,7 @@ class Document:
     """The id of the run on show."""
     colours: Mapping[str, str] = field(default_factory=dict)
     """The class colours that the user chose: "#rrggbb" by class label."""
+    segments: SegmentChoices = field(default_factory=SegmentChoices)
     view: Mapping[str, Any] = field(default_factory=dict)
     """JSON values in which pages keep what was on screen."""
     labels: Mapping[str, pd.Series] = field(default_factory=dict)

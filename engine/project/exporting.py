@@ -19,7 +19,7 @@ from engine.export.subject import Need, Subject
 from engine.learn.methods import SPECS
 from engine.model.ensemble import Ensemble
 from engine.prepare.plan import prepare
-from engine.project import scoring
+from engine.project import scoring, segmenting
 from engine.project.document import Document
 from engine.project.run import Run
 
@@ -72,6 +72,8 @@ def subject_of(
         subject = replace(subject, table=table, plan=plan)
     if Need.ROWS in needs and table:
         subject = replace(subject, rows=prepare(table, plan) if plan else table.frame)
+    if Need.GAINS in needs and member is None and (run.validation or not isinstance(run.model, Ensemble)):
+        subject = replace(subject, gains=segmenting.gains_table(document.updating(run), progress.silent()))
     if member is not None:
         ensemble = _ensemble_with(run, member)
         return replace(

@@ -1,6 +1,7 @@
 """From a table and the user's choices to a run."""
 
 from dataclasses import asdict, replace
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,7 +40,9 @@ def encode(table: Table, plan: Plan, settings: Settings, progress: Progress, sch
     def make() -> Encoded:
         frame, roles = prepare(table, plan), asdict(plan.role_settings)
         own = {name: getattr(settings, name) for name in ("task", "group_copies", "threads")}
-        data = encode_table(frame, target, **roles, **own, described=plan.described, schema=schema, progress=progress)
+        data = encode_table(
+            frame, target, **roles, **own, described=plan.described, units=table.units, schema=schema, progress=progress
+        )
         return Encoded(data, frame.index.to_numpy(np.int64)[data.table_rows])
 
     key = (plan.columns, plan.filters, settings.task, settings.group_copies, schema)
@@ -105,9 +108,11 @@ def _trained(data: Dataset, settings: Settings, parted: parting.Parting, progres
     """The fields of a Run that training fills."""
     fit = training.fit(data, settings, None if parted.held_out is None else parted.train_rows, progress)
     if isinstance(fit.model, Tree):
-        sample = sample_for(data, parted.train_rows)
-        sizes = fit.sizes and replace(fit.sizes, largest=with_census(fit.sizes.largest, data, sample))
-        fit = replace(fit, model=with_census(fit.model, data, sample), sizes=sizes)
+        counted = cache(partial(with_census, data=data, sample=sample_for(data, parted.train_rows)))
+        sizes = fit.sizes and replace(
+            fit.sizes, largest=counted(fit.sizes.largest), trees=tuple(map(counted, fit.sizes.trees))
+        )
+        fit = replace(fit, model=counted(fit.model), sizes=sizes)
     step = fit.sizes.chosen if fit.sizes else 0
     return {"model": fit.model, "sizes": fit.sizes, "step": step, "remarks": fit.remarks, **parted._asdict()}
 

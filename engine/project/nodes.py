@@ -11,9 +11,10 @@ from engine.base.views import Floats, Longs
 from engine.data.sample import Sample, sample_for
 from engine.drawing.distribution import Distribution, distribution_of
 from engine.edit.steering import Workbench
-from engine.evaluate.folds import Fold
+from engine.model.rates import ratio
 from engine.model.tree import Tree
 from engine.project.run import Run
+from engine.project.segmenting import unseen_fold
 
 
 def workbench_for(run: Run) -> Workbench:
@@ -55,25 +56,25 @@ class UnseenCounts:
 
     title: str
     counts: Floats
-    means: Floats
-    """Of a numeric target; NaN where no row arrives."""
+    values: Floats
+    """Weighted class shares, or one column with the mean. NaN where no row arrives."""
 
 
 def unseen_counts(run: Run, progress: Progress) -> UnseenCounts | None:
     """None unless the run is one tree with held-out rows or a test file."""
     tree = run.model
-    if not isinstance(tree, Tree) or (run.separate is None and run.held_out is None):
+    if not isinstance(tree, Tree) or (fold := unseen_fold(run)) is None:
         return None
-    fold = Fold.of(tree, run.separate) if run.separate else Fold.of(tree, run.required_data, run.held_out)
-    width = tree.schema.n_outputs + 1  # a test file may hold a class that training never saw
-    counts, sums = np.zeros(tree.n_nodes * width), np.zeros(tree.n_nodes)
+    classifies = tree.schema.classifies
+    width = tree.schema.n_outputs + 1 if classifies else 1  # a test file may hold a class that training never saw
+    totals = np.zeros((3, tree.n_nodes * width))
     for piece in fold.pieces():
         progress.check()
-        rows, nodes, sizes = tree.landings(piece.matrix())
-        truth = piece.truth[rows]
-        sizes = sizes * piece.weights[rows] if run.required_data.weights_are_counts else sizes
-        np.add.at(counts, nodes * width + (truth.astype(int) if tree.schema.classifies else 0), sizes)
-        np.add.at(sums, nodes, sizes * truth)
-    counts = tree.summed_up(counts.reshape(tree.n_nodes, width))
-    means = tree.summed_up(sums) / np.where(counts.any(axis=1), counts.sum(axis=1), np.nan)
-    return UnseenCounts("Test file" if run.separate else "Held out", counts, means)
+        rows, nodes, fractions = tree.landings(piece.matrix())
+        truth, weights = piece.truth[rows], fractions * piece.weights[rows]
+        sizes = weights if run.required_data.weights_are_counts else fractions
+        cells = nodes * width + (truth.astype(int) if classifies else 0)
+        totals += [np.bincount(cells, it, totals.shape[1]) for it in (sizes, weights, weights * truth)]
+    counts, weights, sums = (tree.summed_up(it.reshape(tree.n_nodes, width)) for it in totals)
+    values = ratio(weights if classifies else sums, weights.sum(axis=1, keepdims=True))
+    return UnseenCounts("Test file" if run.separate else "Held out", counts, values)

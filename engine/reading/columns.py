@@ -112,6 +112,9 @@ def read_columns(
     habits = _habits_of(looks, options, usual or {}, receipt)
     finished = map_threads(finish, looks, None if is_long else 1, progress.part(0.8, 1))
     receipt.add_remarks(dict(zip(columns, map(_remarks_of, looks), strict=True)))
+    for name, seen in zip(columns, looks, strict=True):
+        if isinstance(seen, _Look) and isinstance(seen.parsed, Numbers) and seen.parsed.unit_names:
+            receipt.units[name] = " and ".join(seen.parsed.unit_names)
     if receipt.is_guessed_encoding:
         receipt.show_letters(
             [pa.array(list(columns)), *(seen.column.texts for seen in looks if isinstance(seen, _Look))]

@@ -157,4 +157,6 @@ def _table(
 ) -> Table:
     frame = pd.DataFrame({title: series.array for title, series in columns.items()}, copy=False)
     notes = (*receipt.doubts, *receipt.notes)
-    return Table(frame, notes, name, path, options, receipt.sheets, receipt.decided, tuple(receipt.doubts))
+    return Table(
+        frame, notes, name, path, options, receipt.sheets, receipt.decided, tuple(receipt.doubts), units=receipt.units
+    )

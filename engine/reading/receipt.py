@@ -26,6 +26,7 @@ class Receipt:
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     decided: dict[str, Any] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
     is_guessed_encoding: bool = False
 

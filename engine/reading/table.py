@@ -33,6 +33,8 @@ class Table:
     """The text of a pasted range, kept so that it can be read again with other options."""
     typed: Mapping[str, Cells] | None = field(default=None, repr=False)
     """For rows to score: the same columns as the file spelled them."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    """For each column of numbers that had one, its currency, unit or percent sign, as the file spelled it."""
     cache: Cache = field(default_factory=Cache, init=False, repr=False, compare=False)
     """What was worked out from these rows. It dies with the project."""
 

@@ -1,7 +1,6 @@
 """A read-only table that asks for its cells only as they come into view. It sorts, and copies to a spreadsheet."""
 
-import csv
-import io
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -20,14 +19,16 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
+from engine.base.spreadsheet_text import tabbed
 from engine.base.wording import count
-from gui.kit.text import plain_cell, plain_tooltip
+from gui.kit.text import decimal_mark, plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _NO_PARENT = QModelIndex()
 _ROLES = frozenset(map(int, (Role.DisplayRole, Role.TextAlignmentRole, Role.ToolTipRole, Role.DecorationRole)))
 _ROWS_MEASURED = 25
+_NUMBER = re.compile(r"-?\d[\d,]*(\.\d+)?(e[-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -243,13 +244,16 @@ class RecordTable(QTableView):
 
 
 def pasteable(fields: Sequence[Field], rows: Sequence[int]) -> str:
-    """Cells between tabs, under their titles. A spreadsheet takes none of the user's words for a formula."""
-    stream = io.StringIO()
-    writer = csv.writer(stream, "excel-tab", lineterminator="\n")
-    writer.writerow(plain_cell(field.title) for field in fields)
-    for row in rows:
-        writer.writerow(it.text(row) if it.is_number else plain_cell((it.in_full or it.text)(row)) for it in fields)
-    return stream.getvalue()
+    """Cells between tabs, under their titles. Numbers are in full, with the system's decimal mark."""
+    columns = [_in_full(field, rows) for field in fields]
+    return tabbed([[field.title for field in fields], *zip(*columns, strict=True)], decimal_mark())
+
+
+def _in_full(field: Field, rows: Sequence[int]) -> list[Any]:
+    if field.is_number and field.keys:
+        return np.asarray(field.keys())[list(rows)].tolist()
+    texts = map(field.in_full or field.text, rows)
+    return [float(it.replace(",", "")) if field.is_number and _NUMBER.fullmatch(it) else it for it in texts]
 
 
 def _alignment(field: Field) -> Qt.AlignmentFlag:

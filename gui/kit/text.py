@@ -2,7 +2,7 @@
 
 import html
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QLocale, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
@@ -28,9 +28,9 @@ def plain_tooltip(text: str) -> str:
     return f'<p style="white-space:pre-wrap">{html.escape(text)}</p>' if text else ""
 
 
-def plain_cell(text: str) -> str:
-    """What to put on the clipboard, so that a spreadsheet does not take `text` for a formula."""
-    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+def decimal_mark() -> str:
+    """The system's, which is the one that its spreadsheet program reads."""
+    return "," if QLocale().decimalPoint() == "," else "."
 
 
 class ElidedLabel(QLabel):

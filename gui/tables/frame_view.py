@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -19,9 +20,10 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
+from engine.base.spreadsheet_text import pasted_text
 from engine.base.views import Indices
 from engine.prepare.report import cell_text
-from gui.kit import having, plain_cell, plain_tooltip, tones
+from gui.kit import decimal_mark, having, plain_tooltip, tones
 
 Index = QModelIndex | QPersistentModelIndex
 _MOST_COPIED_CELLS = 50_000
@@ -170,6 +172,5 @@ class FrameView(QTableView):
 
 
 def _for_pasting(value: object) -> str:
-    if isinstance(value, str):
-        return plain_cell(value)
-    return f"{value:.15g}" if isinstance(value, float) and value == value else cell_text(value).replace(",", "")
+    is_plain = isinstance(value, str) or (isinstance(value, float) and math.isfinite(value))
+    return pasted_text(value, decimal_mark()) if is_plain else cell_text(value).replace(",", "")

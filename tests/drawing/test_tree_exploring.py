@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from engine.drawing.tree import folding
@@ -10,6 +11,7 @@ from engine.drawing.tree.cards import mean_and_spread
 from engine.drawing.tree.finding import find_leaves, find_nodes
 from engine.model.conditions import branch_condition, describe
 from engine.model.surgery import collapsed
+from tests.learning import grown
 from tests.random_trees import random_tree
 
 TREE = random_tree(5, 200, longest=2)
@@ -53,5 +55,8 @@ def test_find_knows_notes_and_leaf_numbers():
 
 
 def test_a_mean_has_the_digits_that_its_spread_calls_for():
-    assert mean_and_spread(35.817, 16.7) == ("35.8", "± 17")
-    assert mean_and_spread(1000.234, 0.31) == ("1,000.2", "± 0.31")
+    def shown(mean, spread):
+        return mean_and_spread(grown(pd.DataFrame({"x": 0, "y": [mean - spread, mean + spread]}), task="regression"), 0)
+
+    assert shown(35.817, 16.7) == ("35.8", "± 17")
+    assert shown(1000.234, 0.31) == ("1,000.2", "± 0.31")

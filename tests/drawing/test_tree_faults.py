@@ -15,6 +15,7 @@ from engine.drawing.tree.pages import compose_cards
 from engine.drawing.tree.summary import about_split, rule_text
 from engine.export.pictures import tree_svg
 from engine.learn import methods, training
+from engine.model.node_rates import PREDICTED
 from tests.export.test_pictures import svg_texts
 from tests.random_trees import AWKWARD, chain
 
@@ -35,15 +36,14 @@ def one_leaf_each(labels):
 def test_awkward_names_appear_as_typed_on_cards_and_in_the_legend():
     words = words_of(one_leaf_each(list(AWKWARD)), page="natural")
     for label in AWKWARD:
-        assert words.count(label) >= 2
-        assert f"is {label}" in words
+        assert words.count(label) >= 3
 
 
 @pytest.mark.parametrize("method", ["cart", "chaid"])
 def test_a_split_on_missing_alone_says_so(method):
     tree = grown(pd.DataFrame({"x": [5.0] * 60 + [np.nan] * 60, "y": ["a"] * 60 + ["b"] * 60}), method)
     words = words_of(tree)
-    assert {"is missing", "is not missing"} <= set(words)
+    assert {"missing", "not missing"} <= set(words)
     assert not re.search(r"\b(inf|nan)\b", " ".join(words))
     assert "a branch of their own" in about_split(tree, 0)
 
@@ -53,13 +53,14 @@ def test_class_weights_leave_row_counts_alone():
     tree = grown(frame, balance_classes=True)
     words = words_of(tree)
     assert {"100 rows · 100%", "70 rows · 70%", "30 rows · 30%"} <= set(words)
-    assert words[words.index("30 rows · 30%") - 2 :][:2] == ["yes", "33%"]
+    assert words[words.index("30 rows · 30%") - 2 :][:2] == ["33%", "yes"]
+    assert "predicts yes" in words
 
 
 def test_a_class_that_is_a_number_does_not_run_into_its_rate():
     tree = grown(pd.DataFrame({"x": [0] * 4, "y": [0, 1, 1, 1]}))
-    assert "(75%)" in words_of(tree)
-    assert {"25%", "are 0"} <= set(words_of(tree, rate_of=0))
+    assert "(75%)" in words_of(tree, rate_of=PREDICTED)
+    assert {"25%", "are 0"} <= set(words_of(tree))
 
 
 @pytest.mark.parametrize("n_classes", [11, 40])
@@ -76,7 +77,7 @@ def test_many_classes_can_be_told_apart_and_are_all_in_the_legend(n_classes):
 def test_a_class_of_four_in_ten_thousand_is_not_shown_as_none():
     rare = np.arange(10_000) < 4
     tree = grown(pd.DataFrame({"x": rare.astype(int), "y": np.where(rare, "fraud", "fine")}), min_leaf=1)
-    assert {"4 rows · 0.04%", "99.96%"} <= set(words_of(tree))
+    assert {"4 rows · 0.04%", "99.96%"} <= set(words_of(tree, rate_of=PREDICTED))
     assert "0.04%" in words_of(tree, rate_of=tree.schema.classes.index("fraud"))
 
 

@@ -46,7 +46,7 @@ def test_a_surrogate_is_named_and_a_word_for_a_number_is_pointed_out():
     tree = engine.train(frame, "y", missing="surrogate")._predictor
     assert [[column.name for column in own] for own in asked_columns(tree)] == [["x"], ["z"]]
     outcome = outcome_of(tree, x="lots", z="10")
-    assert outcome.trace.steps[0] == "x is missing; z > 5 stands in for x > 39"
+    assert outcome.trace.steps[0] == "x is missing; “z is 6 or more” stands in for “x is 40 or more”"
     assert outcome.prediction == "b"
     assert '"lots"' in outcome.remarks[0]
 

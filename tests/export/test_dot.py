@@ -26,8 +26,8 @@ def test_text_stays_text(tmp_path):
     frame = pd.DataFrame({"<x>": labels, "y": labels})
     (root, *leaves), arrows = drawn(engine.train(frame, "y", "id3"), tmp_path / "tree.dot")
     assert root[0] == "<x>"
-    assert sorted(lines[0] for lines in leaves) == sorted(f"{label} (100%)" for label in labels)
-    assert sorted(lines[0] for lines in arrows) == sorted(f"is {label}" for label in labels)
+    assert sorted(lines[0] for lines in leaves) == labels
+    assert sorted(lines[0] for lines in arrows) == labels
 
 
 @pytest.mark.parametrize("name", ["c45", "cart regression", "one leaf", "spread costs"])

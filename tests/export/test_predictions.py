@@ -42,9 +42,9 @@ def test_columns_match_by_name_and_come_back_as_they_were(project, tmp_path):
     assert header[3:] == ["prediction", "probability =top", "probability high", "probability low", "leaf", "rule"]
     assert [row[:3] for row in rows] == list(csv.reader(text.splitlines(keepends=True)))[1:]
     assert [row[3:] for row in rows] == [
-        ["high", "0", "1", "0", "2", "Income > 1500 and Region is 007"],
-        ["'=top", "1", "0", "0", "3", "Income > 1500 and Region is East"],
-        ["low", "0", "0", "1", "1", "Income ≤ 1500"],
+        ["high", "0", "1", "0", "2", "Income is over 1500 and Region is 007"],
+        ["'=top", "1", "0", "0", "3", "Income is over 1500 and Region is East"],
+        ["low", "0", "0", "1", "1", "Income is 1500 or less"],
     ]
     assert "3 rows: " in said and "never saw" not in said
 
@@ -66,7 +66,7 @@ def test_unseen_categories_are_counted_and_have_no_leaf(project, tmp_path):
     (_, *rows), said = predicted(project, tmp_path, "Region,Income\nWest,2000\nWest,2000\nMoon,1000\n")
     assert '"Region" has 3 rows with a category that the model never saw: "West" and "Moon".' in said
     assert "No single leaf for 2 rows" in said
-    assert rows[0][-2:] == ["", "Income > 1500; no branch for its Region"]
+    assert rows[0][-2:] == ["", "Income is over 1500; no branch for its Region"]
     assert [float(cell) for cell in rows[0][3:6]] == pytest.approx([2 / 3, 1 / 3, 0])
 
 
@@ -88,7 +88,7 @@ def test_a_workbook_keeps_the_type_of_each_cell(project, tmp_path):
     coppice("predict", project, tmp_path / "new.xlsx", "--out", tmp_path / "out.xlsx")
     result = read_sheet(tmp_path / "out.xlsx", "Predictions")
     assert result.iloc[:, :5].to_numpy().tolist() == rows
-    assert result.iloc[0, 5:].tolist() == ["high", 0, 1, 0, 2, "Income > 1500 and Region is 007"]
+    assert result.iloc[0, 5:].tolist() == ["high", 0, 1, 0, 2, "Income is over 1500 and Region is 007"]
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from engine.evaluate.validation import ValidationPlan
 from engine.export.formats import export
 from engine.export.subject import Subject
 from engine.learn.methods import SPECS
+from engine.model.phrases import unmistakable
 from engine.model.rules import leaf_rules
 from engine.prepare.plan import suggest_plan
 from engine.project import growing, scoring
@@ -61,7 +62,7 @@ def test_text_stays_text(tmp_path):
     engine.train(frame, "<u>y</u>", "id3").export(tmp_path / "report.html")
     report = Report(tmp_path / "report.html")
     assert not report.tags & {"script", "u"}
-    assert {f"</title><u> is {label}" for label in labels} <= set(report.sections["rules"])
+    assert {f"</title><u> is {unmistakable(label)}" for label in labels} <= set(report.sections["rules"])
     assert "What predicts <u>y</u>" in report.sections[""]
 
 

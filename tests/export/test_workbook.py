@@ -74,8 +74,8 @@ def test_text_stays_text_in_the_data_and_the_rules(tmp_path):
     engine.train(frame, "y", "id3").export(tmp_path / "tree.xlsx")
     data, rules = (read_sheet(tmp_path / "tree.xlsx", name) for name in ("Data", "Rules"))
     assert data["=A1"].tolist() == data["prediction"].tolist() == labels * 2
-    assert rules["Rule"].tolist() == [f"=A1 is {label}" for label in sorted(labels)]
-    assert rules["Prediction"].tolist() == sorted(labels)
+    assert sorted(rules["Rule"]) == [f"=A1 is {label}" for label in sorted(labels)]
+    assert sorted(rules["Prediction"]) == sorted(labels)
 
 
 def test_a_model_without_its_data_gets_rows_to_fill_in(tmp_path):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -12,10 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.base.views import Floats
-from engine.base.wording import count, percent, rounded_number
+from engine.base.wording import count, percent
 from engine.drawing.lettering import text_width, widest_word, wrap
 from engine.drawing.tree.folding import heaviest_first
-from engine.model.conditions import branch_condition, describe_test
+from engine.model.conditions import branch_label
+from engine.model.node_rates import class_of, node_rates, own_values
+from engine.model.questions import SPREAD
+from engine.model.rates import Rates
+from engine.model.rules import prediction_text
 from engine.model.tree import Tree
 
 LINE = 11.0
@@ -73,7 +77,7 @@ class Card:
     width: float
     height: float
     counts: Floats | None = None
-    """None on a stub, which has no bar."""
+    """The rows, shared out among the classes by their weights. None on a stub, which has no bar."""
     mean: float = 0.0
     spread: float = 0.0
     abridged: bool = False
@@ -89,7 +93,7 @@ class CardStyle:
     width: float = 96.0
     """Text wraps at this width. A card is narrower if it can be, and wider only for a long word."""
     rate_of: int | None = None
-    """The class whose rate is shown, in place of the prediction."""
+    """As `node_rates` takes it."""
     page_links: bool = False
     """Whether stubs leave room for a page number."""
 
@@ -104,6 +108,7 @@ class CardCache:
     def __init__(self, tree: Tree, style: CardStyle) -> None:
         self.tree = tree
         self.style = style
+        self._rate_of = class_of(tree, style.rate_of)
         self._cards: dict[int, Card] = {}
         self._conditions: dict[int, tuple[list[str], list[str], bool]] = {}
         self._one_liners: dict[int, bool] = {}
@@ -122,24 +127,33 @@ class CardCache:
         """The card for all the children of `node` but `others`."""
         tree, children = self.tree, self.tree.children(node)
         hidden = np.delete(np.arange(children.start, children.stop), [other - children.start for other in others])
-        counts, means, weights = tree.counts[hidden].sum(axis=0), tree.value[hidden, 0], tree.weight[hidden]
-        mean = float(np.average(means, weights=weights))
+        values, weights, n_rows = own_values(tree)[hidden], tree.weight[hidden], float(tree.rows[hidden].sum())
+        means, pooled = values[:, 0], np.average(values, axis=0, weights=weights)
+        mean, share = float(pooled[0]), float(self._rates.share[hidden].sum())
         spread = math.sqrt(np.average(tree.variance[hidden] + (means - mean) ** 2, weights=weights))
-        title, rows = "+" + count(len(hidden), "branch", "branches"), self._rows_text(float(counts.sum()))
+        title, rows = "+" + count(len(hidden), "branch", "branches"), _rows_text(n_rows, share)
         width = max(text_width(title, bold=True) + self._link_room, text_width(rows)) + 2 * PAD_X
         heading, figures = ((Words(title, Ink.STRONG),),), ((Words(rows, Ink.MUTED),),)
-        return Card(heading, figures, width, _height(2), counts, mean, spread)
+        return Card(heading, figures, width, _height(2), self._counts(pooled, n_rows), mean, spread)
 
     def _node_card(self, node: int) -> Card:
         tree = self.tree
         heading, abridged = self._heading(node)
-        if note := tree.notes.get(node):
+        for note in filter(None, (tree.name_of(node), tree.notes.get(node))):
             heading += [(Words(line, Ink.NOTE, NOTE_INDENT),) for line in self._wrap(note, False, 6, NOTE_INDENT)]
         figures = self._figures(node)
         width = max(_NARROWEST, *map(_line_width, heading + figures)) + 2 * PAD_X
         height = _height(len(heading) + len(figures))
-        mean, spread = float(tree.value[node, 0]), math.sqrt(max(tree.variance[node], 0.0))
-        return Card(tuple(heading), tuple(figures), width, height, tree.counts[node], mean, spread, abridged)
+        values, spread = own_values(tree)[node], math.sqrt(max(tree.variance[node], 0.0))
+        counts = self._counts(values, float(tree.rows[node]))
+        return Card(tuple(heading), tuple(figures), width, height, counts, float(values[0]), spread, abridged)
+
+    def _counts(self, values: Floats, n_rows: float) -> Floats:
+        return values * n_rows if self.tree.schema.classifies else np.array([n_rows])
+
+    @cached_property
+    def _rates(self) -> Rates:
+        return node_rates(self.tree, self.style.rate_of)
 
     def _heading(self, node: int) -> tuple[list[Line], bool]:
         if not node:
@@ -163,15 +177,15 @@ class CardCache:
     def _condition(self, node: int) -> tuple[list[str], list[str], bool]:
         """The lines of the column's name, those of the test, and whether words had to go."""
         if node not in self._conditions:
-            condition = branch_condition(self.tree, node)
-            column, n_values = self.tree.schema.columns[condition.column], len(condition.codes or ())
-            is_snug = text_width(column.name[:200]) <= self.style.width + _STRETCH
-            name = self._wrap(column.name, False, 4, -_STRETCH if is_snug else 0)
+            title = self.tree.schema.columns[self.tree.column[self.tree.parent[node]]].title
+            is_snug = text_width(title[:200]) <= self.style.width + _STRETCH
+            name, whole = self._wrap(title, False, 4, -_STRETCH if is_snug else 0), branch_label(self.tree, node)
             for most_values in (12, 8, 6, 5, 4, 3, 2, 1):
-                test = self._wrap(describe_test(condition, column, most_values), True, 6)
-                if len(test) <= 4 or n_values <= 2:
+                words = branch_label(self.tree, node, most_values) if ", " in whole else whole
+                test = self._wrap(words, True, 6)
+                if len(test) <= 4:
                     break
-            abridged = n_values > most_values + 1 or name[-1].endswith("…") or test[-1].endswith("…")
+            abridged = words != whole or name[-1].endswith("…") or test[-1].endswith("…")
             self._conditions[node] = name, test, abridged
         return self._conditions[node]
 
@@ -183,40 +197,60 @@ class CardCache:
             lines[-1] += (Words(detail, Ink.PLAIN, after_outcome),)
         else:
             lines += [(Words(line, Ink.PLAIN),) for line in self._wrap(detail, False, 3)]
-        rows = self._rows_text(float(self.tree.rows[node]))
+        rows = _rows_text(self._rates.rows[node], self._rates.share[node])
         if self._figures_share_a_line:
             lines[-1] += (Words(rows, Ink.MUTED, None),)
         else:
             lines.append((Words(rows, Ink.MUTED),))
-        return lines
+        remarks = [(Words(line, Ink.MUTED),) for remark in self._remarks(node) for line in self._wrap(remark, False, 3)]
+        return [*lines, *remarks]
+
+    def _remarks(self, node: int) -> Iterator[str]:
+        tree, rates = self.tree, self._rates
+        if tree.is_leaf[node] and self._rate_of is not None and self._leaves_differ:
+            yield f"predicts {prediction_text(tree, node)}"
+        if tree.is_leaf[node] and rates.is_small[node]:
+            ends = [self._figure(node, end) for end in (rates.low[node], rates.high[node]) if not math.isnan(end)]
+            yield f"small: {' to '.join(ends) or 'no range'}"
+        if tree.indirect_rows is not None and (n_rows := float(tree.indirect_rows[node])) >= 0.05:
+            way = "shared in" if tree.missing[tree.parent[node]] == SPREAD else "by surrogate"
+            yield f"{_rounded_rows(n_rows).partition(' ')[0]} {way}"
+
+    @cached_property
+    def _leaves_differ(self) -> bool:
+        return bool(np.ptp(self.tree.prediction[self.tree.leaves]))
 
     @cached_property
     def _figures_share_a_line(self) -> bool:
         """Settled for the whole tree, so that a figure is in the same place on every card."""
         outcome, detail = self._outcome(0)
-        words = self.tree.schema.classes if self.style.rate_of is None else ()
+        words = self.tree.schema.classes if self._rate_of is None else ()
         widest = max(text_width(text[:200], bold=True) for text in [outcome, *words]) + _WORD_GAP + text_width(detail)
-        return widest + _COLUMN_GAP + text_width(self._rows_text(float(self.tree.rows[0]))) <= self.style.width + 6
+        return widest + _COLUMN_GAP + text_width(_rows_text(self.tree.rows[0], 1)) <= self.style.width + 6
 
     def _outcome(self, node: int) -> tuple[str, str]:
-        tree = self.tree
+        tree, rate = self.tree, float(self._rates.rate[node])
         if not tree.schema.classifies:
-            return mean_and_spread(float(tree.value[node, 0]), math.sqrt(max(tree.variance[node], 0.0)))
-        shown = int(tree.prediction[node]) if self.style.rate_of is None else self.style.rate_of
-        label, rate = tree.schema.classes[shown], percent(float(tree.counts[node, shown] / (tree.rows[node] or 1)))
-        if self.style.rate_of is not None:
-            return rate, f"are {label}" if self._has_numbered_classes else label
-        return label, f"({rate})" if self._has_numbered_classes else rate
+            return mean_and_spread(tree, node)
+        if self._rate_of is not None:
+            label = tree.schema.classes[self._rate_of]
+            return self._figure(node, rate), f"are {label}" if self._has_numbered_classes else label
+        return prediction_text(tree, node), f"({percent(rate)})" if self._has_numbered_classes else percent(rate)
+
+    def _figure(self, node: int, rate: float) -> str:
+        if self.tree.schema.classifies:
+            return percent(rate, int(self._is_rare))
+        return mean_text(self.tree, node, rate)
+
+    @cached_property
+    def _is_rare(self) -> bool:
+        return bool(self._rates.rate.max() < 0.1)
 
     @cached_property
     def _has_numbered_classes(self) -> bool:
         """Class 1 beside 97% would read as 197%."""
-        end = slice(-1, None) if self.style.rate_of is None else slice(1)
+        end = slice(-1, None) if self._rate_of is None else slice(1)
         return any(label[end].isdigit() for label in self.tree.schema.classes)
-
-    def _rows_text(self, rows: float) -> str:
-        # Parts of rows, which spreading leaves behind, matter only in the smallest nodes.
-        return f"{count(round(rows) if rows >= 10 else rows, 'row')} · {percent(rows / float(self.tree.rows[0]))}"
 
     def _wrap(self, text: str, bold: bool, most_lines: int, indent: float = 0.0) -> list[str]:
         width = self.style.width - indent
@@ -225,10 +259,25 @@ class CardCache:
         return wrap(text, width, bold=bold, most_lines=most_lines)
 
 
-def mean_and_spread(mean: float, spread: float) -> tuple[str, str]:
-    """The mean gets the digits that its spread makes meaningful, so that 1,000.2 and 1,000.7 don't look alike."""
+def mean_and_spread(tree: Tree, node: int) -> tuple[str, str]:
+    spread = tree.schema.target.amount(math.sqrt(max(tree.variance[node], 0.0)), 2)
+    return mean_text(tree, node, float(own_values(tree)[node, 0])), f"± {spread}"
+
+
+def mean_text(tree: Tree, node: int, mean: float) -> str:
+    """With the digits that the node's spread makes meaningful, so that 1,000.2 and 1,000.7 don't look alike."""
+    spread = math.sqrt(max(tree.variance[node], 0.0))
     extra = math.floor(math.log10(abs(mean) / spread)) if abs(mean) > spread > 1e-9 * abs(mean) else 0
-    return rounded_number(mean, max(3, extra + 2)), f"± {rounded_number(spread, 2)}"
+    return tree.schema.target.amount(mean, max(3, extra + 2))
+
+
+def _rows_text(rows: float, share: float) -> str:
+    return f"{_rounded_rows(float(rows))} · {percent(float(share))}"
+
+
+def _rounded_rows(rows: float) -> str:
+    """Parts of rows, which spreading leaves behind, matter only in the smallest nodes."""
+    return count(round(rows) if rows >= 10 else rows, "row")
 
 
 def _line_width(line: Line) -> float:

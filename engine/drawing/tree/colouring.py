@@ -8,6 +8,7 @@ import numpy as np
 from engine.base.views import Floats, Indices
 from engine.base.wording import percent, rounded_number
 from engine.drawing.colours import Theme, class_colours, mix, tint
+from engine.model.node_rates import class_of, own_values
 from engine.model.tree import Tree
 
 _SHADES = 33
@@ -19,19 +20,20 @@ class Colouring:
     ) -> None:
         self.tree = tree
         self.theme = theme
-        self.rate_of = rate_of
-        self.by_class = tree.schema.classifies and rate_of is None
-        self.palette = (
-            class_colours(tree.schema.classes, overrides)
-            if self.by_class
-            else tuple(theme.shade(step / (_SHADES - 1)) for step in range(_SHADES))
-        )
+        self.rate_of = class_of(tree, rate_of)
+        self.by_class = tree.schema.classifies and self.rate_of is None
+        steps = np.linspace(0, 1, _SHADES).tolist()
+        if self.by_class:
+            self.palette = class_colours(tree.schema.classes, overrides)
+        elif self.rate_of is not None and (chosen := (overrides or {}).get(tree.schema.classes[self.rate_of])):
+            self.palette = tuple(mix(theme.line, chosen, step) for step in steps)
+        else:
+            self.palette = tuple(map(theme.shade, steps))
 
     @cached_property
     def amounts(self) -> Floats:
         """Each node's rate or mean."""
-        tree = self.tree
-        return tree.value[:, 0] if self.rate_of is None else tree.counts[:, self.rate_of] / np.maximum(tree.rows, 1e-12)
+        return own_values(self.tree)[:, self.rate_of or 0]
 
     @cached_property
     def ramp_range(self) -> tuple[float, float]:
@@ -46,9 +48,9 @@ class Colouring:
         low, high = self.ramp_range
         schema = self.tree.schema
         if self.rate_of is not None:
-            return f"Rate of {schema.classes[self.rate_of]}", percent(low), percent(high)
+            return f"{schema.target.title}: rate of {schema.classes[self.rate_of]}", percent(low), percent(high)
         digits = next((n for n in range(3, 12) if rounded_number(low, n) != rounded_number(high, n)), 3)
-        return f"Mean {schema.target.name}", rounded_number(low, digits), rounded_number(high, digits)
+        return f"Mean {schema.target.title}", schema.target.amount(low, digits), schema.target.amount(high, digits)
 
     @cached_property
     def bar_range(self) -> tuple[float, float]:
@@ -75,7 +77,7 @@ class Colouring:
             return tint(self.colour(node), 1.3 * most if is_last else most / 2, self.theme)
         if not is_last:
             return self.theme.surface
-        purity = float(tree.counts[node, self.places[node]] / (tree.rows[node] or 1))
+        purity = float(own_values(tree)[node, self.places[node]])
         return tint(self.colour(node), round(most * (0.3 + 0.7 * purity**2), 2), self.theme)
 
     def branch(self, node: int) -> str:

@@ -3,6 +3,8 @@
 import numpy as np
 
 from engine.base.views import Flags, Ints
+from engine.data.schema import Column
+from engine.model.phrases import interval_phrase
 from engine.model.tree import Tree
 
 
@@ -34,7 +36,7 @@ def _mentions(tree: Tree, word: str) -> Flags:
     """Matches the few names and labels, not the text of every card, so that it is quick in any tree."""
     schema, questions = tree.schema, tree.questions
     found = np.zeros(tree.n_nodes, bool)
-    named = np.array([word in column.name.casefold() for column in schema.columns])
+    named = np.array([word in f"{column.name} {column.title}".casefold() for column in schema.columns])
     found[1:] = named[tree.column[tree.parent[1:]]]
     if schema.classifies:
         found |= (
@@ -42,6 +44,10 @@ def _mentions(tree: Tree, word: str) -> Flags:
         )
     for node, note in tree.notes.items():
         found[node] |= word in note.casefold()
+    for trail, name in tree.names.items():
+        named_node = tree.node_at([branch for _, branch in trail])
+        if named_node is not None and tree.trail(named_node) == trail:
+            found[named_node] |= word in name.casefold()
     splitting = np.flatnonzero(~tree.is_leaf)
     node_of_question = np.full(len(questions), -1)
     node_of_question[tree.question_starts[splitting]] = splitting
@@ -51,9 +57,15 @@ def _mentions(tree: Tree, word: str) -> Flags:
         if not column.has_levels and not any(letter.isdigit() for letter in word):
             continue
         own = np.flatnonzero((node_of_key >= 0) & (tree.column[node_of_key] == index) & np.isfinite(questions.keys))
-        keys = [key for key in np.unique(questions.keys[own]).tolist() if word in column.text(key).casefold()]
-        own = own[np.isin(questions.keys[own], keys)]
-        found[tree.first_child[node_of_key[own]] + questions.branches[own]] = True
-        if not column.has_levels:  # a threshold is on the card above it too
-            found[tree.first_child[node_of_key[own]] + questions.branches[own + 1]] = True
+        # A threshold is on the cards of both its sides, in words that may differ.
+        for side in range(1 if column.has_levels else 2):
+            keys = [key for key in np.unique(questions.keys[own]).tolist() if word in _shown(column, key, side)]
+            places = own[np.isin(questions.keys[own], keys)]
+            found[tree.first_child[node_of_key[places]] + questions.branches[places + side]] = True
     return found
+
+
+def _shown(column: Column, key: float, side: int) -> str:
+    if column.has_levels:
+        return column.text(key).casefold()
+    return (interval_phrase(column, key, np.inf) if side else interval_phrase(column, -np.inf, key)).casefold()

@@ -1,17 +1,20 @@
 """A tree and its cards in full sentences."""
 
 import math
+from functools import partial
 
 import numpy as np
 
 from engine.base.views import Floats
 from engine.base.wording import count, listing, percent, quoted
 from engine.drawing.lettering import shortened
-from engine.drawing.tree.cards import CardRole, mean_and_spread
+from engine.drawing.tree.cards import CardRole, mean_and_spread, mean_text
 from engine.drawing.tree.folding import subtree
 from engine.drawing.tree.layout import Layout
-from engine.model.conditions import describe, describe_test, path_conditions, question_condition
+from engine.model.conditions import branch_label, clauses, path_conditions, question_condition
+from engine.model.node_rates import node_rates, own_values, rated_classes
 from engine.model.questions import SPREAD
+from engine.model.rules import indirect_text
 from engine.model.tree import STOP_REASONS, Stop, Tree
 
 _MOST_CLASSES = 5
@@ -24,20 +27,30 @@ def describe_item(layout: Layout, item: int) -> str:
     tree, node = layout.card_cache.tree, layout.nodes[item]
     if layout.roles[item] is not CardRole.NODE:
         return f"{layout.cards[item].heading[0][0].text}: click to unfold."
-    lines = [rule_text(tree, node), "", count(tree.rows[node], "row")]
-    if tree.schema.classifies:
-        counts = tree.counts[node]
-        commonest = [place for place in np.argsort(-counts, kind="stable")[:_MOST_CLASSES] if counts[place] > 0]
-        lines += [f"{tree.schema.classes[place]}: {percent(counts[place] / tree.rows[node])}" for place in commonest]
+    rates, schema = node_rates(tree, layout.card_cache.style.rate_of), tree.schema
+    indirect, write = indirect_text(tree, node), percent if schema.classifies else partial(mean_text, tree, node)
+    lines = [
+        tree.name_of(node),
+        rule_text(tree, node),
+        "",
+        count(tree.rows[node], "row") + f", including {indirect}" * bool(indirect),
+    ]
+    if schema.classifies:
+        shares, rated = own_values(tree)[node], rated_classes(tree, layout.card_cache.style.rate_of)[node]
+        commonest = [place for place in np.argsort(-shares, kind="stable")[:_MOST_CLASSES] if shares[place] > 0]
+        lines += [f"{schema.classes[place]}: {percent(shares[place])}" for place in commonest]
+        of = f" of {schema.classes[rated]}"
     else:
-        lines.append("Mean " + " ".join(mean_and_spread(tree.value[node, 0], math.sqrt(max(tree.variance[node], 0)))))
+        lines.append("Mean " + " ".join(mean_and_spread(tree, node)))
+        of = ""
+    if not math.isnan(rates.low[node]):
+        lines.append(f"95% range{of}: {write(rates.low[node])} to {write(rates.high[node])}")
     return "\n".join([*lines, tree.notes.get(node, "")]).strip()
 
 
 def rule_text(tree: Tree, node: int) -> str:
     """One condition to a line."""
-    conditions = [describe(condition, tree.schema, _MOST_VALUES) for condition in path_conditions(tree, node)]
-    return "\nand ".join(conditions) or "All rows"
+    return "\nand ".join(clauses(path_conditions(tree, node), tree.schema, _MOST_VALUES)) or "All rows"
 
 
 def explained(tree: Tree) -> Floats:
@@ -53,7 +66,7 @@ def main_columns(tree: Tree, root: int) -> str:
     below = np.array(subtree(tree, root)[1:], int)
     shares = np.bincount(tree.column[tree.parent[below]], explained(tree)[below], 1)
     leading = [at for at in np.argsort(-shares, kind="stable")[:3] if shares[at] > _WORTH_NAMING * shares.sum()]
-    names = [shortened(tree.schema.columns[at].name, _LONGEST_NAME) for at in leading]
+    names = [shortened(tree.schema.columns[at].title, _LONGEST_NAME) for at in leading]
     return f"Strongest predictor{'s' if names[1:] else ''}: {listing(names)}." if names else ""
 
 
@@ -62,15 +75,15 @@ def about_split(tree: Tree, node: int) -> str:
     if tree.is_leaf[node]:
         return STOP_REASONS[Stop(tree.stop[node])]
     split, columns = tree.split(node), tree.schema.columns
-    sentence = f"It splits on {columns[split.column].name}."
+    sentence = f"It splits on {columns[split.column].title}."
     if not tree.missing_rows[node]:
         return sentence
-    if surrogates := [columns[question.column].name for question in split.questions[1:]]:
+    if surrogates := [columns[question.column].title for question in split.questions[1:]]:
         way = f"go by {listing(surrogates, 'or', 2)}"
     elif split.missing < 0:
         way = "are shared among the branches" if split.missing == SPREAD else "stay here"
     else:
         condition = question_condition(split.questions[0], split.missing)
-        joins = f"take the branch {quoted(describe_test(condition, columns[split.column], 3))}"
+        joins = f"take the branch {quoted(branch_label(tree, int(tree.first_child[node]) + split.missing, 3))}"
         way = "have a branch of their own" if condition.only_missing else joins
     return f"{sentence} Missing values ({count(tree.missing_rows[node], 'row')}) {way}."

@@ -9,6 +9,8 @@ from engine.drawing.lettering import shortened, text_width, wrap
 from engine.drawing.marks import Label, Mark, Shape, rectangle, rounded
 from engine.drawing.style import SMALLEST_TEXT
 from engine.drawing.tree.colouring import Colouring
+from engine.model.node_rates import node_rates
+from engine.model.rates import SMALL
 
 _TITLE, _SUBTITLE = 22.0, 12.0
 _SWATCH, _SWATCH_GAP, _ENTRY_GAP = 9.0, 4.0, 12.0
@@ -64,7 +66,7 @@ def legend(colouring: Colouring, width: float, most_rows: int = _MOST_LEGEND_ROW
         listed: list[tuple[str, str | None]] = [entries[place] for place in sorted(commonest[:n_listed])]
         others = [(f"and {len(entries) - n_listed:,} more", None)] if n_listed < len(entries) else []
         block = _swatches(
-            [(f"{shortened(tree.schema.target.name, _LONGEST_TARGET, size)}:", None), *listed, *others],
+            [(f"{shortened(tree.schema.target.title, _LONGEST_TARGET, size)}:", None), *listed, *others],
             width,
             size,
             colouring.theme,
@@ -75,13 +77,19 @@ def legend(colouring: Colouring, width: float, most_rows: int = _MOST_LEGEND_ROW
 
 
 def card_key(colouring: Colouring) -> str:
+    tree = colouring.tree
     if colouring.by_class:
-        figures = "the prediction and how often it is right"
+        figures = "the prediction and its share of these rows"
     elif colouring.rate_of is not None:
-        figures = "the rate"
+        figures = "these rows' rate"
     else:
-        figures = "the mean ± standard deviation"
-    return f"Each card: a condition, {figures}, and the rows with their share of all rows."
+        figures = "these rows' mean ± standard deviation"
+    key = f"Each card: a condition, {figures}, and the rows with their share of all rows."
+    if node_rates(tree).is_small[tree.leaves].any():
+        key += f" Small: under {SMALL} rows, with the 95% range."
+    if tree.indirect_rows is not None:
+        key += " Rows that lacked a value are counted as “shared in” or “by surrogate”."
+    return key
 
 
 def _swatches(entries: list[tuple[str, str | None]], width: float, size: float, theme: Theme) -> Block:

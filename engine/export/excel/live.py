@@ -1,26 +1,26 @@
 """The live workbook: the data, with formulas that predict again when a cell changes, and a sheet of rules."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from xlsxwriter.utility import xl_col_to_name
-from xlsxwriter.worksheet import Worksheet
 
 from engine.base.progress import Progress
 from engine.base.views import Floats
 from engine.base.wording import count, quoted
 from engine.data.encoding import Header, encode_column, encode_rows
 from engine.data.schema import UNSEEN, Column, Kind
+from engine.evaluate.segments.table import GainsTable
 from engine.export.english import introduction
 from engine.export.excel.book import MOST_ROWS, Book, make_room, new_book, width_for
 from engine.export.excel.cells import LARGEST, ROW, encoded_cell, level_cell
 from engine.export.excel.formulas import Formulas
+from engine.export.excel.gains_sheet import write_gains_sheet
 from engine.export.routes import Routes
 from engine.export.subject import Subject
-from engine.model.rules import leaf_rules
-from engine.model.tree import Tree
 from engine.predict.names import Names
 
 # Past these, a spreadsheet program takes minutes to open the file.
@@ -54,8 +54,8 @@ def write_workbook(subject: Subject, path: Path, progress: Progress) -> str:
     ]
     with new_book(path) as book:
         _DataSheet(book, routes, formulas, frame.iloc[:room], inputs).write(progress.part(0, 0.9))
-        _write_rules(book, tree)
-        _write_about(book, routes, formulas, remark)
+        write_gains_sheet(book, "Rules", replace(GainsTable.of(tree), notes=subject.cautions), progress)
+        _write_about(book, routes, formulas, [*subject.cautions, remark])
         for name, table in (formulas.tables | ({"Levels": levels} if levels else {})).items():
             book.table(book.sheet(name), table)
     return remark
@@ -161,27 +161,11 @@ def _storable(result: Any) -> Any:
     return "" if is_awkward else result
 
 
-def _write_rules(book: Book, tree: Tree) -> None:
-    sheet: Worksheet = book.sheet("Rules")
-    classifies = tree.schema.classifies
-    book.header(sheet, ["Leaf", "Rule", "Prediction", "Rows", "Share of rows", *(["Probability"] * classifies), "Lift"])
-    for place, width in enumerate([8, _TEXT_WIDTH, width_for(["Prediction", *tree.schema.classes]), 11, 17, 15, 10]):
-        sheet.set_column(place, place, width)
-    for rule in leaf_rules(tree):
-        make_room(sheet, rule.number, rule.text, _TEXT_WIDTH)
-        cells: list[tuple[Any, str]] = [(rule.number, "count"), (rule.text, "wrapped")]
-        cells += [(rule.prediction, "text") if classifies else (rule.rate, "decimal" if rule.rate >= 10 else "wrapped")]
-        cells += [(rule.rows, "count"), (rule.share, "share"), *[(rule.rate, "share")] * classifies]
-        for place, (value, style) in enumerate([*cells, (rule.lift, "decimal")]):
-            book.write(sheet, rule.number, place, value, style)
-    sheet.autofilter(0, 0, tree.n_leaves, 5 + classifies)
-
-
-def _write_about(book: Book, routes: Routes, formulas: Formulas, remark: str) -> None:
+def _write_about(book: Book, routes: Routes, formulas: Formulas, remarks: list[str]) -> None:
     tree = routes.tree
     lines = [
         introduction(tree),
-        remark,
+        *remarks,
         "Change a cell on the Data sheet, and the blue columns to the right of the data follow. For another case, copy "
         "a whole row and type over it. There are no macros.",
         "An empty cell is a missing value. Categories must be spelled as in their drop-down list, capitals included: "

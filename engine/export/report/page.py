@@ -13,16 +13,17 @@ from engine.drawing.slide.page import compose_slide
 from engine.drawing.style import chart_figure
 from engine.drawing.tree.pages import compose_cards, default_title
 from engine.evaluate.metrics import class_scores
+from engine.evaluate.segments.table import GainsTable
 from engine.evaluate.validation import Validation
 from engine.evaluate.verdict import how_measured
-from engine.export.english import caveats, introduction
+from engine.export.english import introduction
 from engine.export.format import write_text
 from engine.export.pictures import figure_svg, tree_svg
 from engine.export.report.data_part import data_part
 from engine.export.report.look import STYLE
 from engine.export.report.markup import Html, bullets, facts, joined, table, tag
+from engine.export.report.rules_part import rules_part
 from engine.export.subject import Subject
-from engine.model import rules
 from engine.model.describing import size_text
 from engine.model.ensemble import Predictor
 from engine.model.tree import Tree
@@ -30,9 +31,6 @@ from engine.model.tree import Tree
 _CHART_INCHES = (5.4, 2.9)
 _LEADING_CHARTS = 2
 _MOST_UNFOLDED_NODES = 400
-_MOST_RULES = 300
-_MOST_ALTERNATIVES = 40
-_MOST_VALUES = 20
 _HEAD = """<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -52,13 +50,14 @@ def write_report(subject: Subject, path: Path, progress: Progress) -> None:
     parts = {
         "Verdict": joined([_verdict(subject, keys), tag("div", *charts[:_LEADING_CHARTS], look="charts")]),
         "Tree": _picture(model, subject.picture, progress.part(0.5, 0.9)) if isinstance(model, Tree) else "",
-        "Rules": _rules(model, keys) if isinstance(model, Tree) else "",
+        "Rules": rules_part(subject.gains or GainsTable.of(model), keys) if isinstance(model, Tree) else "",
+        "Tenths": rules_part(subject.gains, keys) if subject.gains and not isinstance(model, Tree) else "",
         "Charts": tag("div", *charts[_LEADING_CHARTS:], look="charts"),
         "Data": data_part(model, subject.table, subject.plan, progress.part(0.9, 1)),
         "Settings": facts(subject.settings, "settings"),
     }
     parts = {name: content for name, content in parts.items() if content}
-    title = f"What predicts {model.schema.target.name}"
+    title = f"What predicts {model.schema.target.title}"
     links = tag("nav", *(tag("a", name, href=f"#{name.lower()}") for name in parts))
     body = [tag("header", tag("h1", title), tag("p", _subtitle(model, subject), look="muted"), links)]
     for name, content in parts.items():  # the picture has a heading of its own
@@ -73,7 +72,7 @@ def _subtitle(model: Predictor, subject: Subject) -> str:
 
 
 def _verdict(subject: Subject, keys: Mapping[str, Html]) -> Html:
-    parts = [tag("p", subject.verdict, look="verdict"), bullets(subject.warnings, "warnings")]
+    parts = [tag("p", subject.verdict, look="verdict"), bullets(subject.cautions, "warnings")]
     if validation := subject.validation:
         parts.append(tag("p", how_measured(validation), look="muted"))
         parts.append(_class_scores(validation, keys) if validation.classifies else _number_scores(validation))
@@ -113,36 +112,6 @@ def _picture(tree: Tree, options: TreeOptions, progress: Progress) -> Html:
 
 def _figure(svg: str, title: str) -> Html:
     return tag("figure", Html(svg), **{"aria-label": title})
-
-
-def _rules(tree: Tree, keys: Mapping[str, Html]) -> Html:
-    classifies, parts = tree.schema.classifies, []
-    by_class = rules.class_rules(tree) if classifies and tree.n_leaves <= _MOST_RULES else {}
-    if tree.n_leaves > 1 and 0 < sum(map(len, by_class.values())) <= _MOST_ALTERNATIVES:
-        for label, alternatives in by_class.items():
-            parts.append(tag("h3", f"{tree.schema.target.name} is ", keys[label], " if"))
-            parts.append(bullets(map(rules.joined, alternatives), "alternatives"))
-        parts.append(tag("h3", "Leaf by leaf"))
-    listed = rules.leaf_rules(tree, most_values=_MOST_VALUES)
-    if len(listed) > _MOST_RULES:
-        listed = sorted(listed, key=lambda rule: -rule.rows)[:_MOST_RULES]
-        held = percent(sum(rule.share for rule in listed))
-        parts.append(tag("p", f"The {_MOST_RULES} largest of {tree.n_leaves:,} leaves, with {held} of the rows."))
-    rows = [
-        [
-            str(rule.number),
-            joined([rule.text, tag("div", tree.notes.get(rule.node, ""), look="muted")]),
-            keys.get(rule.prediction, rule.prediction),
-            *([percent(rule.rate)] if classifies else []),
-            rounded_number(rule.rows),
-            "–" if math.isnan(rule.lift) else f"{rule.lift:.2f}",
-        ]
-        for rule in listed
-    ]
-    titles = ["Leaf", "Rule", "Prediction", *["Chance"] * classifies, "Rows", "Lift"]
-    parts.append(table(titles, rows, [0, *range(2 + classifies, len(titles))]))
-    lift = f"Lift is a leaf's {'chance' if classifies else 'mean'} over the same figure for all rows."
-    return joined([*parts, tag("p", " ".join([lift, *caveats(tree)]), look="muted")])
 
 
 def _charts(subject: Subject, progress: Progress) -> list[Html]:

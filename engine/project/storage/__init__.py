@@ -4,7 +4,7 @@ import os
 import re
 import struct
 import zlib
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -12,6 +12,8 @@ from engine import __version__
 from engine.base.errors import CoppiceError
 from engine.base.files import FilePath, is_same_file, stamp_at, stamp_of
 from engine.base.progress import Progress
+from engine.base.specs import specs_of
+from engine.evaluate.segments.choices import STATISTICS, Measure, SegmentChoices
 from engine.project.document import Document
 from engine.project.origins import Home
 from engine.project.storage import migration, runs, tables
@@ -125,6 +127,7 @@ def _write_document(writer: Writer, document: Document) -> Json:
         "current": document.current,
         "colours": dict(document.colours),
         "view": dict(document.view),
+        "segments": asdict(document.segments),
         "other_sources": [str(path) for path in document.other_sources],
         "source_stamps": document.source_stamps,
     }
@@ -144,6 +147,7 @@ def _read_document(project: Record, progress: Progress) -> Document:
         current=project.optional("current", str),
         colours={label: colours.get(label, str) for label in colours.json},
         view=project.get("view", dict),
+        segments=_read_segments(project.record("segments")) if project.has("segments") else SegmentChoices(),
         other_sources=tuple(map(Path, project.several("other_sources", str) if project.has("other_sources") else ())),
         source_stamps=project.several("source_stamps", str) if project.has("source_stamps") else (),
     )
@@ -156,3 +160,11 @@ def _read_document(project: Record, progress: Progress) -> Document:
         if record.has("labels")
     }
     return replace(document, labels=labels)
+
+
+def _read_segments(record: Record) -> SegmentChoices:
+    measures = (
+        Measure(it.get("column", str), it.choice("statistic", list(STATISTICS))) for it in record.records("measures")
+    )
+    amounts = {name: spec.check(record.json.get(name)) for name, spec in specs_of(SegmentChoices).items()}
+    return SegmentChoices(tuple(measures), **amounts)

@@ -93,6 +93,7 @@ def write_table(writer: Writer, table: Table) -> Json:
         "sheets": table.sheets,
         "notes": table.notes,
         "doubts": table.doubts,
+        "units": dict(table.units),
         "rows": len(table.frame),
         "columns": [{"name": name, **write_values(writer, series)} for name, series in table.frame.items()],
     }
@@ -115,6 +116,7 @@ def read_table(record: Record) -> Table:
         sheets=record.several("sheets", str),
         notes=record.several("notes", str),
         doubts=record.several("doubts", str),
+        units={name: record.record("units").get(name, str) for name in record.optional("units", dict) or {}},
     )
 
 

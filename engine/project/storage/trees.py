@@ -1,12 +1,14 @@
 """Trees. A model's trees are stored end to end, so that thousands of them take a dozen arrays."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 
 import numpy as np
 
 from engine.base.ragged import starts_of
 from engine.base.views import Floats
 from engine.data.derivation import FUNCTIONS, Derivation
+from engine.data.number_format import NumberFormat
 from engine.data.schema import Column, Kind, Schema
 from engine.model.questions import Questions
 from engine.model.tree import Trail, Tree
@@ -73,6 +75,7 @@ def _write_column(column: Column) -> Json:
         "missing": column.missing,
         "label": column.label,
         "derivation": derived,
+        "format": None if column.format == NumberFormat() else asdict(column.format),
     }
 
 
@@ -88,6 +91,7 @@ def _read_column(record: Record) -> Column:
         derivation=derivation,
         missing=record.several("missing", float) if record.has("missing") else (),
         label=record.optional("label", str) or "",
+        format=_read_format(record.record("format")) if record.has("format") else NumberFormat(),
     )
     fits = (
         column.has_levels and column.levels == FUNCTIONS[derivation.function].levels
@@ -96,6 +100,13 @@ def _read_column(record: Record) -> Column:
     )
     require(fits and len(set(column.labels)) == len(column.levels), "a column's levels repeat, or do not suit its kind")
     return column
+
+
+def _read_format(record: Record) -> NumberFormat:
+    flags = {name: record.get(name, bool) for name in ("whole", "is_year", "is_flag")}
+    return NumberFormat(
+        record.get("unit", str), least=record.index("least", 2) if record.has("least") else None, **flags
+    )
 
 
 def read_costs(record: Record, n_classes: int) -> Floats | None:

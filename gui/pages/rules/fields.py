@@ -72,5 +72,5 @@ def _means(tree: Tree, unseen: UnseenCounts | None) -> list[Field]:
         fields.append(number_field("Lift", ratio(means, means[0]), "{:.2f}".format, about))
     if unseen:
         about = "The mean of the unseen rows."
-        fields.append(number_field("Their mean", unseen.means, lambda mean: rounded_number(mean, 4), about))
+        fields.append(number_field("Their mean", unseen.values[:, 0], lambda mean: rounded_number(mean, 4), about))
     return fields

@@ -12,6 +12,7 @@ from engine.drawing.tree.colouring import Colouring
 from engine.drawing.tree.finding import find_leaves
 from engine.drawing.tree.folding import subtree
 from engine.model.ensemble import Ensemble
+from engine.model.node_rates import PREDICTED
 from engine.model.rules import class_rules, joined
 from engine.model.tree import Tree
 from engine.project.nodes import UnseenCounts, unseen_counts
@@ -138,7 +139,7 @@ class RulesPage(Page):
         self._rate_row.setVisible(tree.schema.classifies and not self._by_class)
         for widget in (self.filter, self.tree_button):
             widget.setEnabled(not self._by_class)
-        colouring = Colouring(tree, window_theme(), session.document.colours)
+        colouring = Colouring(tree, window_theme(), session.document.colours, PREDICTED)
         if self._by_class:
             self.grid.fill((), 0)
             done = partial(self._list_by_class, colouring)

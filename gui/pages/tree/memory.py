@@ -4,6 +4,7 @@ from typing import Any
 
 from engine.drawing.tree.folding import connected
 from engine.drawing.tree.layout import Direction
+from engine.model.node_rates import PREDICTED
 from engine.model.tree import Tree
 from engine.project.run import Run
 from gui.canvas.explorer import Explorer
@@ -27,7 +28,9 @@ def restore(explorer: Explorer, state: object, run: Run, tree: Tree, selected: i
     shown = None
     if isinstance(state, dict) and state.get("run") == run.id:
         explorer.direction = Direction.RIGHT if state.get("direction") == Direction.RIGHT else Direction.DOWN
-        explorer.rate_of = next((at for at in range(len(tree.schema.classes)) if at == state.get("rate_of")), None)
+        explorer.rate_of = next(
+            (at for at in range(PREDICTED, len(tree.schema.classes)) if at == state.get("rate_of")), None
+        )
         if isinstance(nodes := state.get("shown"), list):
             shown = connected(tree, [node for node in nodes if isinstance(node, int)])
     explorer.open(tree, selected, shown)

@@ -9,9 +9,10 @@ import numpy as np
 from engine.base.views import Floats
 from engine.base.wording import p_value, percent
 from engine.drawing.colours import class_colours
-from engine.drawing.tree.cards import mean_and_spread
+from engine.drawing.tree.cards import mean_and_spread, mean_text
 from engine.edit.steering import Candidate, gain_title
-from engine.model.conditions import branch_condition, describe_test, question_condition
+from engine.model.conditions import branch_label, describe_test, question_condition
+from engine.model.node_rates import is_weighted, node_rates, own_values, rated_classes
 from engine.model.tree import Tree
 from engine.project.nodes import UnseenCounts
 from gui.kit.grid import Field, rows_text
@@ -39,35 +40,34 @@ def counts_listing(tree: Tree, node: int, unseen: UnseenCounts | None, colours: 
     classes, counts = (*tree.schema.classes, "(other classes)"), np.append(tree.counts[node], 0)
     palette = (*class_colours(tree.schema.classes, colours), None)
 
-    def shares(title: str, counts: Floats, help: str) -> Field:
+    def shares(title: str, counts: Floats, rates: Floats, help: str) -> Field:
         def text(row: int) -> str:
-            return f"{rows_text(counts[row])} · {percent(counts[row] / counts.sum())}" if counts[row] else "0"
+            return f"{rows_text(counts[row])} · {percent(rates[row])}" if counts[row] else "0"
 
-        return Field(title, text, help, is_number=True)
+        return Field(title, text, help + " The shares are weighted, and the counts are not." * is_weighted(tree), True)
 
     fields = [
         Field("Class", classes.__getitem__, colour=palette.__getitem__),
-        shares("Training", counts, "The rows that the tree was grown on."),
+        shares("Training", counts, own_values(tree)[node], "The rows that the tree was grown on."),
     ]
-    if not np.allclose(weighted := np.append(tree.value[node], 0), counts / counts.sum(), atol=1e-4):
-        about = "Each class's share once the rows are weighted. The prediction goes by this."
-        fields.append(Field("Weighted", lambda row: percent(weighted[row]), about, is_number=True))
     present = counts > 0
     if unseen:
-        fields.append(shares(unseen.title, unseen.counts[node], "Rows that the tree has not seen."))
+        fields.append(
+            shares(unseen.title, unseen.counts[node], unseen.values[node], "Rows that the tree has not seen.")
+        )
         present |= unseen.counts[node] > 0
     return fields, [row for row in np.argsort(-counts, kind="stable").tolist() if present[row]]
 
 
 def _means_listing(tree: Tree, node: int, unseen: UnseenCounts | None) -> Listing:
-    mean, spread = mean_and_spread(tree.value[node, 0], math.sqrt(max(tree.variance[node], 0)))
+    mean, spread = mean_and_spread(tree, node)
     fields = [
-        Field(tree.schema.target.name, ("Rows", "Mean", "Standard deviation").__getitem__),
+        Field(tree.schema.target.title, ("Rows", "Mean", "Standard deviation").__getitem__),
         Field("Training", (rows_text(tree.rows[node]), mean, spread.removeprefix("± ")).__getitem__, is_number=True),
     ]
     if unseen:
         rows = unseen.counts[node].sum()
-        mean = mean_and_spread(unseen.means[node], math.sqrt(max(tree.variance[node], 0)))[0] if rows else "–"
+        mean = mean_text(tree, node, unseen.values[node, 0]) if rows else "–"
         fields.append(Field(unseen.title, (rows_text(rows), mean, "").__getitem__, is_number=True))
     return fields, range(3)
 
@@ -81,10 +81,10 @@ def candidates_listing(tree: Tree, candidates: Sequence[Candidate]) -> Listing:
     def name(row: int) -> str:
         split, column = candidates[row].split, columns[candidates[row].column]
         if split is None:
-            return column.name
+            return column.title
         if split.n_branches > 2:
-            return f"{column.name}, {split.n_branches:,} ways"
-        return f"{column.name} {describe_test(question_condition(split.questions[0], 0), column, 3)}"
+            return f"{column.title}, {split.n_branches:,} ways"
+        return f"{column.title} {describe_test(question_condition(split.questions[0], 0), column, 3)}"
 
     def score(row: int) -> str:
         candidate = candidates[row]
@@ -115,20 +115,19 @@ def footnote(candidates: Sequence[Candidate]) -> str:
 
 
 def branches_listing(tree: Tree, node: int, colours: Mapping[str, str]) -> Listing:
-    column, palette = tree.schema.columns[tree.column[node]], class_colours(tree.schema.classes, colours)
+    palette, rates, rated = class_colours(tree.schema.classes, colours), node_rates(tree), rated_classes(tree)
 
     def outcome(child: int) -> str:
         if not tree.schema.classifies:
-            return " ".join(mean_and_spread(tree.value[child, 0], math.sqrt(max(tree.variance[child], 0))))
-        predicted = int(tree.prediction[child])
-        return f"{tree.schema.classes[predicted]} {percent(tree.counts[child, predicted] / tree.rows[child])}"
+            return " ".join(mean_and_spread(tree, child))
+        return f"{tree.schema.classes[rated[child]]} {percent(rates.rate[child])}"
 
     return [
-        Field("Branch", cache(lambda child: describe_test(branch_condition(tree, child), column, 20))),
+        Field("Branch", cache(lambda child: branch_label(tree, child, 20))),
         Field(
-            "Prediction",
+            "Rate" if tree.schema.classifies else "Mean",
             outcome,
-            colour=lambda child: palette[int(tree.prediction[child])] if palette else None,
+            colour=lambda child: palette[rated[child]] if palette else None,
             stretches=False,
         ),
         Field("Rows", lambda child: rows_text(tree.rows[child]), is_number=True),

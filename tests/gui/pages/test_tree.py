@@ -199,7 +199,7 @@ def test_the_dialog_saves_and_copies_what_it_previews(driver, session, tmp_path)
     dialog.title.setFocus()
     press(driver, dialog.title, Key.Key_Return)
     words = [text for text, _ in svg_texts((tmp_path / "rain.svg").read_bytes())]
-    assert {"Rain", "is Light"} <= set(words)
+    assert {"Rain", "Light"} <= set(words)
     assert "is Sunny" not in words
 
     dialog = opened("export-picture")

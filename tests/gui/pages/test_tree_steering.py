@@ -53,7 +53,7 @@ def test_the_loans_tree_is_built_by_hand_and_undone(driver, session):
         move_category(driver, dialog, category, branch)
     driver.click(dialog.split_button)
 
-    click_card(driver, page, "Home Owner is No and Marital Status is Divorced or Single")
+    click_card(driver, page, "Home Owner is No and (Marital Status is Divorced or Single)")
     dialog = open_split(driver, page, "Income")
     dialog.thresholds.selectAll()
     QTest.keyClicks(dialog.thresholds, "80")
@@ -64,8 +64,8 @@ def test_the_loans_tree_is_built_by_hand_and_undone(driver, session):
     assert rules_of(built.model) == {
         "Home Owner is Yes": "No",
         "Home Owner is No and Marital Status is Married": "No",
-        "Home Owner is No and Marital Status is Divorced or Single and Income ≤ 80": "No",
-        "Home Owner is No and Marital Status is Divorced or Single and Income > 80": "Yes",
+        "Home Owner is No and (Marital Status is Divorced or Single) and Income is 80 or less": "No",
+        "Home Owner is No and (Marital Status is Divorced or Single) and Income is 81 or more": "Yes",
     }
     assert len(page.explorer.shown) == 7
     assert "Edited by hand. 100% right on its own training rows" in page.headline.verdict.text()
@@ -102,7 +102,7 @@ def test_with_rows_held_out_an_edited_tree_is_scored_on_them(driver, session, tm
     penguins = sample("penguins").dropna()[["flipper_length_mm", "species"]]
     penguins.to_csv(tmp_path / "penguins.csv", index=False)
     page = from_bare_root(driver, tmp_path / "penguins.csv", HOLD_OUT)
-    dialog = open_split(driver, page, "flipper_length_mm")
+    dialog = open_split(driver, page, "flipper length mm")
     type_thresholds(driver, dialog, "206")
     driver.click(dialog.split_button)
     run = session.run
@@ -111,7 +111,7 @@ def test_with_rows_held_out_an_edited_tree_is_scored_on_them(driver, session, tm
     assert run.model.rows[0] == 333 - len(held) == 250
     assert run.validation.score == pytest.approx((held.species == long.map({True: "Gentoo", False: "Adelie"})).mean())
     assert "held-out rows" in page.headline.verdict.text()
-    click_card(driver, page, "flipper_length_mm > 206")
+    click_card(driver, page, "flipper length mm is 207 or more")
     shown = {row[0]: int(row[-1].split()[0]) for row in page.panel.counts.cells()}
     assert {label: n for label, n in shown.items() if n} == held.species[long].value_counts().to_dict()
 

@@ -1,0 +1,63 @@
+"""How a column's numbers are shown: with their unit, and as whole numbers, years or days where that is all they are."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+
+from engine.base.views import Floats
+from engine.base.wording import exact_number, rounded_number
+
+DAY = 86_400
+_YEAR_NAME = re.compile(r"year|yr|jahr|ann[ée]e|anno|año|yıl|built|born|birth|vintage|cohort|season", re.IGNORECASE)
+_YEARS = (1500, 2200)
+
+
+@dataclass(frozen=True)
+class NumberFormat:
+    unit: str = ""
+    """As the file spelled it, such as "$" or "kg". With "%", the values are shares."""
+    whole: bool = False
+    """Whether every value is a whole number or, for dates, a whole day."""
+    is_year: bool = False
+    least: int | None = None
+    """0 or 1, where whole numbers count up from there."""
+    is_flag: bool = False
+    """Whether the values are just 0 and 1."""
+
+    @staticmethod
+    def of(name: str, unit: str, values: Floats, step: int = 1) -> NumberFormat:
+        """From a column's values, which are whole if they are multiples of `step`."""
+        if unit == "%" or not len(values) or not all(_are_whole(part, step) for part in (values[:100], values)):
+            return NumberFormat(unit)
+        if step != 1:
+            return NumberFormat(whole=True)
+        low, high = float(values.min()), float(values.max())
+        is_year = not unit and _YEARS[0] <= low and high <= _YEARS[1] and bool(_YEAR_NAME.search(name))
+        return NumberFormat(unit, True, is_year, int(low) if low in (0, 1) else None, (low, high) == (0, 1))
+
+    def exact(self, value: float) -> str:
+        """The value with every digit that it has."""
+        if self.unit == "%":  # in decimal, since 100 times 0.07 is not 7
+            return exact_number(float(Decimal(repr(float(value))).scaleb(2))) + "%"
+        text = exact_number(value)
+        if self.unit and 1000 <= abs(value) < 10_000:
+            text = re.sub(r"\d", r"\g<0>,", text, count=1)
+        return self.with_unit(text)
+
+    def rounded(self, value: float, digits: int = 3) -> str:
+        text = rounded_number(value * 100 if self.unit == "%" else value, digits)
+        return text.replace(",", "") if self.is_year else self.with_unit(text)
+
+    def with_unit(self, text: str) -> str:
+        if self.unit and unicodedata.category(self.unit[-1]) == "Sc":
+            return f"-{self.unit}{text[1:]}" if text.startswith("-") else self.unit + text
+        return f"{text}{self.unit}" if self.unit[:1] in ("", "%", "°", "‰") else f"{text} {self.unit}"
+
+
+def _are_whole(values: Floats, step: int) -> bool:
+    return bool((np.abs(values) < 2**52).all() and (np.rint(values / step) * step == values).all())
