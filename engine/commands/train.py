@@ -14,6 +14,7 @@ from engine.base.progress import Progress
 from engine.base.specs import specs_of
 from engine.base.wording import count, listing, quoted, suggestion
 from engine.commands.inspect import add_reading_flags, reading_options
+from engine.data.encoding import Header
 from engine.evaluate.validation import ValidationPlan
 from engine.evaluate.verdict import how_measured
 from engine.export.english import tree_english
@@ -21,8 +22,8 @@ from engine.export.formats import PICTURES
 from engine.learn import methods
 from engine.model.describing import size_text
 from engine.model.tree import Tree
-from engine.prepare.plan import suggest_plan
-from engine.prepare.roles import ROLE_SPECS
+from engine.prepare.plan import Plan, suggest_plan
+from engine.prepare.roles import ROLE_SPECS, Role
 from engine.project import growing, scoring, segmenting, sources
 from engine.project.document import Document
 from engine.project.exporting import export_run
@@ -42,6 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--method", metavar="M", default="cart", type=str.lower, help=f"{known}; by default cart")
     names = ", ".join([*_SPECS, *_TESTING, "test_file"])
     parser.add_argument("--set", metavar="NAME=VALUE", action="append", default=[], help=f"a setting: {names}")
+    as_is = "take a column as it was read, whatever is suggested about it; give the flag once for each"
+    parser.add_argument("--as-is", metavar="COLUMN", action="append", default=[], help=as_is)
     parser.add_argument("--save", metavar="PROJECT", type=Path, help="write a .coppice project")
     parser.add_argument(
         "--image", metavar="PICTURE", type=Path, help=f"draw the tree as {listing(list(PICTURES), 'or')}"
@@ -56,7 +59,8 @@ def run(arguments: argparse.Namespace) -> int:
     _check_output(arguments.save, "--save", (SUFFIX,))
     _check_output(arguments.image, "--image", tuple(PICTURES))
     table = read_table(arguments.file, options=reading_options(arguments))
-    plan, recipe = sources.as_typed(table, suggest_plan(table, arguments.target), arguments.method, chosen, testing)
+    plan = _as_is(suggest_plan(table, arguments.target), arguments.as_is)
+    plan, recipe = sources.as_typed(table, plan, arguments.method, chosen, testing)
     grown = scoring.score_run(growing.grow_run(table, plan, recipe, Progress()), Progress())
     notes = list(dict.fromkeys([*table.doubts, *plan.remarks, *grown.remarks]))
     document = Document(table, plan).adding(grown)
@@ -69,6 +73,16 @@ def run(arguments: argparse.Namespace) -> int:
     if uncompiled_kernels():
         print(SLOW_WARNING, file=sys.stderr)
     return 0
+
+
+def _as_is(plan: Plan, names: list[str]) -> Plan:
+    header = Header(column.name for column in plan.columns)
+    for typed in names:
+        name = plan.column(typed).name if (place := header.find(typed)) is None else plan.columns[place].name
+        for taken in (it for it in plan.relevant if it.column == name and it.was_taken):
+            plan = plan.following(taken, False)
+        plan = plan if name == plan.target else plan.with_role([name], Role.PREDICTOR)
+    return plan
 
 
 def _settings(assignments: list[str]) -> tuple[dict[str, Any], ValidationPlan]:

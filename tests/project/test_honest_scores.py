@@ -178,3 +178,12 @@ def test_the_command_line_names_the_group_the_latest_score_and_rows_without_a_ta
     assert again["group"] is None and again["accuracy"] > 0.8 and "customer_id" not in again["predictors"]
     drifting().to_csv(path, index=False)
     assert train_json(capsys, path)["latest"] < 0.2
+
+
+def test_the_command_line_can_take_a_column_as_it_is(tmp_path, capsys):
+    frame, path = signal_table(100), tmp_path / "table.csv"
+    frame.assign(y=pd.factorize(frame["kind"])[0]).to_csv(path, index=False)
+    facts = train_json(capsys, path)
+    assert (facts["task"], facts["predictors"]) == ("classification", ["noise", "strong"])
+    facts = train_json(capsys, path, "--as-is", "Kind", "--as-is", "y")
+    assert (facts["task"], facts["predictors"]) == ("regression", ["noise", "strong", "kind"])
