@@ -31,6 +31,11 @@ for kernel in kernels:
 setup(
     ext_modules=kernels,
     options={"build_ext": {"parallel": os.cpu_count()}},
-    packages=[*find_namespace_packages(include=["engine*", "gui*"]), "resources", "resources.manual"],
-    package_dir={"resources.manual": "docs"},  # Help reads it offline
+    packages=[
+        *find_namespace_packages(include=["engine*", "gui*"]),
+        "resources",
+        "resources.manual",
+        "coppice_desktop",
+    ],
+    package_dir={"resources.manual": "docs", "coppice_desktop": "scripts/command"},  # Help reads the manual offline
 )

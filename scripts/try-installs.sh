@@ -12,7 +12,7 @@ pip() { environment/bin/pip -q --disable-pip-version-check --no-cache-dir "$@"; 
 
 # With the expected number of warnings that the kernels are not compiled.
 try() {
-    pip uninstall -y coppice
+    pip uninstall -y coppice-desktop
     pip install -c clone/constraints.txt "$1"
     environment/bin/coppice selftest | tee selftest.log
     [ "$(grep -c 'without a C compiler' selftest.log)" = "$2" ]

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pandas
 import pytest
@@ -52,3 +53,19 @@ def test_the_menu_entry_is_added_from_an_awkward_folder_and_removed(tmp_path):
     assert (home / ".local/bin/coppice").readlink() == bundle / "Coppice"
     subprocess.run(["sh", script, "--remove"], env=environment, check=True)
     assert not list(home.rglob("*coppice*"))
+
+
+def test_the_command_runs_none_of_the_users_own_files(tmp_path):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    module, function = project["scripts"]["coppice"].split(":")
+    site, own = tmp_path / "site", tmp_path / "own"
+    shutil.copytree(ROOT / "scripts" / "command", site / module)
+    for package in ("engine", "gui"):
+        shutil.copytree(ROOT / package, site / package, ignore=shutil.ignore_patterns("*.so", "*.pyd", "__pycache__"))
+    own.mkdir()
+    for name in ("main", "engine", "gui"):
+        (own / f"{name}.py").write_text("raise SystemExit('the user\\'s own')")
+    command = [sys.executable, "-P", "-c", f"from {module} import {function}; {function}()", "--version"]
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join([".", str(site)])}
+    assert subprocess.check_output(command, cwd=own, env=environment, text=True).startswith("Coppice ")
+    assert project["name"] == "coppice-desktop"

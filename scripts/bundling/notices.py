@@ -48,7 +48,7 @@ def _python_licence() -> str:
 def _python_packages(files: set[Path]) -> Iterator[tuple[str, str]]:
     for package in sorted(metadata.distributions(), key=lambda package: package.name.lower()):
         own = {Path(str(file.locate())): file.as_posix() for file in package.files or ()}
-        if package.name != "coppice" and not files.isdisjoint(own):
+        if package.name != "coppice-desktop" and not files.isdisjoint(own):
             declared = package.metadata.get_all("License-Expression") or package.metadata.get_all("License") or []
             texts = [_read(path) for path, name in own.items() if _LICENCE_FILE.search(name) and ".py" not in name]
             yield f"{package.name} {package.version}", "\n\n".join(dict.fromkeys([*declared, *texts]))
