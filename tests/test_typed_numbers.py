@@ -4,10 +4,12 @@ import random
 
 import pytest
 
+import engine
 from engine.base.errors import CoppiceError
 from engine.base.specs import Spec
 from engine.base.typed_numbers import TwoReadings, typed_number, typed_text
 from engine.data.schema import Column, Kind
+from engine.predict.case import predict_case
 from engine.prepare.filters import range_filter
 from engine.reading.thresholds import parse_thresholds
 from tests.export.runners import coppice
@@ -55,3 +57,11 @@ def test_the_command_line_reads_a_decimal_comma():
     train = ["train", ROOT / "resources" / "samples" / "loans.csv", "--target", sample("loans").columns[-1], "--json"]
     assert '"min_gain": 0.005' in coppice(*train, "--set", "min_gain=0,005")
     assert "two ways" in coppice(*train, "--set", "min_gain=1,500", status=2)
+
+
+def test_a_typed_case_is_read_by_the_same_rules():
+    tree = engine.train(sample("penguins")[["body_mass_g", "species"]], "species", max_depth=1)._predictor
+    assert predict_case(tree, tree, {"body_mass_g": "5.400,5"}, None).prediction == "Gentoo"
+    assert predict_case(tree, tree, {"body_mass_g": "5.400"}, None).prediction == "Adelie"
+    with pytest.raises(TwoReadings, match="body_mass_g"):
+        predict_case(tree, tree, {"body_mass_g": "5,400"}, None)

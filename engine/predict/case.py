@@ -8,7 +8,9 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
+from engine.base.typed_numbers import typed_text, with_plain_digits
 from engine.base.views import Floats
 from engine.base.wording import count, listing, percent
 from engine.data.encoding import Header, encode_rows
@@ -22,6 +24,7 @@ from engine.model.questions import Question
 from engine.model.tree import TIE, Tree
 from engine.predict.predictions import score_table
 from engine.reading.files import read_case
+from engine.reading.options import ReadOptions
 from engine.reading.table import Table
 
 _MOST_VALUES = 4
@@ -57,26 +60,29 @@ def asked_columns(model: Predictor) -> tuple[list[Column], list[Column]]:
     return list(needed), [column for column in used if column not in needed]
 
 
-def row_as_typed(table: Table, row: int, columns: list[Column]) -> dict[str, str]:
-    """A row as a user would type it: with the table's decimal mark, since a case is read with that."""
+def row_as_typed(table: Table, row: int, columns: list[Column], decimal_comma: bool = False) -> dict[str, str]:
+    """A row as a user would type it."""
     texts, frame, header = {}, table.frame, Header(table.frame.columns)
     for column in columns:
         place = header.find(column.name)
         value = None if place is None else frame.iloc[row : row + 1, place].tolist()[0]
         text = "" if value is None or pd.isna(value) else label_of(value)
-        if isinstance(value, float) and column.kind is Kind.NUMBER and table.decided.get("decimal") == "comma":
-            text = text.replace(".", ",")
+        if isinstance(value, float) and column.kind is Kind.NUMBER and text:
+            text = typed_text(value, decimal_comma)
         texts[column.name] = text.removesuffix(" 00:00:00") if column.kind is Kind.DATE else text
     return texts
 
 
-def predict_case(model: Predictor, shown: Tree, texts: Mapping[str, str], like: Table | None) -> Outcome:
+def predict_case(
+    model: Predictor, shown: Tree, texts: Mapping[str, str], like: Table | None, decimal_comma: bool = False
+) -> Outcome:
     """`texts` are by column, and the columns not given are missing. The trace is through `shown`."""
     schema = model.schema
     names = dict.fromkeys(schema.columns[at].source.name for at in sorted(model.used_columns))
-    table = read_case(
-        {name: texts.get(name, "") for name in names or [schema.columns[0].source.name]}, schema, like=like
-    )
+    numbers = {column.name for column in schema.columns if column.kind is Kind.NUMBER}
+    typed = {name: texts.get(name, "") for name in names or [schema.columns[0].source.name]}
+    typed |= {name: _plain_number(name, typed[name], decimal_comma) for name in numbers & typed.keys()}
+    table = read_case(typed, schema, ReadOptions(decimal="point"), like)
     (outputs,), (decision,) = score_table(model, table, Progress()).answers
     trace = trace_of(shown, encode_rows(schema.columns, table.frame, shown.used_columns))
     if not schema.classifies:
@@ -87,6 +93,13 @@ def predict_case(model: Predictor, shown: Tree, texts: Mapping[str, str], like: 
     leaning = ["It is not the likeliest class, but the best by the model's costs, threshold or rule."]
     remarks = leaning * bool(outputs[int(decision)] < outputs.max() - TIE)
     return Outcome(schema.classes[int(decision)], chances, trace, (*remarks, *table.doubts))
+
+
+def _plain_number(name: str, text: str, decimal_comma: bool) -> str:
+    try:
+        return with_plain_digits(text, decimal_comma)
+    except CoppiceError as error:
+        raise type(error)(f"{name}: {error}") from None
 
 
 def trace_of(tree: Tree, matrix: Floats) -> Trace:

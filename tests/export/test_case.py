@@ -64,6 +64,6 @@ def test_a_row_copied_from_the_table_gets_the_models_prediction(name):
 def test_a_row_copied_from_a_table_with_decimal_commas_keeps_its_value():
     table = read_pasted("x\ty\n" + "1,234\tlow\n1,5\tlow\n7,25\thigh\n8,5\thigh\n" * 5)
     tree = engine.train(table.frame, "y")._predictor
-    typed = row_as_typed(table, 0, asked_columns(tree)[0])
-    assert typed == {"x": "1,234"}
+    typed = row_as_typed(table, 0, asked_columns(tree)[0], decimal_comma=True)
+    assert typed == {"x": "1.2340"}
     assert predict_case(tree, tree, typed, table).prediction == "low"

@@ -16,6 +16,7 @@ from engine.predict.case import Outcome, asked_columns, predict_case, row_as_typ
 from gui.canvas.explorer import Explorer
 from gui.canvas.tree_view import TreeView
 from gui.kit import ElidedLabel, having, plain_label, plain_tooltip, set_role
+from gui.kit.numbers import uses_decimal_comma
 from gui.pages.page import Page
 from gui.pages.predict.case_form import CaseForm
 from gui.session import Session
@@ -127,6 +128,10 @@ class CaseView(Page):
 
             self.session.jobs.start("Predicting", lambda _: asked_columns(model), show, key="case", quiet=True)
 
+    @property
+    def _comma(self) -> bool:
+        return uses_decimal_comma(self.session.table.decided if self.session.table else None)
+
     def _forget_model(self) -> None:
         self._model = self.outcome = None
         self._pause.stop()
@@ -143,7 +148,7 @@ class CaseView(Page):
 
     def _copy_row(self) -> None:
         if self.session.table and self.row.value():
-            self.form.show_texts(row_as_typed(self.session.table, self.row.value() - 1, self.form.columns))
+            self.form.show_texts(row_as_typed(self.session.table, self.row.value() - 1, self.form.columns, self._comma))
             self._is_untouched = True
             self._predict()
 
@@ -156,17 +161,17 @@ class CaseView(Page):
         model, tree, run = self._model, self.session.shown_tree, self.session.run
         if model is None or tree is None or run is None or run.model is not model:
             return
-        texts, table = dict(self.form.texts), self.session.table
+        texts, table, comma = dict(self.form.texts), self.session.table, self._comma
 
         def work(progress: Progress) -> Outcome:
-            return predict_case(model, tree, texts, table)
+            return predict_case(model, tree, texts, table, comma)
 
         def done(outcome: Outcome) -> None:
             if tree is self.session.shown_tree:
                 self._show_answer(model, outcome)
                 self._show_path(model, tree, outcome)
 
-        self.session.jobs.start("Predicting", work, done, key="case", failed=self._show_remarks, quiet=True)
+        self.session.jobs.start("Predicting", work, done, key="case", failed=self._show_refusal, quiet=True)
 
     def _show_answer(self, model: Predictor, outcome: Outcome) -> None:
         classes = model.schema.classes
@@ -178,6 +183,16 @@ class CaseView(Page):
         self.chances.setVisible(bool(chances))
         self.bar.show_parts([(colours[index], chance) for index, chance in outcome.chances])
         self._show_remarks(" ".join(outcome.remarks))
+
+    def _show_refusal(self, message: str) -> None:
+        """The last answer goes, since it is another case's."""
+        self.outcome = None
+        self.answer.setText("No prediction yet")
+        self.chances.hide()
+        self.bar.show_parts([])
+        self.steps.clear()
+        self.view.mark(0, (), ())
+        self._show_remarks(message)
 
     def _show_remarks(self, text: str) -> None:
         self.remarks.setText(text)
