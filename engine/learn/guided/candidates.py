@@ -9,12 +9,12 @@ import numpy as np
 
 from engine.base.views import Bytes, Flags, Floats, Indices, Ints
 from engine.learn.ensembles.bins import BINS
+from engine.learn.guided.params import LEAST_Z
 from engine.learn.guided.search_kernel import LookAhead
 from engine.splits.tails_kernel import log_chi_square_tail
 
 _TABLE_ALPHA = 0.04
 _COLUMN_ALPHA = 0.3
-_SPLIT_ALPHA = 0.2
 _CUTS_PER_COLUMN = 5
 """What a column's choice of cuts is worth in independent tries, for the splits above a node."""
 
@@ -75,7 +75,7 @@ def borne_out(candidates: Candidates, is_nominal: Flags, classifies: bool) -> tu
         return np.zeros(len(depth), bool), np.zeros(len(depth), bool)
     matters = np.zeros(len(is_nominal), bool)
     matters[candidates.column[among_columns - np.minimum(depth, 3) * np.log(3) > -np.log(_COLUMN_ALPHA)]] = True
-    holds = matters[candidates.column] & (surprise > -np.log(_SPLIT_ALPHA))
+    holds = matters[candidates.column] & (surprise > 0) & (candidates.z >= LEAST_Z)
 
     strongest = np.zeros(len(candidates.sums))
     np.maximum.at(strongest, candidates.parent, surprise)

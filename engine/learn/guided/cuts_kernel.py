@@ -9,7 +9,7 @@ import numpy as np
 from cython.cimports.libc.math import log2
 
 from engine.learn.ensembles.bins import BINS, EMPTY
-from engine.learn.guided.params import SearchLimits
+from engine.learn.guided.params import LIST_CHARGE, SearchLimits
 
 if not cython.compiled:
     from engine.base.views import Flag, Index
@@ -27,7 +27,7 @@ class CutSearch:
         self.classifies = classifies
         self.by_information = limits.criterion in ("entropy", "gain_ratio")
         self.min_leaf = limits.min_leaf - _SLACK
-        self.list_charge = limits.list_charge
+        self.list_charge = LIST_CHARGE
         self.whole, self.left = np.empty((2, width))
         self.gain = 0.0
         self.keys = np.empty(BINS)

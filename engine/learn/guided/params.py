@@ -4,6 +4,10 @@ from dataclasses import dataclass
 
 LOOK_AHEAD = (4, 2, 2)
 """How many columns are tried at each of the first levels. Below them, only the best."""
+LIST_CHARGE = 0.02
+"""Each value after the first that a condition must list costs this share of the split's gain."""
+LEAST_Z = 1.0
+"""The real rows must differ between a split's branches by this many standard errors, in the guide's direction."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,7 +19,3 @@ class SearchLimits:
     least_spread: float
     """Below the look-ahead, a split must remove this much of the sum of squares of the guide's estimates."""
     most_splits: int
-    list_charge: float = 0.02
-    """Each value after the first that a condition must list costs this share of the split's gain."""
-    least_z: float = 1.0
-    """Below the look-ahead, the search ends at a split whose z-score on the real rows is less."""

@@ -5,7 +5,7 @@ import cython
 import numpy as np
 
 from engine.learn.ensembles.bins import BINS
-from engine.learn.guided.params import LOOK_AHEAD, SearchLimits
+from engine.learn.guided.params import LEAST_Z, LOOK_AHEAD, SearchLimits
 
 if not cython.compiled:
     from engine.base.views import Flag, Index
@@ -39,7 +39,7 @@ class LookAhead:
         self.n_cells = self.starts[self.n_columns]
         self.tries = np.array(LOOK_AHEAD, np.int32)
         self.max_depth, self.min_split = limits.max_depth, limits.min_split - 1e-6
-        self.least_spread, self.least_z = limits.least_spread, limits.least_z
+        self.least_spread, self.least_z = limits.least_spread, LEAST_Z
         cells = np.empty(self.n_cells * (2 * self.max_depth + 1))  # the root's histogram, then two for each level
         self.cells = cells
         self.cuts = CutSearch(cells, self.width, self.classifies, limits)

@@ -20,7 +20,7 @@ from engine.learn.settings import Settings
 from engine.model.questions import Split
 from engine.model.tree import Stop, Tree
 
-_GUIDE_WORTH = 1000
+_GUIDE_WORTH = 5000
 """In a node's rate to expect, the guide's mean there counts for as much as this many of its own rows."""
 
 
