@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.base.wording import count, percent
+from engine.base.wording import count, percent, quoted
+from engine.evaluate.measures import AUC, Measure, Score
 from engine.evaluate.validation import Validation
-from engine.evaluate.verdict import fine_score_text
 
 MOST_READABLE_LEAVES = 50
 
@@ -18,18 +18,24 @@ class Entry:
     """0 for a single tree, to tell it from an ensemble of one."""
     n_leaves: int
     validation: Validation
+    measure: Measure
+    """The one by which all the entries are compared."""
+
+    @property
+    def score(self) -> Score:
+        return self.validation.score_by(self.measure)
 
     @property
     def merit(self) -> float:
-        return self.validation.score if self.validation.classifies else -self.validation.score
+        return self.measure.merit(self.score.value)
 
     @property
     def score_text(self) -> str:
-        return fine_score_text(self.validation, self.validation.score)
+        return self.measure.figure(self.score.value)
 
     @property
     def interval_text(self) -> str:
-        return " to ".join(fine_score_text(self.validation, bound) for bound in self.validation.interval)
+        return " to ".join(self.measure.figure(bound) for bound in self.score.interval)
 
 
 def ranked(entries: Sequence[Entry]) -> list[Entry]:
@@ -53,20 +59,17 @@ def cost_of_readability(entries: Sequence[Entry]) -> str:
     tree, ensemble = readable_tree(entries), best_ensemble(entries)
     if tree is None or ensemble is None:
         return ""
-    classifies = tree.validation.classifies
+    measure, own, best = tree.measure, tree.score.value, ensemble.score.value
     kind = "best readable tree" if tree.n_leaves <= MOST_READABLE_LEAVES else "smallest tree"
     facts = (
-        f"The {kind}, {tree.title} with {count(tree.n_leaves, 'leaf', 'leaves')}, "
-        f"{'gets' if classifies else 'has an RMSE of'} {tree.score_text}; "
-        f"the best ensemble, {ensemble.title}, {'gets' if classifies else 'has'} {ensemble.score_text}."
+        f"The {kind}, {tree.title} with {count(tree.n_leaves, 'leaf', 'leaves')}, gets {measure.text(own)}; "
+        f"the best ensemble, {ensemble.title}, gets {ensemble.score_text}."
     )
-    gap = ensemble.merit - tree.merit
-    if gap <= 1e-12 * abs(tree.merit):
+    if tree.score.measure is AUC and ensemble.score.measure is AUC:
+        found, most = (percent(it.validation.found_in_top) for it in (tree, ensemble))
+        sought = quoted(tree.validation.classes[tree.validation.class_of_interest])
+        facts = f"The top fifth holds {found} of the {sought} ones by a tree, and {most} by an ensemble. {facts}"
+    if ensemble.merit - tree.merit <= 1e-12 * abs(tree.merit):
         return f"{facts} Choosing the tree costs nothing."
-    if classifies:
-        as_shown = round(100 * ensemble.merit, 1) - round(100 * tree.merit, 1)  # so that the sentence adds up
-        cost = f"{count(as_shown or 100 * gap, 'point')} of accuracy"
-    else:
-        cost = f"{percent(gap / -ensemble.merit)} more error" if ensemble.merit else "a perfect score"
-    is_clear = ensemble.validation.lead_over(tree.validation.decisions) > 0
-    return f"{facts} Choosing the tree costs {cost}{'.' if is_clear else ', which could be chance.'}"
+    doubt = "" if ensemble.validation.is_surely_better(tree.validation, measure) else ", which could be chance"
+    return f"{facts} Choosing the tree costs {measure.gap_text(own, best)}{doubt}."

@@ -87,7 +87,14 @@ def grown_folds(
         fit = cache.get(
             (name, place), partial(training.fit, partition.data, settings, partition.train_rows, stage), _bytes
         )
-        yield Fold(_as_asked(fit, settings, n_leaves), data, partition.test_rows, partition.test_weights)
+        yield Fold(
+            _as_asked(fit, settings, n_leaves),
+            data,
+            partition.test_rows,
+            partition.test_weights,
+            guide=fit.guide,
+            sizes=fit.sizes,
+        )
 
 
 def _bytes(fit: Fit) -> int:

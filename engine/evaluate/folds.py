@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,8 +15,9 @@ from engine.base.wording import quoted
 from engine.data.dataset import Dataset
 from engine.data.encoding import Header, encode_column, encode_rows
 from engine.data.schema import UNSEEN, Column, Kind, Schema
-from engine.model.combine import Answers
+from engine.model.combine import VOTING_RULES, Answers
 from engine.model.ensemble import Predictor
+from engine.model.pruning_path import PruningPath
 from engine.model.tree import Tree
 
 _CELLS_AT_ONCE = 1 << 21
@@ -92,6 +94,9 @@ class Fold:
     weights: Floats
     in_bag: Bytes | None = None
     """Out of bag: for each row, a packed bit for each member that learned from it and so must not answer."""
+    guide: Callable[[Floats], Floats] | None = None
+    sizes: PruningPath | None = None
+    """Both as in the model's `Fit`."""
 
     @staticmethod
     def of(model: Predictor, table: Dataset | SeparateTable, rows: Indices | None = None) -> Fold:
@@ -135,6 +140,15 @@ class Fold:
 
 def trees_of(model: Predictor) -> tuple[Tree, ...]:
     return (model,) if isinstance(model, Tree) else model.members
+
+
+def is_single_leaf(model: Predictor) -> bool:
+    return isinstance(model, Tree) and model.n_leaves == 1
+
+
+def decides_by_votes(model: Predictor) -> bool:
+    """If so, the model's outputs are shares of the votes, and its threshold acts on each member's vote."""
+    return not isinstance(model, Tree) and bool(model.rules) and model.rule in VOTING_RULES
 
 
 def with_costs(model: Predictor, costs: Floats | None) -> Predictor:

@@ -3,14 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import compress
+from statistics import NormalDist
 
 import numpy as np
 
 from engine.base.progress import Progress
-from engine.base.views import Floats
+from engine.base.views import Flags, Floats
 from engine.evaluate import metrics
-from engine.evaluate.folds import Fold, trees_of
+from engine.evaluate.folds import Fold, is_single_leaf, trees_of
+from engine.evaluate.measures import ACCURACY, AUC, BALANCED, RMSE, Measure
 from engine.evaluate.measuring import TestPlan
+from engine.evaluate.validation import Validation
 from engine.model.combine import Answers
 from engine.model.ensemble import Predictor
 
@@ -19,8 +22,18 @@ _MOST_ROWS, _FEWEST_ROWS = 10_000, 300
 _MOST_DESCENTS = 200_000_000
 """Rows sent down a tree, in all: a few seconds' work."""
 _MOST_CELLS = 10_000_000
+_FALSE_ALARMS = 0.01
+"""The chance that any column is called clear although it is noise."""
+_WORTH_NAMING = 0.05
 
-MEASURES = {"error": "Accuracy lost", "brier": "Brier score added", "rmse": "RMSE added"}
+HARMS = {
+    "auc": "AUC lost",
+    "accuracy": "Accuracy lost",
+    "balanced_accuracy": "Balanced accuracy lost",
+    "brier": "Brier score added",
+    "rmse": "RMSE added",
+}
+IN_POINTS = (ACCURACY.name, BALANCED.name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +41,7 @@ class Importance:
     names: tuple[str, ...]
     """The table's columns that change some answer. A date is shuffled together with its month and weekday."""
     harm: dict[str, Floats]
-    """By a key of `MEASURES`: what shuffling each column costs."""
+    """By a key of `HARMS`, the model's leading measure first: what shuffling each column costs."""
     margin: dict[str, Floats]
     """Half the width of each 95% interval."""
     n_unused: int
@@ -37,20 +50,34 @@ class Importance:
 
     @property
     def telling_measure(self) -> str:
-        """The plainest one in which some column clearly matters. With a rare class, accuracy often shows none."""
-        telling = (measure for measure, harm in self.harm.items() if (harm > self.margin[measure]).any())
-        return next(telling, next(iter(self.harm)))
+        """The leading one or, if no column clearly matters by that, the next by which one does."""
+        return next((measure for measure in self.harm if self.is_clear(measure).any()), next(iter(self.harm)))
 
     def ranked(self, measure: str) -> tuple[list[str], Floats, Floats]:
         """Names, harms and margins, the most harmful first. Accuracy is in percentage points."""
-        order, unit = np.argsort(-self.harm[measure], kind="stable"), 100 if measure == "error" else 1
+        order, unit = self._order(measure), 100 if measure in IN_POINTS else 1
         return [self.names[at] for at in order], unit * self.harm[measure][order], unit * self.margin[measure][order]
+
+    def is_clear(self, measure: str) -> Flags:
+        """In the order of `ranked`: whether the harm is more than chance would give to any of the table's columns."""
+        z = NormalDist().inv_cdf(1 - _FALSE_ALARMS / max(len(self.names) + self.n_unused, 1))
+        return (self.harm[measure] > self.margin[measure] * z / metrics.Z_95)[self._order(measure)]
+
+    def strongest(self, most: int = 3) -> tuple[str, ...]:
+        """The first clear columns of the chart. None on training rows, where noise that was learned looks useful."""
+        measure = self.telling_measure
+        names, harm, _ = self.ranked(measure)
+        is_named = self.is_clear(measure) & (harm >= _WORTH_NAMING * harm.max(initial=0)) & self.is_unseen
+        return tuple(compress(names, is_named))[:most]
+
+    def _order(self, measure: str) -> np.ndarray:
+        return np.argsort(-self.harm[measure], kind="stable")
 
 
 def permutation_importance(
-    test_plan: TestPlan, model: Predictor, weights_are_counts: bool, progress: Progress
+    test_plan: TestPlan, model: Predictor, validation: Validation, progress: Progress
 ) -> Importance:
-    """`model` is the one that the folds stand for; it sets how many rows are affordable."""
+    """`model` is the one that the folds stand for, and `validation` its score on them."""
     schema = model.schema
     affordable = _MOST_DESCENTS // (_SHUFFLES * len(trees_of(model)) * max(len(model.used_columns), 1))
     most_rows = min(affordable, _MOST_CELLS // (_SHUFFLES * len(schema.columns)), _MOST_ROWS)
@@ -58,7 +85,7 @@ def permutation_importance(
     groups: dict[str, list[int]] = {}
     for index, column in enumerate(schema.columns):
         groups.setdefault(column.source.name, []).append(index)
-    used = frozenset().union(*(fold.model.used_columns for fold in folds))
+    used = frozenset().union(*(fold.model.used_columns for fold in folds if not is_single_leaf(model)))
     names = tuple(name for name, columns in groups.items() if used.intersection(columns))
 
     matrices = [fold.matrix() for fold in folds]
@@ -69,31 +96,36 @@ def permutation_importance(
         matrix.take(np.arange(len(matrix)).repeat(_SHUFFLES), axis=0) for matrix in matrices
     ]  # `take` frees the GIL
     quiet = progress.silent()
-    intact = [_losses(fold, fold.answers(matrix, quiet)) for fold, matrix in zip(folds, matrices, strict=True)]
+    truth = np.concatenate([fold.truth for fold in folds])
+    intact = [fold.answers(matrix, quiet) for fold, matrix in zip(folds, matrices, strict=True)]
 
-    def losses_without(columns: list[int], place: int) -> Floats:
+    def answers_without(columns: list[int], place: int) -> Answers:
+        """Each row's, once for every shuffle."""
         fold, copy = repeated[place], copies[place]
         if not fold.model.used_columns.intersection(columns):
-            return intact[place]
+            return Answers(intact[place].outputs.repeat(_SHUFFLES, axis=0), intact[place].decisions.repeat(_SHUFFLES))
         kept = copy[:, columns]
         copy[:, columns] = pooled[:, columns][donors[place].ravel()]
-        losses = _losses(fold, fold.answers(copy, quiet))
+        answers = fold.answers(copy, quiet)
         copy[:, columns] = kept
-        return losses.reshape(len(losses), -1, _SHUFFLES).mean(axis=2)
+        return answers
 
-    measures = ("error", "brier") if schema.classifies else ("rmse",)
-    harm, margin = np.zeros((2, len(measures), len(names)))
-    before, n_rows = np.concatenate(intact, axis=1), metrics.effective_rows(weights, weights_are_counts)
+    measures = _measures(validation)
+    keys = [measure.name for measure in measures] + ["brier"] * schema.classifies
+    harm, margin = np.zeros((2, len(keys), len(names)))
+    before = _losses(intact, 1, truth, weights, measures, validation)
+    n_rows = metrics.effective_rows(weights, validation.weights_are_counts) / validation.design_effect
     for index, name in enumerate(names):
         progress.update(index / len(names), "Shuffling each column")
-        after = np.concatenate([losses_without(groups[name], place) for place in range(len(folds))], axis=1)
-        for measure, added in enumerate(after - before):
-            harm[measure, index], margin[measure, index] = metrics.mean_with_margin(added, weights, n_rows)
+        shuffled = [answers_without(groups[name], place) for place in range(len(folds))]
+        for key, added in enumerate(_losses(shuffled, _SHUFFLES, truth, weights, measures, validation) - before):
+            harm[key, index], margin[key, index] = metrics.mean_with_margin(added, weights, n_rows)
     if not schema.classifies:
         harm, margin = _as_rmse(float(np.average(before[0], weights=weights)), harm, margin)
-    matters = (margin + np.abs(harm)).sum(axis=0) > 0  # a surrogate that no row needs changes nothing
+    # A surrogate that no row needs changes nothing.
+    matters = (margin + np.abs(harm)).sum(axis=0) > (1e-12 if schema.classifies else 0)
     names = tuple(compress(names, matters))
-    harms, margins = (dict(zip(measures, values[:, matters], strict=True)) for values in (harm, margin))
+    harms, margins = (dict(zip(keys, values[:, matters], strict=True)) for values in (harm, margin))
     return Importance(names, harms, margins, len(groups) - len(names), len(weights), test_plan.method != "none")
 
 
@@ -116,13 +148,32 @@ def _shuffles(weights: Floats) -> np.ndarray:
     return np.column_stack([generator.permutation(len(weights)) for _ in range(_SHUFFLES)])
 
 
-def _losses(fold: Fold, answers: Answers) -> Floats:
-    """Measures by rows."""
-    truth, (outputs, decisions) = fold.truth, answers
-    if not fold.model.schema.classifies:
-        return ((truth - decisions) ** 2)[None]
-    is_true = truth[:, None] == np.arange(outputs.shape[1])
-    return np.array([truth != decisions, ((outputs - is_true) ** 2).sum(axis=1)])
+def _measures(validation: Validation) -> list[Measure]:
+    """The leading one first."""
+    if not validation.classifies:
+        return [RMSE]
+    ranks = not validation.decides_only and (validation.focus is not None or validation.lead.measure is AUC)
+    return list(dict.fromkeys([validation.lead.measure, ACCURACY, *[AUC] * ranks]))
+
+
+def _losses(
+    by_fold: list[Answers],
+    n_times: int,
+    truth: Floats,
+    weights: Floats,
+    measures: list[Measure],
+    validation: Validation,
+) -> Floats:
+    """Measures by rows, with the Brier score last for classes. Each row was answered `n_times` running."""
+    answers = Answers(*map(np.concatenate, zip(*by_fold, strict=True)))
+    truth, weights, losses = truth.repeat(n_times), weights.repeat(n_times), []
+    for measure in measures:
+        of_class = validation.judged_class(measure)
+        losses.append(-measure.merit(1) * measure.merits(measure.said(answers, of_class), truth, weights, of_class))
+    if validation.classifies:
+        is_true = truth[:, None] == np.arange(answers.outputs.shape[1])
+        losses.append(((answers.outputs - is_true) ** 2).sum(axis=1))
+    return np.reshape(losses, (len(losses), -1, n_times)).mean(axis=2)
 
 
 def _as_rmse(mean_square: float, added: Floats, margin: Floats) -> tuple[Floats, Floats]:

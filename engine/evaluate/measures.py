@@ -62,6 +62,10 @@ class Measure:
         figure = self.figure(score, is_fine)
         return f"{figure} right" if self is ACCURACY else f"{self.noun} {figure}"
 
+    def brief(self, score: float) -> str:
+        """Where there is little room."""
+        return f"{self.figure(score)} balanced" if self is BALANCED else self.text(score, is_fine=self is not RMSE)
+
     def gap_text(self, worse: float, better: float, is_fine: bool = True) -> str:
         """Such as "2.5 points of accuracy". It is taken between the figures as shown, so that a sentence adds up."""
         if self is RMSE:

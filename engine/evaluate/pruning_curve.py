@@ -1,6 +1,6 @@
 """A tree's score at each size along its pruning sequence."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,8 +8,11 @@ import numpy as np
 from engine.base.progress import Progress
 from engine.base.views import Floats, Ints
 from engine.evaluate.folds import Fold
+from engine.evaluate.measures import ACCURACY, AUC, RMSE, Measure
 from engine.evaluate.measuring import TestPlan
 from engine.evaluate.verdict import ROWS_TESTED
+from engine.learn.single import sizes_of
+from engine.model.combine import Answers
 from engine.model.pruning_path import PruningPath
 from engine.model.tree import Tree
 
@@ -19,8 +22,7 @@ _MOST_ROWS = 20_000
 
 @dataclass(frozen=True, eq=False)
 class PruningCurve:
-    """Scores are accuracy, or RMSE for a numeric target."""
-
+    measure: Measure
     n_leaves: Ints
     training: Floats | None
     unseen: Floats | None
@@ -35,26 +37,27 @@ def curve_of(
     sizes: PruningPath,
     training: Fold | None,
     tests: TestPlan | None,
-    sizes_of: Callable[[Tree], PruningPath],
+    measure: Measure,
+    of_class: int | None,
     progress: Progress,
 ) -> PruningCurve:
-    """The folds are of the largest tree; one grown in cross-validation is cut back along its own `sizes_of`.
+    """The folds hold the largest tree. In cross-validation, each is cut back along its own sequence.
 
-    Where pruning has cross-validated every size, those scores are used.
+    Where pruning has cross-validated every size by this measure, those scores are used.
     """
     steps = np.arange(len(sizes))
     if len(sizes) > _MOST_SIZES:
         wanted = np.geomspace(1, sizes.n_leaves[-1], _MOST_SIZES)
         steps = np.unique([sizes.chosen, *(nearest_step(sizes, n_leaves) for n_leaves in wanted)])
     n_leaves = sizes.n_leaves[steps]
-    trained = _scores([training], lambda _: sizes, n_leaves, progress) if training else None
+    trained = _scores([training], sizes, n_leaves, measure, of_class, progress) if training else None
     method = tests.method if tests else "none"
-    if sizes.score is not None and method in ("kfold", "none"):
-        return PruningCurve(n_leaves, trained, sizes.score[steps], "pruning's cross-validation")
+    if sizes.score is not None and method in ("kfold", "none") and measure in (ACCURACY, RMSE):
+        return PruningCurve(measure, n_leaves, trained, sizes.score[steps], "pruning's cross-validation")
     if tests is None or method == "none":
-        return PruningCurve(n_leaves, trained, None, "")
-    own_sizes = sizes_of if method == "kfold" else lambda _: sizes
-    return PruningCurve(n_leaves, trained, _scores(tests.folds, own_sizes, n_leaves, progress), ROWS_TESTED[method])
+        return PruningCurve(measure, n_leaves, trained, None, "")
+    unseen = _scores(tests.folds, None if method == "kfold" else sizes, n_leaves, measure, of_class, progress)
+    return PruningCurve(measure, n_leaves, trained, unseen, ROWS_TESTED[method])
 
 
 def nearest_step(sizes: PruningPath, n_leaves: float) -> int:
@@ -62,16 +65,27 @@ def nearest_step(sizes: PruningPath, n_leaves: float) -> int:
 
 
 def _scores(
-    folds: Iterable[Fold], sizes_of: Callable[[Tree], PruningPath], n_leaves: Ints, progress: Progress
+    folds: Iterable[Fold],
+    sizes: PruningPath | None,
+    n_leaves: Ints,
+    measure: Measure,
+    of_class: int | None,
+    progress: Progress,
 ) -> Floats:
-    losses, total_weight, classifies = np.zeros(len(n_leaves)), 0.0, True
+    """Without `sizes`, each fold has its own."""
+    said, tested = [], []
     for whole in folds:
         assert isinstance(whole.model, Tree)
-        fold, own = whole.at_most(_MOST_ROWS), sizes_of(whole.model)
-        matrix, truth, classifies = fold.matrix(), fold.truth, whole.model.schema.classifies
-        for place, size in enumerate(n_leaves):
+        fold, own = whole.at_most(_MOST_ROWS), sizes or whole.sizes or sizes_of(whole.model)
+        matrix, by_size = fold.matrix(), []
+        for size in n_leaves:
             progress.check()
-            decisions = replace(nearest_in_size(own, size), costs=whole.model.costs).decide(matrix)
-            losses[place] += fold.weights @ (truth != decisions if classifies else (truth - decisions) ** 2)
-        total_weight += fold.weights.sum()
-    return 1 - losses / total_weight if classifies else np.sqrt(losses / total_weight)
+            tree = replace(nearest_in_size(own, size), costs=whole.model.costs)
+            outputs = tree.outputs(matrix)
+            by_size.append(np.array(measure.said(Answers(outputs, tree.decision(outputs)), of_class)))
+        said.append(np.array(by_size))
+        tested.append((fold.truth, fold.weights))
+    truth, weights = np.hstack(tested)
+    scores = np.array([measure.score(own, truth, weights, of_class) for own in np.hstack(said)])
+    # The folds' single leaves differ a little, which is no ranking.
+    return np.where(n_leaves == 1, 0.5, scores) if measure is AUC else scores

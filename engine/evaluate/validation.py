@@ -14,7 +14,8 @@ import numpy as np
 from engine.base.specs import setting, specs_of
 from engine.base.views import Flags, Floats, Indices, Longs
 from engine.evaluate import metrics
-from engine.model.combine import Tally
+from engine.evaluate.measures import ACCURACY, AUC, BALANCED, RMSE, Measure, Score, measure_for, share_range
+from engine.model.combine import VOTING_RULES, Answers, Tally
 
 METHODS = {
     "kfold": "Cross-validation",
@@ -27,6 +28,7 @@ METHODS = {
 }
 
 
+TOP_SHARE = 0.2
 _FOLDS_OVERLAP = 1.45
 """Folds learn from each other's test rows, and none is the model on show, so their pooled score varies more than that
 of so many independent rows (Bengio and Grandvalet, 2004). The factor is from `benchmarks/honesty.py`."""
@@ -103,6 +105,8 @@ class LatestScore(NamedTuple):
     high: float
     baseline_score: float
     since: str
+    auc: tuple[float, ...] = ()
+    """For two classes: the AUC, and the ends of its interval."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -133,6 +137,14 @@ class Validation:
     """As in the Run."""
     focus: int | None = None
     """As in the model."""
+    chosen_measure: str = "auto"
+    """The `measure` setting."""
+    is_flat: bool = False
+    """Whether the model is a single leaf. Its folds' models differ, so their pooled outputs would seem to rank."""
+    decides_only: bool = False
+    """Whether the model counts votes, and so gives a decision and no chances."""
+    guide: Answers | None = None
+    """What a guided tree's guide said of the same rows."""
     is_balanced: bool = False
     """Whether the model decides as if the classes were equally common."""
     design_effect: float = 1.0
@@ -149,7 +161,9 @@ class Validation:
         if self.tally is None:
             return None
         outputs, decisions = self.tally.answers(rule, quorum, self.classifies)
-        return replace(self, outputs=outputs, decisions=decisions.astype(float), latest=None)
+        return replace(
+            self, outputs=outputs, decisions=decisions.astype(float), decides_only=rule in VOTING_RULES, latest=None
+        )
 
     def with_picks(self, picks: tuple[str, ...]) -> Validation:
         """The same measures, so what was worked out from them is kept."""
@@ -226,10 +240,73 @@ class Validation:
         """Whether the score on the latest rows is worse by more than chance, and by enough to matter."""
         if self.latest is None:
             return False
-        (score, low, high, _, _), (own_low, own_high) = self.latest, self.interval
+        if self.ranks_worse_lately:
+            return True
+        (score, low, high, *_), (own_low, own_high) = self.latest, self.interval
         if self.classifies:
             return self.score - score > max(math.hypot(high - score, self.score - own_low), _CLEARLY_WORSE[0])
         return score > max(self.score + math.hypot(score - low, own_high - self.score), _CLEARLY_WORSE[1] * self.score)
+
+    @property
+    def ranks_worse_lately(self) -> bool:
+        """The same by AUC, where that leads: with a rare class, accuracy does not show a pattern that has gone."""
+        if self.latest is None or not self.latest.auc or self.lead.measure is not AUC:
+            return False
+        (auc, _, high), (_, own, (own_low, _)) = self.latest.auc, self.lead
+        return own - auc > max(math.hypot(high - auc, own - own_low), _CLEARLY_WORSE[0])
+
+    @cached_property
+    def measure(self) -> Measure:
+        """The one that was chosen, or else the one that suits the class of interest."""
+        totals = self.confusion.sum(axis=1)[:-1] if self.classifies else np.zeros(0)
+        return measure_for(self.chosen_measure, totals, self.focus)
+
+    @property
+    def lead(self) -> Score:
+        """The score to state first."""
+        return self.score_by(self.measure)
+
+    def score_by(self, measure: Measure) -> Score:
+        """Asked for its AUC, a model that gives only decisions answers with its balanced accuracy."""
+        measure = self._as_allowed(measure)
+        if measure in (ACCURACY, RMSE):
+            return Score(measure, self.score, self.interval)
+        if measure.name not in self._scores:
+            merits, totals = self.merits(measure), self.confusion.sum(axis=1)
+            n_rarest = self.effective_rows * totals[totals > 0].min() / totals.sum()
+            value = min(max(float(np.average(merits, weights=self.weights)), 0.0), 1.0)
+            interval = share_range(merits, self.weights, self.effective_rows, n_rarest)
+            self._scores[measure.name] = Score(
+                measure, *((0.5, (0.5, 0.5)) if self.is_flat and measure is AUC else (value, interval))
+            )
+        return self._scores[measure.name]
+
+    def merits(self, measure: Measure) -> Floats:
+        """Per row: see `Measure.merits`."""
+        measure = self._as_allowed(measure)
+        of_class = self.judged_class(measure)
+        said = self._chances(of_class or 0) if measure.reads_chances else self.decisions
+        return measure.merits(said, self.truth, self.weights, of_class)
+
+    def judged_class(self, measure: Measure) -> int | None:
+        """AUC is always of one class. The other measures can take in all of them."""
+        return self.class_of_interest if measure.reads_chances else self.focus
+
+    def is_surely_better(self, other: Validation, measure: Measure) -> bool:
+        """Than another model on the same rows, by more than chance."""
+        if measure in (ACCURACY, RMSE):
+            return self.lead_over(other.decisions) > 0
+        gained = self.merits(measure) - other.merits(measure)
+        mean, margin = metrics.mean_with_margin(gained, self.weights, self.effective_rows)
+        return mean > margin
+
+    @cached_property
+    def of_guide(self) -> Validation | None:
+        """The guide's own validation."""
+        if self.guide is None:
+            return None
+        outputs, decisions = self.guide
+        return replace(self, outputs=outputs, decisions=decisions.astype(float), guide=None, is_flat=False, latest=None)
 
     def losses(self, decisions: Floats | float, unit: float) -> Floats:
         """Per row: 1 for a wrong class, or the squared error in `unit`s."""
@@ -246,17 +323,29 @@ class Validation:
     def lead_over_baseline(self) -> int:
         return self.lead_over(self.baseline)
 
-    @cached_property
+    @property
+    def auc(self) -> float | None:
+        """Of the class of interest or, with none, the mean of each class against the rest. None if meaningless."""
+        sought = range(len(self.classes)) if self.focus is None else [self.focus]
+        aucs = [ranking.auc for of_class in sought if (ranking := self.ranking(of_class)).is_defined]
+        return float(np.mean(aucs)) if aucs else None
+
+    @property
     def clear_auc(self) -> float | None:
         """The AUC of the class of interest, if it is three standard errors above chance (Mann and Whitney's test)."""
-        ranking = self.ranking(self.class_of_interest)
-        if not ranking.is_defined:
+        totals = self.confusion.sum(axis=1)
+        rate, (measure, auc, _) = totals[self.class_of_interest] / totals.sum(), self.score_by(AUC)
+        if measure is not AUC or not 0 < rate < 1:
             return None
-        error = math.sqrt(1 / (12 * self.effective_rows * ranking.rate * (1 - ranking.rate)))
-        return ranking.auc if ranking.auc - 0.5 > 3 * error else None
+        return auc if auc - 0.5 > 3 * math.sqrt(1 / (12 * self.effective_rows * rate * (1 - rate))) else None
 
     def ranking(self, of_class: int) -> metrics.Ranking:
-        return metrics.rank(self.outputs[:, of_class], self.labels == of_class, self.weights)
+        return metrics.rank(self._chances(of_class), self.labels == of_class, self.weights)
+
+    @cached_property
+    def found_in_top(self) -> float:
+        """The share of the class of interest that is among the `TOP_SHARE` of the rows that are likeliest to be it."""
+        return float(self.ranking(self.class_of_interest).gains(np.array([TOP_SHARE]))[0])
 
     @cached_property
     def class_of_interest(self) -> int:
@@ -277,6 +366,17 @@ class Validation:
         is_wanted = np.zeros(self.confusion.shape, bool)
         is_wanted[np.ix_(truths, decisions or range(len(is_wanted)))] = True
         return np.flatnonzero(np.bincount(self.rows[is_wanted[self.labels, self.decisions.astype(np.int64)]]))
+
+    @cached_property
+    def _scores(self) -> dict[str, Score]:
+        return {}
+
+    def _as_allowed(self, measure: Measure) -> Measure:
+        return BALANCED if measure is AUC and self.decides_only else measure
+
+    def _chances(self, of_class: int) -> Floats:
+        chances = self.outputs[:, of_class]
+        return np.full(len(chances), chances.mean()) if self.is_flat else chances
 
     def _share(self, among: Flags) -> float:
         return float(np.average(among, weights=self.weights))

@@ -6,7 +6,8 @@ import numpy as np
 
 from engine.base.wording import count, listing, percent, quoted, rounded_number
 from engine.evaluate import metrics
-from engine.evaluate.validation import Validation
+from engine.evaluate.measures import ACCURACY, AUC, BALANCED, RMSE, Measure
+from engine.evaluate.validation import LatestScore, Validation
 
 _LONGEST_CLASS = 40
 ROWS_TESTED = {
@@ -30,21 +31,26 @@ def tested_on(validation: Validation) -> str:
 
 
 def score_text(validation: Validation) -> str:
-    """For a list: "94%" or "RMSE 6.4", marked if it is a training score, of the latest rows, or was picked."""
+    """For a list: "94%", "AUC 0.81" or "RMSE 6.4", marked if it is a training score, of the latest rows, or picked."""
     latest = validation.latest if validation.is_worse_lately else None
-    text = _plain_score(validation, latest.score if latest else validation.score)
+    text = _latest_text(validation, latest) if latest else _short(*validation.lead[:2])
     marks = {"training": not validation.is_unseen, "latest": latest, "picked": validation.picks}
     marked = ", ".join(mark for mark, applies in marks.items() if applies)
     return f"{text} ({marked})" if marked else text
 
 
-def _plain_score(validation: Validation, score: float) -> str:
-    return percent(score) if validation.classifies else f"RMSE {rounded_number(score)}"
+def _short(measure: Measure, score: float) -> str:
+    figure = measure.figure(score, is_fine=False)
+    return (
+        figure if measure is ACCURACY else f"{figure} balanced" if measure is BALANCED else measure.text(score, False)
+    )
 
 
-def fine_score_text(validation: Validation, score: float) -> str:
-    """For scores of this kind that stand side by side: "94.2%" or "6.412"."""
-    return percent(score, 1) if validation.classifies else rounded_number(score, 4)
+def _latest_text(validation: Validation, latest: LatestScore) -> str:
+    is_by_auc = validation.ranks_worse_lately or (validation.lead.measure is AUC and not validation.is_worse_lately)
+    if latest.auc and is_by_auc:
+        return _short(AUC, latest.auc[0])
+    return _short(ACCURACY if validation.classifies else RMSE, latest.score)
 
 
 def verdict(validation: Validation) -> str:
@@ -52,15 +58,18 @@ def verdict(validation: Validation) -> str:
     sentences = _about_classes(validation) if validation.classifies else [_about_numbers(validation)]
     if validation.is_worse_lately:
         sentences[0] = f"With the dates mixed: {sentences[0]}"
-    return " ".join(filter(None, [about_latest(validation), *sentences, _caution(validation), about_picks(validation)]))
+    sentences += [_caution(validation), _about_guide(validation), about_picks(validation)]
+    return " ".join(filter(None, [about_latest(validation), *sentences]))
 
 
 def about_latest(validation: Validation) -> str:
     """Empty unless the model does clearly worse on the latest rows."""
     if validation.latest is None or not validation.is_worse_lately:
         return ""
-    score, _, _, baseline, since = validation.latest
-    if validation.classifies:
+    score, _, _, baseline, since, auc = validation.latest
+    if validation.ranks_worse_lately:
+        found = f"{AUC.text(auc[0], False)} on the latest rows, from {since} on, where chance has 0.50"
+    elif validation.classifies:
         found = f"{percent(score)} right on the latest rows, from {since} on, where guessing gets {percent(baseline)}"
     else:
         own, guessed = rounded_number(score), rounded_number(baseline)
@@ -90,7 +99,7 @@ def how_measured(validation: Validation) -> str:
         sentence += f" Counted as wrong: {count(strangers, 'row')} of a class that training never saw."
     if validation.latest and not validation.is_worse_lately:
         latest = validation.latest
-        sentence += f" On the latest rows, from {latest.since} on: {_plain_score(validation, latest.score)}."
+        sentence += f" On the latest rows, from {latest.since} on: {_latest_text(validation, latest)}."
     return sentence
 
 
@@ -99,10 +108,11 @@ def _about_classes(validation: Validation) -> list[str]:
     # A decimal where whole percents would hide the interval, or the lead over the baseline.
     decimals = int(high - low < 0.02 or 0 < abs(score - baseline) < 0.01)
     interval = f" (likely {percent(low, decimals)} to {percent(high, decimals)})" if validation.is_unseen else ""
-    sentences = [
-        f"{percent(score, decimals)} right on {tested_on(validation)}{interval}; "
-        f"always guessing {_class_name(validation, int(validation.baseline))} gets {percent(baseline, decimals)}."
-    ]
+    guessing = f"always guessing {_class_name(validation, int(validation.baseline))} gets {percent(baseline, decimals)}"
+    if validation.lead.measure is ACCURACY:
+        sentences = [f"{percent(score, decimals)} right on {tested_on(validation)}{interval}; {guessing}."]
+    else:
+        sentences = [_about_lead(validation), f"It gets {percent(score, decimals)} right; {guessing}."]
     if validation.coverage == 0:
         sentences.append("The rule rejects every row.")
     elif validation.coverage < 1:
@@ -116,7 +126,7 @@ def _about_classes(validation: Validation) -> list[str]:
         recall = metrics.class_scores(validation.confusion).recall[sought]
         found = "" if np.isnan(recall) else f", and finds {percent(recall)} of them"
         sentences.append(f"It says {_class_name(validation, sought)} from a chance of {100 * threshold:.4g}%{found}.")
-    elif validation.is_balanced:
+    elif validation.is_balanced and validation.lead.measure is not BALANCED:
         recall = metrics.class_scores(validation.confusion).recall
         sentences.append(
             f"With the classes balanced, it finds {percent(float(np.nanmean(recall)))} of each on average."
@@ -127,6 +137,40 @@ def _about_classes(validation: Validation) -> list[str]:
             f"Its mistakes cost {rounded_number(own)} a row; the cheapest fixed guess costs {rounded_number(cheapest)}."
         )
     return sentences
+
+
+def _about_lead(validation: Validation) -> str:
+    """AUC or balanced accuracy, in words first."""
+    (measure, score, interval), rows = validation.lead, tested_on(validation)
+    likely = ", likely " + " to ".join(measure.figure(end, False) for end in interval) if validation.is_unseen else ""
+    figures, sought = f"({measure.text(score, False)}{likely})", validation.class_of_interest
+    name, totals = _class_name(validation, sought), validation.confusion.sum(axis=1)
+    if not 0 < totals[sought] < totals.sum():
+        return f"{'All' if totals[sought] else 'None'} of the rows tested are {name}, so there is nothing to rank."
+    if measure is AUC and validation.is_flat:
+        return f"It can't tell which rows are likelier {name}."
+    if measure is AUC:
+        return f"On {rows}, the top fifth holds {percent(validation.found_in_top)} of the {name} ones {figures}."
+    if validation.focus is None:
+        return f"On {rows}, it finds {percent(score)} of each class on average {figures}."
+    found = validation.confusion[sought, sought] / totals[sought]
+    return (
+        f"On {rows}, it finds {percent(found)} of the {name} ones, and rightly passes over "
+        f"{percent(max(2 * score - found, 0))} of the others {figures}."
+    )
+
+
+def _about_guide(validation: Validation) -> str:
+    """What a guided tree's simplicity costs."""
+    if (guide := validation.of_guide) is None:
+        return ""
+    (measure, own, _), guides = validation.lead, guide.lead.value
+    if not guide.is_surely_better(validation, measure):
+        return "" if validation.is_flat else "Its guide, an ensemble, does not do clearly better."
+    cost = measure.gap_text(own, guides, is_fine=False)
+    if measure is not RMSE and measure.figure(own, False) == measure.figure(guides, False):
+        return "Its guide, an ensemble, does about as well."
+    return f"Simplicity costs {cost}: its guide, an ensemble, gets {measure.text(guides, False)}."
 
 
 def mean_costs(validation: Validation, costs: np.ndarray) -> tuple[float, float]:
@@ -150,15 +194,18 @@ def _about_numbers(validation: Validation) -> str:
 def _caution(validation: Validation) -> str:
     if not validation.is_unseen:
         return "This is a training score: expect worse on new rows."
+    if (lead := validation.lead).measure in (AUC, BALANCED):
+        n_ways = 2 if lead.measure is AUC or validation.focus is not None else len(validation.classes)
+        is_doubtful = lead.interval[0] <= 1 / n_ways and not validation.is_flat
+        return "That could be chance." if is_doubtful else ""
     if validation.costs is not None or validation.threshold or validation.is_balanced or validation.coverage < 1:
         return ""  # being right less often was asked for
-    lead = validation.lead_over_baseline
-    if lead > 0:
+    if validation.lead_over_baseline > 0:
         return ""
     if validation.classifies and (auc := validation.clear_auc):
         sought = _class_name(validation, validation.class_of_interest)
         return f"That is no sure lead, but it does tell which rows are likelier {sought} (AUC {auc:.2f})."
-    if lead < 0:
+    if validation.lead_over_baseline < 0:
         return "That is worse than guessing."
     is_ahead = (validation.score > validation.baseline_score) == validation.classifies
     if is_ahead and not math.isclose(validation.score, validation.baseline_score):

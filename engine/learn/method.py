@@ -45,6 +45,8 @@ class Method:
     """What it can do with its defaults."""
     is_ensemble: bool = False
     has_out_of_bag: bool = False
+    has_guide: bool = False
+    """Whether its `Fit` has one."""
 
     def __post_init__(self) -> None:
         unknown = (

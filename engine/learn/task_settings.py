@@ -22,6 +22,15 @@ class TaskSettings:
         none_means="Automatic",
         applies=lambda s: s.task != "regression",
     )
+    measure: str = setting(
+        "auto",
+        "choice",
+        "Judge by",
+        "The score that leads wherever models, sizes, columns or rules are compared. Automatic is AUC if the class "
+        "looked for is under a quarter of the rows, and otherwise accuracy. It never changes the model.",
+        options={"auto": "Automatic", "accuracy": "Accuracy", "auc": "AUC", "balanced_accuracy": "Balanced accuracy"},
+        applies=lambda s: s.task != "regression",
+    )
     balance_classes: bool = setting(
         False,
         "flag",

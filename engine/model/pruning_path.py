@@ -2,14 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
 
 import numpy as np
 
 from engine.base.views import Floats, Ints
 from engine.model.surgery import collapsed
 from engine.model.tree import Tree
+
+
+class TreesOnDemand(Sequence[Tree]):
+    """Most callers want one size, so each step's tree is made only when it is first asked for."""
+
+    def __init__(self, n_steps: int, make: Callable[[int], Tree]) -> None:
+        self._steps, self._make = range(n_steps), cache(make)
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def __getitem__(self, step: Any) -> Any:
+        return self._make(self._steps[step])
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +53,12 @@ class PruningPath:
 
     def __len__(self) -> int:
         return len(self.n_leaves)
+
+    def changed(self, change: Callable[[Tree], Tree]) -> PruningPath:
+        """With a change to every tree that leaves its splits as they are."""
+        if not self.trees:
+            return replace(self, largest=change(self.largest))
+        return PruningPath.of_trees(TreesOnDemand(len(self), lambda step: change(self.trees[step])), self.n_leaves)
 
     def tree(self, step: int) -> Tree:
         return self.trees[step] if self.trees else collapsed(self.largest, np.asarray(self.first_step <= step))

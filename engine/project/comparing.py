@@ -11,7 +11,7 @@ from engine.learn.method import TASK_SPECS
 from engine.learn.methods import METHODS, resolve
 from engine.learn.settings import Settings
 from engine.model.tree import Tree
-from engine.prepare.plan import Plan
+from engine.prepare.plan import Plan, aimed
 from engine.project import growing, sources
 from engine.project.recipe import Recipe
 from engine.project.run import Run
@@ -26,6 +26,7 @@ def compare_all(
 
     Of the recipe, only the way of testing and what concerns the question are kept: the seed, the costs and so on.
     """
+    plan = aimed(table, plan, progress.silent())
     testing, classifies = recipe.validation, sources.classifies(table, plan, recipe)
     if testing.validation in ("out_of_bag", "none"):
         testing = replace(testing, validation="kfold")
@@ -49,15 +50,15 @@ def compare_all(
 
 def comparable(runs: Sequence[Run], anchor: Run | None) -> list[Entry]:
     """The runs that were tested on the same unseen rows as `anchor`, or else as the latest that has such a score."""
-    entries = [
-        Entry(run.id, run.title, _n_members(run), run.model.n_leaves, run.validation)
-        for run in runs
-        if run.validation is not None and run.validation.is_unseen
-    ]
-    if not entries:
+    tested = [(run, run.validation) for run in runs if run.validation is not None and run.validation.is_unseen]
+    if not tested:
         return []
-    test = next((entry for entry in entries if anchor and entry.id == anchor.id), entries[-1]).validation.fingerprint
-    return [entry for entry in entries if entry.validation.fingerprint == test]
+    first = next((validation for run, validation in tested if anchor and run.id == anchor.id), tested[-1][1])
+    return [
+        Entry(run.id, run.title, _n_members(run), run.model.n_leaves, validation, first.measure)
+        for run, validation in tested
+        if validation.fingerprint == first.fingerprint
+    ]
 
 
 def _n_members(run: Run) -> int:

@@ -13,7 +13,7 @@ from engine.learn.methods import METHODS, SPECS
 from engine.learn.settings import Settings
 from engine.learn.tree_methods import MEMBER_METHODS
 
-ABOUT_THE_TARGET = ("task", "costs", "focus")
+ABOUT_THE_TARGET = ("task", "costs", "focus", "measure")
 """Settings that mean nothing once another column is the target."""
 
 
@@ -52,9 +52,9 @@ class Recipe:
         return replace(self, chosen={**self.chosen, name: value})
 
     def with_base(self, base: str) -> Recipe:
-        """A method is its defaults, so choices of what tells the methods apart are dropped."""
+        """A method is its defaults, so choices of what tells the methods apart are dropped. Limits stay."""
         defining = {name for method in METHODS.values() if not method.is_ensemble for name in method.defaults}
-        return replace(self.without(defining), base=base)
+        return replace(self.without(defining - {"max_depth", "max_leaves"}), base=base)
 
     def with_ensemble(self, ensemble: str | None) -> Recipe:
         """An out-of-bag score gives way where the method has none."""

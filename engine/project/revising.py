@@ -12,7 +12,6 @@ from engine.learn import single
 from engine.learn.costs import cost_matrix
 from engine.model import focus
 from engine.model.census import with_census
-from engine.model.combine import VOTING_RULES
 from engine.model.ensemble import Ensemble
 from engine.model.tree import Tree
 from engine.project.run import Run
@@ -74,15 +73,19 @@ def with_focus(run: Run, label: str | None) -> Run:
     )
 
 
+def with_measure(run: Run, name: str) -> Run:
+    """Judged by another measure, from the same answers on the same rows."""
+    validation = run.validation and replace(run.validation, chosen_measure=name)
+    if validation:
+        warm_caches(validation)
+    settings, recipe = replace(run.settings, measure=name), run.recipe.choosing("measure", name)
+    return replace(run, settings=settings, recipe=recipe, validation=validation)
+
+
 def with_pick(run: Run, what: str) -> Run:
     """Marked as chosen by its score."""
     run = replace(run, picked=tuple(dict.fromkeys((*run.picked, what))))
     return replace(run, validation=run.validation and run.validation.with_picks(run.picks))
-
-
-def decides_by_votes(run: Run) -> bool:
-    """If so, the model's outputs are shares of the votes, and its threshold acts on each member's vote."""
-    return isinstance(run.model, Ensemble) and bool(run.model.rules) and run.model.rule in VOTING_RULES
 
 
 def with_rule(run: Run, rule: str, quorum: int | None = None) -> Run:

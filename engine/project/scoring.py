@@ -6,21 +6,24 @@ import numpy as np
 
 from engine.base.memory import require_memory
 from engine.base.progress import Progress
+from engine.base.views import Floats
 from engine.base.wording import count, percent, quoted
 from engine.data.dataset import Dataset
 from engine.data.sample import sample_for
 from engine.evaluate import cross_validation
-from engine.evaluate.folds import Fold, weights_of, with_costs
+from engine.evaluate.folds import Fold, decides_by_votes, is_single_leaf, weights_of, with_costs
 from engine.evaluate.importance import Importance, permutation_importance
 from engine.evaluate.latest import LatestRows, latest_rows, time_columns
+from engine.evaluate.measures import AUC, measure_for
 from engine.evaluate.measuring import TestPlan, measure
 from engine.evaluate.pruning_curve import PruningCurve, curve_of
-from engine.evaluate.validation import LatestScore
+from engine.evaluate.validation import LatestScore, Validation
 from engine.evaluate.verdict import about_latest, about_picks, verdict, warm_caches
-from engine.learn import single
+from engine.learn import training
 from engine.learn.costs import stated_costs
 from engine.learn.ensembles import bags
 from engine.learn.methods import METHODS
+from engine.model.combine import Answers
 from engine.model.ensemble import Ensemble
 from engine.model.tree import STOP_REASONS, Stop, Tree
 from engine.prepare.naming import entities_named
@@ -47,6 +50,10 @@ def score_run(run: Run, progress: Progress) -> Run:
         threshold=run.threshold,
         is_balanced=is_plain and run.settings.balance_classes,
         focus=run.model.focus,
+        chosen_measure=run.settings.measure,
+        is_flat=is_single_leaf(run.model),
+        decides_only=decides_by_votes(run.model),
+        guide=_guide_answers(run, validation, progress.silent()),
         unit=(entities_named(group) or f"values of {quoted(group)}") if group and run.data.groups is not None else "",
         picks=run.picks if validation.is_unseen else (),
         latest=_latest_score(run, progress.part(0.85, 1)),
@@ -92,18 +99,25 @@ def fairest_test(run: Run, progress: Progress) -> TestPlan:
 
 def importance(run: Run, progress: Progress) -> Importance:
     tests = fairest_test(run, progress.part(0, 0.4))
-    return permutation_importance(tests, run.model, run.required_data.weights_are_counts, progress.part(0.4, 1))
+    return permutation_importance(tests, run.model, run.validation or _scored(run, progress), progress.part(0.4, 1))
 
 
 def pruning_curve(run: Run, progress: Progress) -> PruningCurve:
     assert run.sizes is not None
+    validation = run.validation or (run.data and _scored(run, progress))
+    measure = (
+        validation.measure
+        if validation
+        else measure_for("accuracy", run.class_totals[: len(run.model.schema.classes)], None)
+    )
+    judged = measure, validation.judged_class(measure) if validation else None
     if run.data is None:
-        return curve_of(run.sizes, None, None, single.sizes_of, progress)
+        return curve_of(run.sizes, None, None, *judged, progress)
     largest = replace(run.sizes.largest, costs=run.model.costs)
     whole = replace(run, model=largest, step=len(run.sizes) - 1)
     tests = fairest_test(whole, progress.part(0, 0.8))
     training_rows = Fold.of(largest, run.data, run.train_rows)
-    return curve_of(run.sizes, training_rows, tests, single.sizes_of, progress.part(0.8, 1))
+    return curve_of(run.sizes, training_rows, tests, *judged, progress.part(0.8, 1))
 
 
 def headline(run: Run) -> str:
@@ -119,6 +133,30 @@ def warnings(run: Run) -> tuple[str, ...]:
     if validation := run.validation:
         sentences += [about_latest(validation), about_picks(validation)]
     return tuple(filter(None, sentences))
+
+
+def _scored(run: Run, progress: Progress) -> Validation:
+    validation = score_run(run, progress.silent()).validation
+    assert validation is not None
+    return validation
+
+
+def _guide_answers(run: Run, validation: Validation, progress: Progress) -> Answers | None:
+    """For the rows of `validation`. Neither resizing nor steering changes the guide, so its outputs are remembered."""
+    if not (METHODS[run.settings.method].has_guide and validation.is_unseen and isinstance(run.model, Tree)):
+        return None
+
+    def outputs() -> Floats:
+        parts = []
+        for fold in fairest_test(run, progress).folds:
+            guide = fold.guide
+            if validation.method != "kfold":
+                guide = training.fit(run.required_data, run.settings, run.train_rows, progress).guide
+            parts += [(guide or fold.model.outputs)(piece.matrix()) for piece in fold.pieces()]
+        return np.concatenate(parts)
+
+    found = run.cache.get((run.id, "guide", validation.fingerprint), outputs, lambda it: it.nbytes)
+    return Answers(found, run.model.decision(found).astype(float))
 
 
 def _about_copies(data: Dataset) -> str:
@@ -143,7 +181,11 @@ def _latest_score(run: Run, progress: Progress) -> LatestScore | None:
     )
     model = fold.model if run.threshold is None else with_costs(fold.model, run.model.costs)
     found = measure(TestPlan("latest", "", [replace(fold, model=model)]), data, train_rows, progress)
-    return LatestScore(found.score, *found.interval, found.baseline_score, latest.since)
+    _, auc, interval = replace(found, is_flat=is_single_leaf(model)).score_by(
+        AUC if len(found.classes) == 2 else found.measure
+    )
+    ranking = (auc, *interval) if len(found.classes) == 2 else ()
+    return LatestScore(found.score, *found.interval, found.baseline_score, latest.since, ranking)
 
 
 def _latest_name(run: Run, latest: LatestRows) -> tuple[str, str]:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from engine.evaluate.comparison import Entry, cost_of_readability
+from engine.evaluate.measures import ACCURACY
 from engine.evaluate.verdict import how_measured, score_text, verdict
 from tests.evaluate.cases import validation_of
 
@@ -65,10 +66,10 @@ def test_a_number_is_set_against_its_mean():
 
 def test_the_cost_of_readability_sets_the_best_small_tree_against_the_best_ensemble():
     entries = [
-        Entry("a", "CART", 0, 12, finding(4)),
-        Entry("b", "ID3", 0, 900, finding(6)),
-        Entry("c", "Bagging", 100, 9000, finding(5)),
-        Entry("d", "Forest", 100, 9000, finding(12)),
+        Entry("a", "CART", 0, 12, finding(4), ACCURACY),
+        Entry("b", "ID3", 0, 900, finding(6), ACCURACY),
+        Entry("c", "Bagging", 100, 9000, finding(5), ACCURACY),
+        Entry("d", "Forest", 100, 9000, finding(12), ACCURACY),
     ]
     assert cost_of_readability(entries) == (
         "The best readable tree, CART with 12 leaves, gets 90.0%; the best ensemble, Forest, gets 98.0%. "
@@ -82,5 +83,5 @@ def test_the_cost_of_readability_sets_the_best_small_tree_against_the_best_ensem
 def test_the_cost_is_the_difference_of_the_scores_as_they_are_shown():
     truth, rows = np.arange(10_000) % 2, np.arange(10_000)
     tree, forest = (validation_of(truth, truth ^ (rows >= n), classes=["no", "yes"]) for n in (7764, 7976))
-    sentence = cost_of_readability([Entry("a", "CART", 0, 12, tree), Entry("b", "Forest", 100, 9000, forest)])
+    sentence = cost_of_readability([Entry("a", "CART", 0, 12, tree, ACCURACY), Entry("b", "Forest", 100, 9000, forest, ACCURACY)])
     assert all(words in sentence for words in ("77.6%", "79.8%", "costs 2.2 points"))

@@ -150,7 +150,7 @@ class AsEstimator:
         )
 
 
-@pytest.mark.parametrize(("n_classes", "measure"), [(3, "error"), (0, "rmse")])
+@pytest.mark.parametrize(("n_classes", "measure"), [(3, "accuracy"), (0, "rmse")])
 def test_importance_agrees_with_scikit_learns(n_classes, measure):
     run = scored(signal_table(3000, n_classes), "forest", HOLDOUT, **FEW_TREES)
     ours = scoring.importance(run, Progress())
@@ -164,7 +164,7 @@ def test_importance_agrees_with_scikit_learns(n_classes, measure):
 
 def test_a_column_that_was_only_memorised_is_not_important():
     importance = scoring.importance(scored(signal_table(1000), pruning="none"), Progress())
-    harm, margin = importance.harm["error"], importance.margin["error"]
+    harm, margin = importance.harm["accuracy"], importance.margin["accuracy"]
     assert list(harm > 1.5 * margin) == [False, True, True]
 
 

@@ -28,22 +28,22 @@ def draw_comparison(figure: Figure, theme: Theme, entries: Sequence[Entry], curr
     colours = class_colours(kinds)
     entries = ranked(entries)
     for entry in entries:
-        colour, (low, high) = colours[bool(entry.n_trees)], entry.validation.interval
+        colour, (low, high) = colours[bool(entry.n_trees)], entry.score.interval
         if np.isfinite(high):
             axes.vlines(entry.n_leaves, low, high, color=mix(theme.background, colour, 0.4), linewidth=1.2)
         look = {"mec": theme.text, "mew": 1.4, "ms": 9} if entry.id == current else {"mec": theme.background, "ms": 8}
-        axes.plot(entry.n_leaves, entry.validation.score, "os"[bool(entry.n_trees)], color=colour, **look)  # type: ignore[arg-type]
+        axes.plot(entry.n_leaves, entry.score.value, "os"[bool(entry.n_trees)], color=colour, **look)  # type: ignore[arg-type]
     most = max(entry.n_leaves for entry in entries)
     leaves_axis(axes, max(most, 21), "Leaves in all")
     axes.set_xlim(min(entry.n_leaves for entry in entries) / 2, most * 3)
-    score_axis(axes, first.classifies)
+    score_axis(axes.yaxis, entries[0].measure)
     keys = [
         Line2D([], [], marker=marker, linestyle="", color=colour) for marker, colour in zip("os", colours, strict=True)
     ]
     add_legend(
         axes, theme, keys, kinds, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0.2, handlelength=1
     )
-    dots = [(entry.n_leaves, entry.validation.score) for entry in entries]
+    dots = [(entry.n_leaves, entry.score.value) for entry in entries]
     names: list[_Name] = []
     for entry, dot in zip(entries[:_MOST_NAMED], dots, strict=False):
         names.append(_Name(short(entry.title, 110), dot, dots, list(names), theme))

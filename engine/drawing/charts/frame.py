@@ -11,6 +11,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 from engine.base.wording import rounded_number
 from engine.drawing.lettering import shortened
 from engine.drawing.style import SMALLEST_TEXT, Theme, style_axes
+from engine.evaluate.measures import Measure
 from engine.evaluate.validation import Validation
 from engine.evaluate.verdict import ROWS_TESTED
 
@@ -60,9 +61,9 @@ def number_ticks(*axes: Axis) -> None:
         axis.set_major_formatter(FuncFormatter(lambda value, _: rounded_number(value + 0.0, 10).replace("-", "−")))
 
 
-def score_axis(axes: Axes, classifies: bool) -> None:
-    axes.set_ylabel("Accuracy" if classifies else "RMSE (lower is better)")
-    (percent_ticks if classifies else number_ticks)(axes.yaxis)
+def score_axis(axis: Axis, measure: Measure) -> None:
+    axis.set_label_text(measure.title + (" (lower is better)" if measure.lower_is_better else ""))
+    (percent_ticks if measure.is_share else number_ticks)(axis)
 
 
 def leaves_axis(axes: Axes, most: float, title: str = "Leaves") -> None:

@@ -10,7 +10,7 @@ from engine.base.views import Floats
 from engine.base.wording import count, rounded_number
 from engine.drawing.charts.frame import number_ticks, say_instead, short, titled_axes
 from engine.drawing.style import Theme
-from engine.evaluate.importance import MEASURES, Importance
+from engine.evaluate.importance import HARMS, IN_POINTS, Importance
 
 _MOST_BARS = 20
 _FEWEST_SLOTS = 8
@@ -33,7 +33,7 @@ def draw_importance(figure: Figure, theme: Theme, importance: Importance, measur
     shown = names[:n_bars]
     notes = [f"On {count(importance.n_rows, 'unseen row' if importance.is_unseen else 'training row')}."]
     if shown:
-        notes.append("Lines are 95% intervals; a grey bar could be chance.")
+        notes.append("Lines are 95% intervals; among so many columns, a grey bar could be chance.")
     if len(shown) < len(harm):
         notes.append(f"Not shown: {count(len(harm) - len(shown), 'lesser column')}.")
     if importance.n_unused:
@@ -43,7 +43,8 @@ def draw_importance(figure: Figure, theme: Theme, importance: Importance, measur
         say_instead(axes, theme, "No column has any effect.")
         return
     harm, margin, places = harm[:n_bars], margin[:n_bars], np.arange(len(shown))
-    axes.barh(places, harm, 0.68, color=[theme.accent if is_clear else theme.line for is_clear in harm > margin])
+    colours = [theme.accent if is_clear else theme.line for is_clear in importance.is_clear(measure)[:n_bars]]
+    axes.barh(places, harm, 0.68, color=colours)
     margin = np.nan_to_num(margin, posinf=0)
     axes.hlines(places, harm - margin, harm + margin, color=theme.text, linewidth=1)
     write = figures_alike(harm)
@@ -56,7 +57,7 @@ def draw_importance(figure: Figure, theme: Theme, importance: Importance, measur
     low, high = min((harm - margin).min(), 0), max((harm + margin).max(), 0)
     span = high - low or 1
     axes.set_xlim(low - 0.01 * span, high + 0.1 * span)
-    axes.set_xlabel(MEASURES[measure] + (", in percentage points" if measure == "error" else ""))
+    axes.set_xlabel(HARMS[measure] + (", in percentage points" if measure in IN_POINTS else ""))
     axes.tick_params(axis="y", length=0, labelcolor=theme.text)
     axes.spines["left"].set_visible(False)
     number_ticks(axes.xaxis)

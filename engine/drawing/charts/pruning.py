@@ -24,9 +24,8 @@ def draw_pruning(figure: Figure, theme: Theme, curve: PruningCurve, sizes: Pruni
         keys[curve.unseen_title.capitalize()] = line[0]
     if curve.training is not None:
         keys["Training rows"] = axes.plot(curve.n_leaves, curve.training, color=theme.muted, ls="--", linewidth=1.2)[0]
-    classifies = sizes.largest.schema.classifies
-    score_axis(axes, classifies)
-    _finish(axes, theme, keys, sizes, step, "lower right" if classifies else "upper right")
+    score_axis(axes.yaxis, curve.measure)
+    _finish(axes, theme, keys, sizes, step, "upper right" if curve.measure.lower_is_better else "lower right")
 
 
 def draw_pruning_loss(figure: Figure, theme: Theme, sizes: PruningPath, step: int) -> None:

@@ -40,7 +40,7 @@ def draw_growth(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> 
         lowest = min(np.nanmin(scores) for rule, scores in study.growth.items() if rule != "max")
         axes.set_ylim(bottom=max(axes.get_ylim()[0], lowest - 0.15 * (axes.get_ylim()[1] - lowest)))
     leaves_axis(axes, study.sizes[-1], unit.capitalize())
-    score_axis(axes, model.schema.classifies)
+    score_axis(axes.yaxis, study.measure)
     add_legend(axes, theme, list(keys.values()), list(keys), ncols=4, **ABOVE)
 
 
@@ -101,6 +101,6 @@ def draw_diversity(figure: Figure, theme: Theme, study: Study, model: Ensemble) 
     keys[f"Together: {study.score_text(together)}"] = axes.axhline(together, color=theme.text, linewidth=1.5)
     axes.set_xlabel("Mean disagreement with the others")
     axes.margins(0.08)
-    score_axis(axes, model.schema.classifies)
+    score_axis(axes.yaxis, study.measure)
     (percent_ticks if model.schema.classifies else number_ticks)(axes.xaxis)
     add_legend(axes, theme, list(keys.values()), list(keys), ncols=3, **ABOVE)

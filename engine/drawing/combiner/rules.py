@@ -8,9 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from engine.base.wording import count, percent
-from engine.drawing.charts.frame import number_ticks, percent_ticks, say_instead, titled_axes
+from engine.drawing.charts.frame import number_ticks, percent_ticks, say_instead, score_axis, titled_axes
 from engine.drawing.combiner.placing import ABOVE
 from engine.drawing.style import Theme, add_legend
+from engine.evaluate.measures import AUC
 from engine.evaluate.members.study import Study
 from engine.model.combine import least_quorum
 from engine.model.ensemble import Ensemble
@@ -21,9 +22,10 @@ _NOTABLE_TIES = 0.05
 
 def draw_rules(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> None:
     """y counts the model's rules from the top."""
-    classifies = model.schema.classifies
     note = f"{study.note} Lines are 95% intervals."
-    note += " A rejected row is not right." if "majority" in model.rules else ""
+    if study.measure is AUC and "majority" in model.rules:
+        note += " Majority and plurality give only a decision, so theirs is the balanced accuracy."
+    note += " A row on which no class has enough votes is not right." if "majority" in model.rules else ""
     if study.max_ties >= _NOTABLE_TIES:
         note += f" Max is a tie on {percent(study.max_ties)} of the rows, as trees are certain of different classes."
     axes = titled_axes(figure, theme, "Together and alone", note, "x")
@@ -35,7 +37,7 @@ def draw_rules(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> N
         if all(map(math.isfinite, rule_score.interval)):
             axes.plot(rule_score.interval, [place] * 2, color=colour, linewidth=2, alpha=0.5)
         axes.plot(rule_score.score, place, "o", color=colour, markersize=9 if is_in_use else 7)
-        labels.append(title + (f"\n{percent(1 - rule_score.coverage, 1)} rejected" if rule_score.coverage < 1 else ""))
+        labels.append(title + (f"\n{percent(1 - rule_score.coverage, 1)} undecided" if rule_score.coverage < 1 else ""))
         values.append(rule_score.score)
     if study.member_scores is not None and study.best_member is not None:
         best = study.member_scores[study.best_member]
@@ -47,10 +49,10 @@ def draw_rules(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> N
             labels.append(label)
             values.append(float(score))
     axes.set_yticks(range(len(labels)), labels)
-    axes.set(ylim=(len(labels) - 0.5, -0.5), xlabel="Accuracy" if classifies else "RMSE (lower is better)")
+    axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.margins(x=0.08)
     axes.tick_params(axis="y", length=0, labelcolor=theme.text)
-    (percent_ticks if classifies else number_ticks)(axes.xaxis)
+    score_axis(axes.xaxis, study.measure)
     in_use = list(titles).index(model.rule)
     axes.get_yticklabels()[in_use].set_fontweight("bold")
     for place, score in enumerate(values):
@@ -66,7 +68,7 @@ def draw_quorum(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> 
     if not points:
         say_instead(axes, theme, "No class has a majority on any row.")
         return
-    coverage, accuracy = np.array([(it.coverage, it.score_when_decided) for it in points.values()]).T
+    coverage, accuracy = np.array([(it.coverage, it.right_when_decided) for it in points.values()]).T
     axes.plot(coverage, accuracy, "o-" if len(points) < 30 else "-", color=theme.accent, linewidth=2, markersize=4)
     axes.set(xlabel="Rows decided", ylabel="Right, of those decided")
     axes.margins(0.1, 0.2)
@@ -76,13 +78,13 @@ def draw_quorum(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> 
         axis.set_ticks([tick for tick in axis.get_ticklocs() if max(low, 0) <= tick <= min(high, 1 + 1e-9)])
     ends = {points[quorum].coverage: quorum for quorum in (max(points), min(points))}
     for quorum in ends.values():
-        at, is_least = (points[quorum].coverage, points[quorum].score_when_decided), quorum == min(points)
+        at, is_least = (points[quorum].coverage, points[quorum].right_when_decided), quorum == min(points)
         placing: dict[str, Any] = {"ha": "right", "va": "top"} if is_least else {"ha": "left", "va": "bottom"}
         offset = (6, -8) if is_least else (-6, 8)
         axes.annotate(count(quorum, "vote"), at, offset, textcoords="offset points", color=theme.muted, **placing)
     current = model.quorum or least_quorum(len(model.members))
     if rule_score := points.get(current):
-        at = rule_score.coverage, rule_score.score_when_decided
+        at = rule_score.coverage, rule_score.right_when_decided
         dot = axes.plot(*at, "o", color=theme.text, markersize=8, markeredgecolor=theme.background)
         outcome = f"decides {percent(at[0], 1)}, {percent(at[1], 1)} of them right"
         add_legend(axes, theme, dot, [f"{current:,} of {len(model.members):,} votes: {outcome}"], **ABOVE)

@@ -2,38 +2,34 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.evaluate.metrics import share_interval
 from engine.evaluate.validation import Validation
+from engine.model.combine import REJECTED
 
 
 class RuleScore(NamedTuple):
     score: float
-    """Accuracy, in which a rejected row is not right; or RMSE."""
+    """By the validation's leading measure. A row with no decision is not right."""
     interval: tuple[float, float]
     coverage: float
-
-    @property
-    def score_when_decided(self) -> float:
-        return self.score / self.coverage if self.coverage else math.nan
+    right_when_decided: float
 
 
 def rule_score_of(validation: Validation) -> RuleScore:
-    return RuleScore(validation.score, validation.interval, validation.coverage)
+    (_, score, interval), coverage = validation.lead, validation.coverage
+    return RuleScore(score, interval, coverage, validation.score / coverage if coverage else math.nan)
 
 
 def quorum_scores(validation: Validation, quorums: Iterable[int]) -> dict[int, RuleScore]:
     """The majority rule at each quorum."""
     rule_scores = {}
     if (tally := validation.tally) is not None and validation.classifies:
-        most, is_right = tally["votes"].max(axis=1), tally["votes"].argmax(axis=1) == validation.truth
+        most, winners = tally["votes"].max(axis=1), tally["votes"].argmax(axis=1).astype(float)
         for quorum in quorums:
-            decided = most >= tally.votes_needed(quorum)
-            score, coverage = (
-                float(np.average(it, weights=validation.weights)) for it in (decided & is_right, decided)
-            )
-            rule_scores[quorum] = RuleScore(score, share_interval(score, validation.effective_rows), coverage)
+            decisions = np.where(most >= tally.votes_needed(quorum), winners, REJECTED)
+            rule_scores[quorum] = rule_score_of(replace(validation, decisions=decisions, decides_only=True))
     return rule_scores

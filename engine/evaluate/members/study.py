@@ -10,15 +10,16 @@ import numpy as np
 
 from engine.base.progress import Progress
 from engine.base.views import Floats, Indices, Longs
-from engine.base.wording import count, percent
-from engine.evaluate.folds import Fold
+from engine.base.wording import count, percent, quoted
+from engine.evaluate.folds import Fold, decides_by_votes
+from engine.evaluate.measures import ACCURACY, AUC, BALANCED, Measure
 from engine.evaluate.members import sums
 from engine.evaluate.members.rule_scores import RuleScore, quorum_scores, rule_score_of
 from engine.evaluate.members.sums import OWN_COMBINER, Pairs, RunningScores
 from engine.evaluate.metrics import ratio
 from engine.evaluate.validation import Validation
-from engine.evaluate.verdict import ROWS_TESTED, fine_score_text
-from engine.model.combine import Answers, Tally, least_quorum
+from engine.evaluate.verdict import ROWS_TESTED
+from engine.model.combine import VOTING_RULES, Answers, Tally, least_quorum
 from engine.model.ensemble import Ensemble
 from engine.model.tree import TIE
 
@@ -36,6 +37,8 @@ class Study:
     """Those that were needed to reach enough rows."""
     tested: Validation
     """The rows that the figures come from."""
+    measure: Measure
+    """Of every score. Under AUC, a rule that gives only a decision has its balanced accuracy, which is the same."""
     is_sample: bool
     rule_scores: Mapping[str, RuleScore]
     """By rule, at the least quorum; or the one of `OWN_COMBINER`."""
@@ -61,7 +64,7 @@ class Study:
     def best_member(self) -> int | None:
         if self.member_scores is None:
             return None
-        return int((np.nanargmax if self.tested.classifies else np.nanargmin)(self.member_scores))
+        return int((np.nanargmin if self.measure.lower_is_better else np.nanargmax)(self.member_scores))
 
     @property
     def member_disagreement(self) -> Floats | None:
@@ -87,27 +90,32 @@ class Study:
         return float(np.average((tally["max"] > 1 - TIE).sum(axis=1) > 1, weights=self.tested.weights))
 
     def score_text(self, score: float) -> str:
-        return fine_score_text(self.tested, score)
+        return self.measure.figure(score)
 
     def summary(self, model: Ensemble) -> str:
         """Whether combining helped, in two sentences."""
-        rule_score, classifies = self.rule_score(model.rule, model.quorum), self.tested.classifies
-        score = self.score_text(rule_score.score)
-        outcome = f"{score} right" if classifies else f"an RMSE of {score}"
+        rule_score, measure = self.rule_score(model.rule, model.quorum), self.measure
+        own = BALANCED if measure is AUC and decides_by_votes(model) else measure
+        outcome = own.text(rule_score.score)
         if rule_score.coverage < 1:
-            outcome += f" and {percent(1 - rule_score.coverage, 1)} rejected,"
+            outcome += f", with no class having enough votes for {percent(1 - rule_score.coverage, 1)},"
         opening = f"{count(len(model.members), 'tree')} by {model.rule_title.lower()}: {outcome} on {self.rows_text}."
+        if own is AUC:
+            tested = self.tested.with_rule(model.rule, model.quorum) or self.tested
+            sought = quoted(tested.classes[tested.class_of_interest])
+            opening = f"The top fifth holds {percent(tested.found_in_top)} of the {sought} ones. {opening}"
         if self.member_scores is None or self.best_member is None:
             return f"{opening} Each tree corrects those before it."
         best = self.member_scores[self.best_member]
-        if 0 < rule_score.coverage < 1:
-            sure = percent(rule_score.score_when_decided, 1)
-            return f"{opening} Of its decisions {sure} are right; of the best tree's alone, {self.score_text(best)}."
-        if self.score_text(best) == score:
+        alone = self.score_text(best) if own is measure else measure.text(best)
+        if 0 < rule_score.coverage < 1 and measure is ACCURACY:
+            sure = percent(rule_score.right_when_decided, 1)
+            return f"{opening} Of its decisions {sure} are right; of the best tree's alone, {alone}."
+        if self.score_text(best) == self.score_text(rule_score.score):
             return f"{opening} The best tree alone does as well."
-        if (best > rule_score.score) == classifies:
-            return f"{opening} The best tree alone, picked with hindsight, does better: {self.score_text(best)}."
-        return f"{opening} The best tree alone gets {self.score_text(best)}."
+        if measure.merit(best) > measure.merit(rule_score.score):
+            return f"{opening} The best tree alone, picked with hindsight, does better: {alone}."
+        return f"{opening} The best tree alone gets {alone}."
 
 
 def _definite(rows: str) -> str:
@@ -120,9 +128,14 @@ def study_members(model: Ensemble, validation: Validation, folds: Iterable[Fold]
     affordable = _MOST_OUTPUTS // (n_members * model.members[0].value.shape[1])
     n_wanted = min(max(affordable, _FEWEST_ROWS), MOST_ROWS, len(validation.rows))
     unit = None if classifies else max(validation.score, validation.baseline_score) or 1.0
-    members, pairs = RunningScores(n_members, unit), Pairs(n_members, unit)
+    measure, of_class = validation.measure, validation.judged_class(validation.measure)
+    members, pairs = RunningScores(n_members, measure, of_class), Pairs(n_members, unit)
     sizes = sums.growth_sizes(n_members // model.per_round)
-    growth = {name: RunningScores(len(sizes), unit) for name in sums.growing_rules(model) or [OWN_COMBINER]}
+    measures = {
+        name: BALANCED if measure is AUC and name in VOTING_RULES else measure
+        for name in sums.growing_rules(model) or [OWN_COMBINER]
+    }
+    growth = {name: RunningScores(len(sizes), it, validation.judged_class(it)) for name, it in measures.items()}
     used, pieces, tallies, answers, disputes, n_rows = [], [], [], [], [], 0
 
     for fold in folds:
@@ -143,13 +156,13 @@ def study_members(model: Ensemble, validation: Validation, folds: Iterable[Fold]
                 disputes.append(_doubts(answers[-1], piece.truth, classifies))
             else:
                 decisions = sums.member_decisions(own, plain)
-                members.add(decisions, piece.truth, piece.weights)
+                members.add(measure.said(Answers(plain, decisions), of_class), piece.truth, piece.weights)
                 pairs.add(decisions, piece.truth, piece.weights)
                 disputes.append(sums.disputes(own, decisions))
             steps = []
-            for step in sums.growing_decisions(own, plain, smoothed, sizes):
+            for step in sums.growing_answers(own, plain, smoothed, sizes):
                 progress.check()
-                steps.append(step)
+                steps.append({name: np.array(it.said(step[name], of_class)) for name, it in measures.items()})
             for name, scores in growth.items():
                 scores.add(np.array([step[name] for step in steps]), piece.truth, piece.weights)
         if n_rows >= n_wanted:
@@ -162,14 +175,15 @@ def study_members(model: Ensemble, validation: Validation, folds: Iterable[Fold]
     return Study(
         folds=tuple(used),
         tested=tested,
+        measure=measure,
         is_sample=n_rows < len(validation.rows),
         rule_scores={
             rule: rule_score_of(tested.with_rule(rule, None) or tested) for rule in model.rules or [OWN_COMBINER]
         },
         by_quorum=quorum_scores(tested, quorums),
         sizes=sizes,
-        growth={name: scores.values for name, scores in growth.items()},
-        member_scores=None if model.adds_steps else members.values,
+        growth={name: scores.values(progress) for name, scores in growth.items()},
+        member_scores=None if model.adds_steps else members.values(progress),
         pairs=None if model.adds_steps else pairs.values,
         disputed=disputed,
         disputes=dispute[disputed],
@@ -183,6 +197,7 @@ def _doubts(answers: Answers, truth: Floats, classifies: bool) -> Floats:
 def _pooled(validation: Validation, pieces: list[Fold], answers: list[Answers], tallies: list[Tally]) -> Validation:
     return replace(
         validation,
+        chosen_measure=validation.measure.name if validation.classifies else "auto",  # a sample might suit another
         rows=np.concatenate([piece.rows for piece in pieces], dtype=np.int64),
         truth=np.concatenate([piece.truth for piece in pieces]),
         weights=np.concatenate([piece.weights for piece in pieces]),

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from engine.base.progress import Progress
 from engine.base.views import Floats, Indices, Ints
+from engine.evaluate.measures import Measure
 from engine.evaluate.metrics import ratio
-from engine.model.combine import REJECTED, Tally, count_votes, rules_for, votes_of
+from engine.model.combine import REJECTED, Answers, Tally, count_votes, rules_for, votes_of
 from engine.model.ensemble import Ensemble
 
 OWN_COMBINER = ""
@@ -16,24 +18,26 @@ _MOST_SIZES = 24
 
 
 class RunningScores:
-    """The accuracy, or the RMSE, of several predictors. Each is judged on the rows that it answers."""
+    """The scores of several predictors. Each is judged on the rows that it answers."""
 
-    def __init__(self, n_predictors: int, unit: float | None) -> None:
-        """`unit` is None for classes. For numbers, it is a size of error whose square stays within float64."""
-        self._unit = unit
-        self._totals, self._weights = np.zeros((2, n_predictors))
+    def __init__(self, n_predictors: int, measure: Measure, of_class: int | None) -> None:
+        self._n_predictors, self._measure, self._of_class = n_predictors, measure, of_class
+        self._blocks: list[Floats] = []
 
-    def add(self, decisions: Floats, truth: Floats, weights: Floats) -> None:
-        """`decisions` is predictors by rows, with NaN for no answer. Predictors past its end give none."""
-        answered = ~np.isnan(decisions)
-        merits = decisions == truth if self._unit is None else ((decisions - truth) / self._unit) ** 2
-        self._totals[: len(decisions)] += (np.where(answered, merits, 0) * weights).sum(axis=1)[: len(self._totals)]
-        self._weights[: len(decisions)] += (answered * weights).sum(axis=1)[: len(self._totals)]
+    def add(self, said: Floats, truth: Floats, weights: Floats) -> None:
+        """`said` is predictors by rows, with NaN for no answer. Predictors past its end give none."""
+        block = np.full((self._n_predictors + 2, len(truth)), np.nan)
+        block[:2], block[2 : 2 + len(said)] = (truth, weights), said[: self._n_predictors]
+        self._blocks.append(block)
 
-    @property
-    def values(self) -> Floats:
-        means = ratio(self._totals, self._weights)
-        return means if self._unit is None else np.sqrt(means) * self._unit
+    def values(self, progress: Progress) -> Floats:
+        scores, (truth, weights) = np.full(self._n_predictors, np.nan), np.hstack([it[:2] for it in self._blocks])
+        for place in range(self._n_predictors):
+            progress.check()
+            said = np.concatenate([block[place + 2] for block in self._blocks])
+            if (answered := ~np.isnan(said)).any():
+                scores[place] = self._measure.score(said[answered], truth[answered], weights[answered], self._of_class)
+        return scores
 
 
 class Pairs:
@@ -97,17 +101,17 @@ def growing_rules(model: Ensemble) -> dict[str, str]:
     return {"sum": rules_for(model.schema.classifies)["sum"]} if model.method == "stacking" else model.rules
 
 
-def growing_decisions(model: Ensemble, plain: Floats, smoothed: Floats, sizes: Indices) -> Iterator[dict[str, Floats]]:
-    """What each rule, or the model's own combiner, decides from the first so many members or rounds.
+def growing_answers(model: Ensemble, plain: Floats, smoothed: Floats, sizes: Indices) -> Iterator[dict[str, Answers]]:
+    """What each rule, or the model's own combiner, says from the first so many members or rounds. NaN for no answer.
 
     The last size stands for them all, as a fold's model may have stopped later than the one on show.
     """
     rules = growing_rules(model)
     for size in [*sizes[:-1], len(plain)]:
         if model.combiner and not rules:
-            answers = model.combiner.answers(plain[: size * model.per_round], model.schema, model.costs)
-            yield {OWN_COMBINER: answers.decisions.astype(float)}
+            yield {OWN_COMBINER: model.combiner.answers(plain[: size * model.per_round], model.schema, model.costs)}
         else:
             tally = Tally.of(plain[:size], smoothed[:size], rules, model.costs)
-            decided = {rule: tally.answers(rule, None, model.schema.classifies).decisions for rule in rules}
-            yield {rule: np.where(tally.voters > 0, decisions, np.nan) for rule, decisions in decided.items()}
+            silence = np.where(tally.voters > 0, 0, np.nan)
+            said = {rule: tally.answers(rule, None, model.schema.classifies) for rule in rules}
+            yield {rule: Answers(it.outputs + silence[:, None], it.decisions + silence) for rule, it in said.items()}

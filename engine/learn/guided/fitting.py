@@ -21,14 +21,14 @@ from engine.learn.guided.evidence_kernel import SplitTest
 from engine.learn.guided.guide import Guidance, fit_guide
 from engine.learn.guided.params import LOOK_AHEAD, SearchLimits
 from engine.learn.guided.search_kernel import LookAhead
-from engine.learn.guided.sizes import TreeMaker, TreesOnDemand, best_sizes
+from engine.learn.guided.sizes import TreeMaker, best_sizes
 from engine.learn.guided.thresholds import round_bins
 from engine.learn.leaf_budget import about_classes
 from engine.learn.method import Fit, Method
 from engine.learn.settings import Settings
 from engine.learn.tree_settings import least_rows
 from engine.model.focus import default_focus
-from engine.model.pruning_path import PruningPath
+from engine.model.pruning_path import PruningPath, TreesOnDemand
 from engine.model.tree import Stop, Tree
 
 MOST_LEAVES = 100
@@ -76,7 +76,7 @@ def fit_guided(data: Dataset, settings: Settings, sample: Sample, progress: Prog
     maker = TreeMaker(
         data, settings, sample, strips, candidates, limits, means, leading, effect, could_split, chosen, on_left
     )
-    sizes = PruningPath.of_trees(TreesOnDemand(n_leaves, maker.tree), n_leaves)
+    sizes = PruningPath.of_trees(TreesOnDemand(len(n_leaves), lambda step: maker.tree(int(n_leaves[step]))), n_leaves)
     return Fit(sizes.largest, sizes, _remarks(sizes.largest, max_leaves), guidance.guide.outputs)
 
 
@@ -153,4 +153,5 @@ GUIDED = Method(
     fit=fit_guided,
     reads=("base", "criterion", "min_gain", "alpha_split", "max_depth", "min_split", "min_leaf", "max_leaves"),
     defaults={"criterion": "entropy", "max_leaves": 12, "min_leaf": "2%", "max_depth": 6},
+    has_guide=True,
 )

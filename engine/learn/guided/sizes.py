@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -82,24 +80,6 @@ class TreeMaker:
             Stop.MAX_LEAVES: could_split | (tree.depth >= self.limits.max_depth),
         }
         return np.select(list(reasons.values()), list(reasons), Stop.NOT_SIGNIFICANT).astype(np.int32)
-
-
-@dataclass(frozen=True, eq=False)
-class TreesOnDemand(Sequence[Tree]):
-    """Most callers want one size, so a tree is counted only when it is first asked for."""
-
-    n_leaves: Ints
-    make: Callable[[int], Tree]
-    _made: dict[int, Tree] = field(default_factory=dict)
-
-    def __len__(self) -> int:
-        return len(self.n_leaves)
-
-    def __getitem__(self, step: Any) -> Any:
-        n_leaves = int(self.n_leaves[step])
-        if n_leaves not in self._made:
-            self._made[n_leaves] = self.make(n_leaves)
-        return self._made[n_leaves]
 
 
 def best_sizes(candidates: Candidates, allowed: Flags, holds: Flags, max_leaves: int) -> tuple[Ints, Ints, Ints]:

@@ -7,10 +7,11 @@ import pandas as pd
 
 from engine.base.views import Floats, Indices
 from engine.data.schema import Schema
-from engine.evaluate.folds import SeparateTable
+from engine.evaluate.folds import SeparateTable, decides_by_votes, is_single_leaf
 from engine.evaluate.validation import METHODS, LatestScore, Validation
 from engine.evaluate.verdict import warm_caches
-from engine.model.combine import REJECTED, Tally, rules_for
+from engine.learn.methods import SPECS
+from engine.model.combine import REJECTED, Answers, Tally, rules_for
 from engine.model.ensemble import Predictor
 from engine.project.storage.archive import Json, Record, Writer, require
 from engine.project.storage.trees import read_costs
@@ -21,7 +22,8 @@ def unlinked(validation: Validation, order: Indices) -> Validation:
     per_row = {name: getattr(validation, name)[order] for name in ("truth", "weights", "outputs", "decisions")}
     tally = validation.tally and validation.tally.take(order)
     rows = pd.factorize(validation.rows[order])[0].astype(np.int64)  # a row of counts is scored in several folds
-    return replace(validation, rows=rows, tally=tally, **per_row)
+    guide = validation.guide and Answers(validation.guide.outputs[order], validation.guide.decisions[order])
+    return replace(validation, rows=rows, tally=tally, guide=guide, **per_row)
 
 
 def write_validation(writer: Writer, validation: Validation) -> Json:
@@ -44,6 +46,12 @@ def write_validation(writer: Writer, validation: Validation) -> Json:
         "weights_are_counts": bool(validation.weights_are_counts),
         "costs": writer.optional(validation.costs, "float64"),
         "threshold": validation.threshold,
+        "measure": validation.chosen_measure,
+        "guide": validation.guide
+        and {
+            "outputs": writer.array(validation.guide.outputs, "float64"),
+            "decisions": writer.array(validation.guide.decisions, "float64"),
+        },
         "is_balanced": validation.is_balanced,
         "design_effect": validation.design_effect,
         "unit": validation.unit,
@@ -70,6 +78,10 @@ def read_validation(record: Record, model: Predictor) -> Validation:
         costs=read_costs(record, len(schema.classes)),
         threshold=read_threshold(record, schema),
         focus=model.focus,
+        chosen_measure=record.choice("measure", list(SPECS["measure"].options)) if record.has("measure") else "auto",
+        is_flat=is_single_leaf(model),
+        decides_only=decides_by_votes(model),
+        guide=_read_guide(record.record("guide"), len(rows), schema) if record.has("guide") else None,
         is_balanced=bool(record.optional("is_balanced", bool)),
         design_effect=record.optional("design_effect", float) or 1.0,
         unit=record.optional("unit", str) or "",
@@ -85,10 +97,18 @@ def read_validation(record: Record, model: Predictor) -> Validation:
     return validation
 
 
+def _read_guide(record: Record, n_rows: int, schema: Schema) -> Answers:
+    guide = Answers(record.finite("outputs", n_rows, schema.n_outputs), record.finite("decisions", n_rows))
+    _check_classes(np.asarray(guide.decisions, float), 0, schema.n_outputs - 1, schema)
+    return guide
+
+
 def _read_latest(record: Record) -> LatestScore:
     score, low, high, baseline = (record.get(name, float) for name in LatestScore._fields[:4])
     require(min(low, score, high) >= 0 and np.isfinite([score, baseline]).all(), "the latest rows' score is impossible")
-    return LatestScore(score, low, high, baseline, record.get("since", str))
+    auc = record.several("auc", float) if record.has("auc") else ()
+    require(len(auc) in (0, 3) and all(0 <= it <= 1 for it in auc), "the latest rows' AUC is impossible")
+    return LatestScore(score, low, high, baseline, record.get("since", str), auc)
 
 
 def read_threshold(record: Record, schema: Schema) -> float | None:

@@ -10,7 +10,7 @@ from engine.evaluate.members.study import Study
 from engine.model.ensemble import Ensemble
 from engine.project.run import Run
 from gui.kit import having
-from gui.kit.grid import Field, RecordTable
+from gui.kit.grid import Field, RecordTable, number_field
 from gui.pages.combiner.study_view import StudyView
 from gui.session import Session
 from gui.tables.figures import figure_field, share_field
@@ -58,7 +58,8 @@ def _fields(model: Ensemble, study: Study) -> list[Field]:
     fields = [Field("Member", model.member_title, keys=lambda: np.arange(n_members))]
     field = share_field if model.schema.classifies else figure_field
     if study.member_scores is not None and (disagreement := study.member_disagreement) is not None:
-        fields.append(field("Right" if model.schema.classifies else "RMSE", study.member_scores, _SCORE_TIP))
+        scores = study.member_scores
+        fields.append(number_field(study.measure.title, scores, study.measure.figure, _SCORE_TIP))
         unmeasured = np.full(n_members - len(disagreement), np.nan)
         fields.append(field("Differs", np.append(disagreement, unmeasured), _DIFFERS_TIP))
     return [*fields, figure_field("Leaves", model.member_leaves)]

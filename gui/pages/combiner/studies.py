@@ -72,4 +72,11 @@ class Studies(View):
 
 def _subject_of(run: Run | None) -> object:
     """All that a study depends on. The rule is no part of it."""
-    return run and (run.id, run.threshold, run.recipe.validation, run.data is None)
+    return run and (
+        run.id,
+        run.threshold,
+        run.model.focus,
+        run.settings.measure,
+        run.recipe.validation,
+        run.data is None,
+    )

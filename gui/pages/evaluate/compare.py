@@ -85,6 +85,8 @@ class CompareView(View):
         self.table.fill(_fields(entries), len(entries))
         self.table.choose([place for place, entry in enumerate(entries) if entry.id == current])
         notes = ["Pick a line to make it the current model; double-click to see its tree.", *self._failures]
+        if any(entry.score.measure is not entry.measure for entry in entries):
+            notes.append("A rule that gives only a decision has its balanced accuracy here.")
         if n_others := len(runs) - len(entries):
             notes.append(f"Not shown: {count(n_others, 'model')} not tested on these rows.")
         self.note.setText(" ".join(notes))
@@ -113,14 +115,12 @@ class CompareView(View):
 
 
 def _fields(entries: list[Entry]) -> list[Field]:
-    title, help = "RMSE", "Its typical miss on unseen rows. Lower is better."
-    if entries[0].validation.classifies:
-        title, help = "Accuracy", "The share of unseen rows that it gets right."
+    measure = entries[0].measure
     likely = "Where its score on other such rows would lie, with 95% confidence."
-    scores = [entry.validation.score for entry in entries]
+    scores = [entry.score.value for entry in entries]
     return [
         words_field("Model", [entry.title for entry in entries]),
-        Field(title, lambda row: entries[row].score_text, help, is_number=True, keys=lambda: scores),
+        Field(measure.title, lambda row: entries[row].score_text, measure.help, is_number=True, keys=lambda: scores),
         Field("Likely", lambda row: entries[row].interval_text, likely, is_number=True, keys=lambda: scores),
         figure_field("Trees", [entry.n_trees or 1 for entry in entries]),
         figure_field("Leaves", [entry.n_leaves for entry in entries], "In all its trees. A few dozen can be read."),

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QHBoxLayout
 
 from engine.drawing.charts.importance import draw_importance, figures_alike
-from engine.evaluate.importance import MEASURES, Importance
+from engine.evaluate.importance import HARMS, Importance
 from engine.evaluate.validation import Validation
 from engine.project import scoring
 from engine.project.run import Run
@@ -16,8 +16,8 @@ from gui.session import Session
 from gui.tables.figures import words_field
 
 _MEASURE_TIP = (
-    "Accuracy counts only the predictions that change. The Brier score also counts chances that get worse, so it "
-    "shows what matters to a rare class."
+    "Accuracy counts only the predictions that change. AUC and the Brier score also count chances that get worse, so "
+    "they show what matters to a rare class."
 )
 _NOTE = "Columns that say the same thing can stand in for each other, and so each may look less important than it is."
 _HARM_HELP = "How much worse the model does when the column's values are shuffled among the rows."
@@ -52,7 +52,7 @@ class ImportanceView(ScoreView):
         self._importance = importance
         self.measure.clear()
         for measure in importance.harm:
-            self.measure.addItem(MEASURES[measure], measure)
+            self.measure.addItem(HARMS[measure], measure)
         self.measure.setCurrentIndex(self.measure.findData(importance.telling_measure))
         self._draw()
 

@@ -49,7 +49,7 @@ class PruningView(View):
             self.losses.show_chart(partial(draw_pruning_loss, sizes=run.sizes, step=run.step) if has_losses else None)
             self.reveal()
 
-        basis = run.sizes, run.threshold, run.data is None
+        basis = run.sizes, run.threshold, run.model.focus, run.settings.measure, run.data is None
         if self._curve and basis == self._basis:
             show(self._curve)
         else:

@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QVBoxLayout, QWidget
 
 from engine.base.views import Floats, Indices
-from engine.base.wording import count, percent, rounded_number
+from engine.base.wording import count
+from engine.evaluate.measures import ACCURACY, RMSE
 from engine.evaluate.pruning_curve import PruningCurve
 from engine.evaluate.verdict import ROWS_TESTED
 from engine.model.pruning_path import PruningPath
@@ -69,6 +70,7 @@ class SizeBar(QWidget):
         """The step at each of the slider's places."""
         self._scores: Floats | None = None
         """At each stop."""
+        self._measure = ACCURACY
         self._scored: object = None
         self._curve = _Curve()
         self.slider = having(QSlider(Qt.Orientation.Horizontal), pageStep=5)
@@ -78,7 +80,7 @@ class SizeBar(QWidget):
         self.slider.valueChanged.connect(self._moved)
         self.label = plain_label()
         # A label that changed its width would move the slider under the pointer.
-        self.label.setFixedWidth(self.fontMetrics().horizontalAdvance("8,888 leaves · 88.8% right"))
+        self.label.setFixedWidth(self.fontMetrics().horizontalAdvance("888 leaves · 88.8% balanced"))
         stack = having(QVBoxLayout(), spacing=0)
         stack.addWidget(self._curve)
         stack.addWidget(self.slider)
@@ -112,8 +114,8 @@ class SizeBar(QWidget):
         run = self._session.run
         if run is None or run.sizes is None or run.sizes is not self._sizes or run.needs_score:
             return
-        if self._scored != (run.id, run.threshold):
-            self._scored = run.id, run.threshold
+        if self._scored != (basis := (run.id, run.threshold, run.model.focus, run.settings.measure)):
+            self._scored = basis
             is_quick = run.data is None or run.data.n_rows <= _MOST_ROWS_UNANNOUNCED
             work = partial(scoring.pruning_curve, run)
             self._session.jobs.start("Scoring each size", work, self._show_curve, key=_JOB, quiet=is_quick)
@@ -125,29 +127,26 @@ class SizeBar(QWidget):
     def _show_curve(self, curve: PruningCurve | None) -> None:
         sizes, self._scores, merits = self._sizes, None, None
         assert sizes is not None
-        source = "pruning's cross-validation"
+        source, self._measure = "pruning's cross-validation", ACCURACY if sizes.largest.schema.classifies else RMSE
         if curve is not None and curve.unseen is not None:
             self._scores = np.interp(np.log(sizes.n_leaves[self._stops]), np.log(curve.n_leaves), curve.unseen)
-            source = curve.unseen_title
+            source, self._measure = curve.unseen_title, curve.measure
         elif sizes.score is not None:
             self._scores = sizes.score[self._stops]
         if self._scores is not None:
-            merits = self._scores if sizes.largest.schema.classifies else -self._scores
+            merits = self._measure.merit(1) * self._scores
         self._curve.show_merits(merits, int(np.searchsorted(self._stops, sizes.chosen)))
-        about = f"The score at each size, from {source}. Higher is better. The dot is the size that was grown."
+        about = f"{self._measure.title} at each size, from {source}. Up is better. The dot is the size that was grown."
         self._curve.setToolTip(plain_tooltip("" if merits is None else about))
 
     def _show_label(self, run: Run) -> None:
         """Until a size has a score of its own, the curve's stands in for it."""
-        text, about, score = count(run.model.n_leaves, "leaf", "leaves"), "", None
+        text, about = count(run.model.n_leaves, "leaf", "leaves"), ""
         if run.validation is not None and run.validation.is_unseen:
-            score, about = run.validation.score, f"On {ROWS_TESTED[run.validation.method]}."
+            measure, score, _ = run.validation.lead
+            text, about = f"{text} · {measure.brief(score)}", f"On {ROWS_TESTED[run.validation.method]}."
         elif self._scores is not None:
-            score, about = float(self._scores[self.slider.value()]), "Read from the curve."
-        if score is not None:
-            text += (
-                f" · {percent(score, 1)} right" if run.model.schema.classifies else f" · RMSE {rounded_number(score)}"
-            )
+            text, about = f"{text} · {self._measure.brief(self._scores[self.slider.value()])}", "Read from the curve."
         self.label.setText(text)
         self.label.setToolTip(plain_tooltip(about))
         self.slider.setAccessibleDescription(text)

@@ -43,7 +43,7 @@ def test_a_higher_quorum_decides_fewer_rows(held_out):
     for quorum, rule_score in study.by_quorum.items():
         decisions = engine.combine(member_outputs, "majority", quorum)
         assert rule_score.coverage == pytest.approx(np.mean(decisions >= 0))
-        assert rule_score.score_when_decided == pytest.approx(np.mean((decisions == truth)[decisions >= 0]))
+        assert rule_score.right_when_decided == pytest.approx(np.mean((decisions == truth)[decisions >= 0]))
     assert study.by_quorum[7].coverage < study.by_quorum[4].coverage
 
 

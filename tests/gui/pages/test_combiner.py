@@ -94,7 +94,7 @@ def test_the_charts_of_all_rows_lead_to_rules_and_members(driver, combiner):
     assert study.score_text(study.member_scores.max()) in texts(rules.scores)
     click_at(driver, rules.scores, study.rule_scores["median"].score, 4)
     assert driver.session.run.model.rule == "median"
-    click_at(driver, rules.detail, study.by_quorum[5].coverage, study.by_quorum[5].score_when_decided)
+    click_at(driver, rules.detail, study.by_quorum[5].coverage, study.by_quorum[5].right_when_decided)
     assert driver.session.run.model.quorum == 5
     click_at(driver, shown(driver, studies.disagreement).pairs, 0, 3)
     assert driver.session.member == 3

@@ -11,7 +11,7 @@ import pandas as pd
 
 from engine.base.progress import Progress
 from engine.evaluate.validation import ValidationPlan
-from engine.learn.guided.sizes import TreesOnDemand
+from engine.model.pruning_path import TreesOnDemand
 from engine.prepare.plan import suggest_plan
 from engine.prepare.roles import Role
 from engine.project.document import Document
