@@ -57,6 +57,8 @@ class Session(QObject):
         self.jobs = jobs or Jobs(self)
         self.history = History(Document())
         self.recipe = Recipe()
+        self._starting_method: str | None = self.recipe.base
+        """The method that was offered for the target. While the user keeps it, another target may bring another."""
         self.before_leaving: Callable[[Callable[[], object]], object] = lambda leave: leave()
         """Gets the step that would drop this project, and takes it unless the user objects."""
         self._scoring: WeakValueDictionary[str, Run] = WeakValueDictionary()
@@ -158,6 +160,38 @@ class Session(QObject):
         else:
             done(revising.with_rule(run, rule, quorum))
 
+    def set_focus(self, label: str | None, target: str | None = None) -> None:
+        """Look for another class of `target`, by default the one to explain. None is all of three classes or more."""
+        target = target or (self.plan.target if self.plan else None)
+        self._set_outlook(target, "focus", label, f"Look for {label or 'all'}")
+
+    def set_measure(self, name: str) -> None:
+        if self.run:
+            self._set_outlook(self.run.model.schema.target.name, "measure", name, "Change the measure")
+
+    def _set_outlook(self, target: str | None, name: str, value: Any, title: str) -> None:
+        """Every model of the target follows with no training, so that they can be compared. So does the next one."""
+        runs = self.document.runs
+        if self.plan is None or self.plan.target == target:
+            self.set_recipe(self.recipe.choosing(name, value))
+
+        def work(_: Progress) -> tuple[Run, ...]:
+            return tuple(
+                revising.with_outlook(run, {name: value}) if run.model.schema.target.name == target else run
+                for run in runs
+            )
+
+        def done(changed: tuple[Run, ...]) -> None:
+            if self.document.runs != runs:  # a score or a model arrived meanwhile
+                self._set_outlook(target, name, value, title)
+            elif changed != runs:
+                self.apply(title, replace(self.document, runs=changed))
+
+        if sum(len(run.validation.rows) for run in runs if run.validation) > _ROWS_DECIDED_AT_ONCE:
+            self.jobs.start("Scoring again", work, done, key=name)
+        else:
+            done(work(Progress()))
+
     def save_view(self, key: str, value: Any) -> None:
         """Keep a JSON value in the project, to be read from `document.view`. Undo leaves it alone."""
         view = {**self.document.view, key: value}
@@ -171,6 +205,7 @@ class Session(QObject):
         def swap() -> None:
             self.history = History(document)
             self.recipe = document.run.recipe if document.run else Recipe()
+            self._starting_method = None if document.run else self.recipe.base
             self.node, self.member, self.lit_path = 0, None, ()
             self.replaced.emit()
 
@@ -256,7 +291,8 @@ class Session(QObject):
             return growing.grow_run(table, aimed(table, plan, progress.silent()), recipe, progress)
 
         def done(run: Run) -> None:
-            self.add_run(run)
+            is_same_target = self.plan is not None and self.plan.target == plan.target
+            self.add_run(revising.with_outlook(run, self.recipe.chosen) if is_same_target else run)
             page = self.document.view.get("page", Tab.DATA)
             if page == Tab.DATA or (
                 page == Tab.COMBINER and isinstance(run.model, Tree)
@@ -312,6 +348,12 @@ class Session(QObject):
         self.lit_path = tuple(int(node) for node in nodes)
         self.path_lit.emit(self.lit_path)
 
+    def _offer_method(self) -> None:
+        if self.table and self.plan and self.recipe.method == self._starting_method:
+            self._starting_method = sources.starting_method(self.table, self.plan, self.recipe)
+            if self._starting_method != self.recipe.base:
+                self.set_recipe(self.recipe.with_base(self._starting_method))
+
     def _amend(self, change: Callable[[Document], Document]) -> None:
         self._change(lambda: self.history.amend_all(change))
 
@@ -337,6 +379,17 @@ class Session(QObject):
             self.set_recipe(replace(self.recipe, chosen={**self.recipe.chosen, **_rule_of(new.run)}))
         if new.plan is not old.plan:
             self._aim()
+        is_explained = new.run and (new.plan is None or new.plan.target == new.run.model.schema.target.name)
+        if (
+            old.run
+            and new.run
+            and new.current == old.current
+            and is_explained
+            and _outlook_of(new.run) != _outlook_of(old.run)
+        ):
+            self.set_recipe(replace(self.recipe, chosen={**self.recipe.chosen, **_outlook_of(new.run)}))
+        if new.plan is not old.plan:
+            self._offer_method()
         if new.run and new.run is not old.run and new.run.needs_score:
             self.score(new.run)
         for signal, differs in [
@@ -353,6 +406,10 @@ class Session(QObject):
 
 def _rule_of(run: Run) -> dict[str, Any]:
     return {"rule": run.settings.rule, "quorum": run.settings.quorum}
+
+
+def _outlook_of(run: Run) -> dict[str, Any]:
+    return {"focus": run.settings.focus, "measure": run.settings.measure}
 
 
 def _nearest(tree: Tree, address: tuple[int, ...]) -> int:

@@ -1,6 +1,8 @@
 """Changes to a run that need no training. Each is quick, and may return a run that still `needs_score`."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -80,6 +82,15 @@ def with_measure(run: Run, name: str) -> Run:
         warm_caches(validation)
     settings, recipe = replace(run.settings, measure=name), run.recipe.choosing("measure", name)
     return replace(run, settings=settings, recipe=recipe, validation=validation)
+
+
+def with_outlook(run: Run, chosen: Mapping[str, Any]) -> Run:
+    """With the `focus` and `measure` among these settings, where they suit its target. Itself if nothing changes."""
+    classes, settings = run.model.schema.classes, run.settings
+    label, measure = chosen.get("focus", settings.focus), chosen.get("measure", settings.measure)
+    if classes and label != settings.focus and (label is None or label in classes):
+        run = with_focus(run, label)
+    return with_measure(run, measure) if classes and measure != settings.measure else run
 
 
 def with_pick(run: Run, what: str) -> Run:

@@ -4,17 +4,22 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from engine.data import dataset
-from engine.data.encoding import describe_column
+from engine.data.encoding import describe_column, encode_column
 from engine.data.schema import Kind
 from engine.evaluate.validation import ValidationPlan
 from engine.learn import methods
-from engine.prepare.plan import Plan, planned_column
+from engine.model.focus import default_focus
+from engine.prepare.plan import Plan, kept_rows, planned_column
 from engine.prepare.roles import ROLE_SPECS
 from engine.project.document import Document
 from engine.project.recipe import Recipe
 from engine.project.run import detached
 from engine.reading.table import Table
+
+FEWEST_TO_GUIDE = 300
 
 
 def classifies(table: Table, plan: Plan, recipe: Recipe) -> bool | None:
@@ -35,6 +40,28 @@ def classes_of(table: Table, plan: Plan) -> tuple[str, ...]:
     if values.nunique() > dataset.MOST_CLASSES:
         return ()
     return describe_column(plan.target, values, Kind.CATEGORY).labels
+
+
+def sought_at_first(table: Table, plan: Plan) -> str | None:
+    """The class of interest that a model would start with, before there is one."""
+    if len(classes := classes_of(table, plan)) != 2 or plan.target is None:
+        return None
+    values = planned_column(table, plan.column(plan.target))
+    labels = encode_column(describe_column(plan.target, values, Kind.CATEGORY), values)
+    weights = kept_rows(table, plan).astype(float)
+    if plan.weight:
+        weights *= planned_column(table, plan.column(plan.weight)).to_numpy(float, na_value=0)
+    return classes[default_focus(classes, np.array([weights[labels == code].sum() for code in (0, 1)])) or 0]
+
+
+def starting_method(table: Table, plan: Plan, recipe: Recipe) -> str:
+    """Guided, unless a dozen leaves may not hold the classes, or the guide would have too few rows to learn from."""
+    if plan.target is None:
+        return "cart"
+    values = planned_column(table, plan.column(plan.target))
+    values = values[kept_rows(table, plan)] if plan.filters else values
+    is_suited = values.count() >= FEWEST_TO_GUIDE and (not classifies(table, plan, recipe) or values.nunique() == 2)
+    return "guided" if is_suited else "cart"
 
 
 def as_typed(

@@ -117,6 +117,11 @@ class ScoreView(View):
     def show_score(self, run: Run, validation: Validation) -> None:
         raise NotImplementedError
 
+    def look_for(self, of_class: int) -> None:
+        """A view's own list of classes is the side panel's Looking for over again."""
+        if run := self.session.run:
+            self.session.set_focus(run.model.schema.classes[of_class], run.model.schema.target.name)
+
     def show_run(self, run: Run) -> None:
         if run.validation is not None:
             self.show_score(run, run.validation)
@@ -162,6 +167,11 @@ def add_choice(row: QHBoxLayout, title: str, tip: str) -> QComboBox:
     row.addWidget(plain_label(title))
     row.addWidget(choice)
     return choice
+
+
+def show_sought(choice: QComboBox, validation: Validation) -> None:
+    offer(choice, list(validation.classes), 0)
+    choice.setCurrentIndex(validation.class_of_interest)
 
 
 def offer(choice: QComboBox, titles: list[str], default: int) -> None:

@@ -23,6 +23,8 @@ from gui.session import Session
 from resources import FOLDER
 
 _TARGET = Spec("column", "Explain", "The column that the tree explains, and predicts for new rows.", name="target")
+_FOCUS = Spec("choice", SPECS["focus"].title, SPECS["focus"].help, name="focus")
+_ALL_CLASSES = ""
 _ENSEMBLE = Spec(
     "choice",
     "Ensemble",
@@ -32,12 +34,22 @@ _ENSEMBLE = Spec(
     name="ensemble",
 )
 _MAIN = ("base", "max_leaves", "criterion", "min_gain", "alpha_split", "max_depth")
+_OUTLOOK = ("focus", "measure")
+"""They change how the models are seen, and no model, so Reset leaves them. The measure is on the Evaluate tab."""
 _MAIN_ENSEMBLE = ("n_trees", "rule", "quorum")
-_KEYS = {"target": "x", "base": "M", "max_leaves": "L", "criterion": "C", "max_depth": "D", "ensemble": "n"}
+_KEYS = {
+    "target": "x",
+    "focus": "k",
+    "base": "M",
+    "max_leaves": "L",
+    "criterion": "C",
+    "max_depth": "D",
+    "ensemble": "n",
+}
 
 
 def _groups() -> dict[str, list[Spec]]:
-    elsewhere = (*_MAIN, *_MAIN_ENSEMBLE, "focus")
+    elsewhere = (*_MAIN, *_MAIN_ENSEMBLE, *_OUTLOOK)
     return {title: [it for it in specs if it.name not in elsewhere] for title, specs in setting_groups().items()}
 
 
@@ -49,8 +61,10 @@ class RecipeForm(QWidget):
         super().__init__()
         self._session = session
         self._classifies: bool | None = None
+        self._classes: tuple[str, ...] = ()
+        self._sought_at_first: str | None = None
         width = self.fontMetrics().horizontalAdvance("Depth limit") + 24
-        main = [_TARGET, *(SPECS[name] for name in _MAIN), _ENSEMBLE, *(SPECS[name] for name in _MAIN_ENSEMBLE)]
+        main = [_TARGET, _FOCUS, *(SPECS[name] for name in _MAIN), _ENSEMBLE, *(SPECS[name] for name in _MAIN_ENSEMBLE)]
         self.main = SpecForm(main, width)
         for name, letter in _KEYS.items():
             self.main.set_key(name, letter)
@@ -70,13 +84,14 @@ class RecipeForm(QWidget):
         self._changes = ElidedLabel(role="small")
         self.reset = having(QPushButton("Reset"), autoDefault=False, toolTip="Go back to the method's own settings.")
         set_role(self.reset, "link")
-        self.reset.clicked.connect(lambda: session.set_recipe(Recipe(session.recipe.base, session.recipe.ensemble)))
+        self.reset.clicked.connect(self._reset)
         self._test_file = having(QPushButton(), autoDefault=False, accessibleName="Test file")
         self._test_file.clicked.connect(self._choose_test_file)
         self._lay_out()
         self._fold(False)
         session.plan_changed.connect(self._show_plan)
         session.recipe_changed.connect(self._show_recipe)
+        session.run_changed.connect(self._show_focus)
         self._show_plan()
 
     @property
@@ -117,6 +132,11 @@ class RecipeForm(QWidget):
         layout.addWidget(self._rest)
         layout.addStretch()
 
+    def _reset(self) -> None:
+        recipe = self._session.recipe
+        kept = {name: value for name, value in recipe.chosen.items() if name in _OUTLOOK}
+        self._session.set_recipe(Recipe(recipe.base, recipe.ensemble, kept))
+
     def _fold(self, unfolded: bool) -> None:
         self._rest.setVisible(unfolded)
         self.more.setIcon(QIcon(str(FOLDER / "icons" / ("down.svg" if unfolded else "right.svg"))))
@@ -132,15 +152,28 @@ class RecipeForm(QWidget):
         if table and plan:
             jobs.start(
                 "Listing the classes",
-                lambda _: sources.classes_of(table, plan),
+                lambda _: (sources.classes_of(table, plan), sources.sought_at_first(table, plan)),
                 self._offer_classes,
                 key="classes",
-                failed=lambda _: self._offer_classes(()),
+                failed=lambda _: self._offer_classes(((), None)),
                 quiet=True,
             )
 
-    def _offer_classes(self, classes: tuple[str, ...]) -> None:
-        next(form for form in self._forms if "costs" in form.specs).offer("costs", classes)
+    def _offer_classes(self, found: tuple[tuple[str, ...], str | None]) -> None:
+        self._classes, self._sought_at_first = found
+        next(form for form in self._forms if "costs" in form.specs).offer("costs", self._classes)
+        titles = {_ALL_CLASSES: "All classes"} if len(self._classes) > 2 else {}
+        self.main.offer("focus", titles | {label: " ".join(label.splitlines()) for label in self._classes})
+        self._show_focus()
+
+    def _show_focus(self) -> None:
+        """Left to itself, the class of interest is shown by name all the same."""
+        run, plan, sought = self._session.run, self._session.plan, self._sought_at_first
+        if run and plan and run.model.schema.target.name == plan.target and run.model.focus is not None:
+            sought = run.model.schema.classes[run.model.focus]
+        chosen = self._session.recipe.chosen.get("focus")
+        self.main.show_values({"focus": (chosen if chosen in self._classes else sought) or _ALL_CLASSES})
+        self.main.set_shown("focus", bool(self._classifies))
 
     def _show_recipe(self) -> None:
         table, plan, recipe = self._session.table, self._session.plan, self._session.recipe
@@ -154,6 +187,7 @@ class RecipeForm(QWidget):
             form.show_values(values)
             for name, spec in form.specs.items():
                 form.set_shown(name, spec.applies(settings))
+        self._show_focus()
         for title, form in self._groups.items():
             title.setVisible(bool(form.shown_names))
             form.setVisible(bool(form.shown_names))
@@ -175,12 +209,14 @@ class RecipeForm(QWidget):
         self._changes.setText(f"Changed: {', '.join(changed)}")
         self._changes.setToolTip(plain_tooltip(self._changes.text()))
         self._changes.setVisible(bool(changed) and not self.more.isChecked())
-        self.reset.setVisible(bool(changed or recipe.chosen))
+        self.reset.setVisible(bool(changed or recipe.without(_OUTLOOK).chosen))
 
     def _edit(self, name: str, value: Any) -> None:
         recipe = self._session.recipe
         if name == "target":
             self._session.set_target(value)
+        elif name == "focus":
+            self._session.set_focus(value or None)
         elif name == "base":
             self._session.set_recipe(recipe.with_base(value))
         elif name == "ensemble":

@@ -10,6 +10,7 @@ from engine.drawing.colours import class_colours
 from engine.drawing.style import chart_figure
 from engine.evaluate.comparison import Entry
 from engine.evaluate.curves import class_curves
+from engine.evaluate.measures import ACCURACY
 from engine.evaluate.regions import decision_regions
 from engine.project import scoring
 from tests.evaluate.cases import scored, signal_table, validation_of
@@ -81,6 +82,7 @@ def test_the_names_of_models_that_score_alike_do_not_overlap():
             place // 4,
             10 * 2 ** (place // 2),
             validation_of([0] * 200, decisions, classes="ab"),
+            ACCURACY,
         )
 
     texts = texts_of(partial(comparison.draw_comparison, entries=[entry(place) for place in range(11)]))

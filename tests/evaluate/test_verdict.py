@@ -83,5 +83,7 @@ def test_the_cost_of_readability_sets_the_best_small_tree_against_the_best_ensem
 def test_the_cost_is_the_difference_of_the_scores_as_they_are_shown():
     truth, rows = np.arange(10_000) % 2, np.arange(10_000)
     tree, forest = (validation_of(truth, truth ^ (rows >= n), classes=["no", "yes"]) for n in (7764, 7976))
-    sentence = cost_of_readability([Entry("a", "CART", 0, 12, tree, ACCURACY), Entry("b", "Forest", 100, 9000, forest, ACCURACY)])
+    sentence = cost_of_readability(
+        [Entry("a", "CART", 0, 12, tree, ACCURACY), Entry("b", "Forest", 100, 9000, forest, ACCURACY)]
+    )
     assert all(words in sentence for words in ("77.6%", "79.8%", "costs 2.2 points"))

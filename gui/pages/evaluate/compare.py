@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 from engine.base.progress import Progress
 from engine.base.wording import count
 from engine.drawing.charts.comparison import draw_comparison
-from engine.evaluate.comparison import Entry, cost_of_readability, ranked
+from engine.evaluate.comparison import Entry, best_ensemble, cost_of_readability, ranked, readable_tree
 from engine.project.comparing import comparable, compare_all
+from engine.project.revising import with_pick
 from engine.project.run import Run
 from gui.kit import plain_label
 from gui.kit.grid import Field, RecordTable
@@ -71,7 +72,7 @@ class CompareView(View):
                 send(result)
 
         self._failures = []
-        session.jobs.start("Comparing", work, lambda _: None, _JOB, self._receive, ended=self.invalidate)
+        session.jobs.start("Comparing", work, self._mark_best, _JOB, self._receive, ended=self.invalidate)
         self.invalidate()
 
     def refresh(self) -> None:
@@ -105,6 +106,17 @@ class CompareView(View):
             document = replace(document, current=result.id)
         if document is not self.session.document:
             self.session.apply("Compare all", document, merge=True)
+
+    def _mark_best(self, _: None) -> None:
+        """The best of several scores flatters its model."""
+        document = self.session.document
+        entries = comparable(document.runs, self.session.run)
+        best = {entry.id for entry in (readable_tree(entries), best_ensemble(entries)) if entry}
+        runs = tuple(
+            with_pick(it, "model") if it.id in best and "model" not in it.picked else it for it in document.runs
+        )
+        if runs != document.runs:
+            self.session.apply("Compare all", replace(document, runs=runs), merge=True)
 
     def _select(self, place: int) -> None:
         self.session.select_run(next(run for run in self.session.document.runs if run.id == self._entries[place].id))

@@ -1,12 +1,14 @@
 """The verdict, and under it a tab for each view that suits the model."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout
 
 from engine.evaluate.verdict import how_measured
+from engine.learn.methods import SPECS
 from engine.project.scoring import headline
 from gui.actions import Command, Menu
 from gui.kit import having, plain_label, plain_tooltip
+from gui.kit.editors import Choice
 from gui.pages.evaluate.compare import CompareView
 from gui.pages.evaluate.errors import ErrorsView
 from gui.pages.evaluate.importance import ImportanceView
@@ -21,6 +23,7 @@ from gui.session import Session
 from gui.tabs import Tab
 
 _VIEWS = (MistakesView, ErrorsView, RankingView, ThresholdView, ImportanceView, PruningView, RegionsView)
+_MEASURE = SPECS["measure"]
 _VERDICT_TIP = (
     "The likely range is a 95% interval for the score on other rows like these. To test in another way, see Testing "
     "under More settings."
@@ -41,6 +44,12 @@ class EvaluatePage(Page):
         self.score_button.clicked.connect(lambda: session.score())
         self.compare_button = having(QPushButton("Compare all"), toolTip=plain_tooltip(_COMPARE_TIP))
         self.compare_button.clicked.connect(self.compare_all)
+        self.measure = having(Choice(), accessibleName=_MEASURE.title, toolTip=plain_tooltip(_MEASURE.help))
+        self.measure.setMinimumContentsLength(16)
+        for name, title in _MEASURE.options.items():
+            self.measure.addItem(title, name)
+        self.measure.activated.connect(lambda: session.set_measure(self.measure.currentData()))
+        self._measure_label = plain_label(_MEASURE.title)
         self.comparison = CompareView(session)
         self.tabs = ViewTabs("Views of the score", [*(view(session) for view in _VIEWS), self.comparison])
 
@@ -50,8 +59,13 @@ class EvaluatePage(Page):
         words.addWidget(self.source)
         top.setContentsMargins(12, 10, 12, 0)
         top.addLayout(words, 1)
-        for button in (self.score_button, self.compare_button):
-            top.addWidget(button, alignment=Qt.AlignmentFlag.AlignTop)
+        controls = QGridLayout()
+        controls.addWidget(self.score_button, 0, 0)
+        controls.addWidget(self.compare_button, 0, 1)
+        controls.addWidget(self._measure_label, 1, 0, Qt.AlignmentFlag.AlignRight)
+        controls.addWidget(self.measure, 1, 1)
+        controls.setRowStretch(2, 1)
+        top.addLayout(controls)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addLayout(top)
@@ -80,6 +94,9 @@ class EvaluatePage(Page):
         self.source.setText(f"{run.title}. {how_measured(run.validation)}" if run and run.validation else "")
         self.score_button.setVisible(run is not None and run.needs_score and not is_scoring)
         self.compare_button.setEnabled(self._can_compare())
+        for widget in (self._measure_label, self.measure):
+            widget.setVisible(run is not None and run.model.schema.classifies)
+        self.measure.setCurrentIndex(self.measure.findData(run.settings.measure if run else "auto"))
         self.tabs.arrange(run)
 
     def _can_compare(self) -> bool:

@@ -10,7 +10,7 @@ from engine.evaluate.validation import Validation
 from engine.project.run import Run
 from gui.kit import plain_label, plain_tooltip
 from gui.pages.evaluate.arranging import one_beside_two
-from gui.pages.view import ScoreView, add_choice, offer
+from gui.pages.view import ScoreView, add_choice, show_sought
 from gui.session import Session
 
 _ROC_TIP = (
@@ -33,7 +33,7 @@ class RankingView(ScoreView):
         self._curves: Curves | None = None
         top = QHBoxLayout()
         self.of_class = add_choice(top, "Looking for", "The class that is set against all the others.")
-        self.of_class.activated.connect(self._draw)
+        self.of_class.activated.connect(self.look_for)
         self.summary = plain_label(wrap=True, selectable=True)
         top.addSpacing(8)
         top.addWidget(self.summary, 1)
@@ -56,7 +56,7 @@ class RankingView(ScoreView):
 
     def _show_curves(self, curves: Curves) -> None:
         self._curves = curves
-        offer(self.of_class, list(curves.validation.classes), curves.validation.class_of_interest)
+        show_sought(self.of_class, curves.validation)
         self._draw()
 
     def _draw(self) -> None:

@@ -10,15 +10,16 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSlider, QVBoxLayout, QW
 from engine.base.wording import percent, quoted
 from engine.drawing.charts.ranking import draw_threshold
 from engine.evaluate.curves import best_for_f1, cuts, threshold_of
+from engine.evaluate.folds import decides_by_votes
 from engine.evaluate.metrics import Ranking
 from engine.evaluate.validation import Validation
 from engine.model.ensemble import Predictor
-from engine.project.revising import decides_by_votes, with_threshold
+from engine.project.revising import with_threshold
 from engine.project.run import Run
 from gui.kit import having, plain_label, plain_tooltip
 from gui.kit.grid import Field, RecordTable, rows_text
 from gui.kit.numbers import PercentBox
-from gui.pages.view import ScoreView, add_choice, offer
+from gui.pages.view import ScoreView, add_choice, show_sought
 from gui.session import Session
 from gui.tables.figures import words_field
 
@@ -45,7 +46,7 @@ class ThresholdView(ScoreView):
 
         top = QHBoxLayout()
         self.of_class = add_choice(top, "Predict", "The class that is sought.")
-        self.of_class.activated.connect(self._show_model)
+        self.of_class.activated.connect(self.look_for)
         self.chance = PercentBox(0.01, 99.99)
         self.chance.valueChanged.connect(self._moved)
         self.slider = having(QSlider(Qt.Orientation.Horizontal), minimum=1, maximum=99)
@@ -87,7 +88,7 @@ class ThresholdView(ScoreView):
     def show_run(self, run: Run) -> None:
         if run.model is not self._own_model:
             self._settling.stop()  # that move was meant for another model
-        if decides_by_votes(run):
+        if decides_by_votes(run.model):
             self.say(_BY_VOTES)
         elif run.model is not self._own_model:
             super().show_run(run)
@@ -97,7 +98,7 @@ class ThresholdView(ScoreView):
     def show_score(self, run: Run, validation: Validation) -> None:
         def show(rankings: list[Ranking]) -> None:
             self._validation, self._rankings, self._own_model = validation, rankings, run.model
-            offer(self.of_class, list(validation.classes), validation.class_of_interest)
+            show_sought(self.of_class, validation)
             self._show_model()
 
         self.work_out("Sorting the rows", lambda _: [validation.ranking(index) for index in (0, 1)], show)
