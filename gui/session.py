@@ -162,16 +162,14 @@ class Session(QObject):
 
     def set_focus(self, label: str | None, target: str | None = None) -> None:
         """Look for another class of `target`, by default the one to explain. None is all of three classes or more."""
-        target = target or (self.plan.target if self.plan else None)
         self._set_outlook(target, "focus", label, f"Look for {label or 'all'}")
 
-    def set_measure(self, name: str) -> None:
-        if self.run:
-            self._set_outlook(self.run.model.schema.target.name, "measure", name, "Change the measure")
+    def set_measure(self, name: str, target: str | None = None) -> None:
+        self._set_outlook(target, "measure", name, "Change the measure")
 
     def _set_outlook(self, target: str | None, name: str, value: Any, title: str) -> None:
         """Every model of the target follows with no training, so that they can be compared. So does the next one."""
-        runs = self.document.runs
+        runs, target = self.document.runs, target or (self.plan.target if self.plan else None)
         if self.plan is None or self.plan.target == target:
             self.set_recipe(self.recipe.choosing(name, value))
 

@@ -142,6 +142,8 @@ def _facts(run: Run, notes: list[str]) -> dict[str, Any]:
         "n_leaves": model.n_leaves,
         "validation": validation.method,
         "accuracy" if schema.classifies else "rmse": validation.score,
+        "auc": validation.auc,
+        "measure": validation.lead.measure.name,
         "interval": [end if math.isfinite(end) else None for end in validation.interval],
         "baseline": validation.baseline_score,
         "coverage": validation.coverage,

@@ -78,6 +78,8 @@ def fit_run(table: Table, plan: Plan, recipe: Recipe, progress: Progress) -> Run
 
 def with_sizes(run: Run) -> Run:
     """With the pruning sequence that the size slider moves along, if the model is one tree."""
+    if run.sizes is not None and run.sizes.trees:  # counted now, so that the slider has no sums to do
+        return replace(run, sizes=replace(run.sizes, trees=list(run.sizes.trees)))
     if run.sizes is not None or not isinstance(run.model, Tree):
         return run
     sizes = single.sizes_of(run.model)

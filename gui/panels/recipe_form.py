@@ -35,7 +35,7 @@ _ENSEMBLE = Spec(
 )
 _MAIN = ("base", "max_leaves", "criterion", "min_gain", "alpha_split", "max_depth")
 _OUTLOOK = ("focus", "measure")
-"""They change how the models are seen, and no model, so Reset leaves them. The measure is on the Evaluate tab."""
+"""They change how the models are seen, and no model, so Reset leaves them."""
 _MAIN_ENSEMBLE = ("n_trees", "rule", "quorum")
 _KEYS = {
     "target": "x",
@@ -49,7 +49,7 @@ _KEYS = {
 
 
 def _groups() -> dict[str, list[Spec]]:
-    elsewhere = (*_MAIN, *_MAIN_ENSEMBLE, *_OUTLOOK)
+    elsewhere = (*_MAIN, *_MAIN_ENSEMBLE, "focus")
     return {title: [it for it in specs if it.name not in elsewhere] for title, specs in setting_groups().items()}
 
 
@@ -204,7 +204,7 @@ class RecipeForm(QWidget):
         """Folded away, a changed setting must not be forgotten."""
         recipe = self._session.recipe
         shown = [name for form in self._groups.values() for name in form.shown_names]
-        changed = [SPECS[name].title for name in recipe.chosen if name in shown]
+        changed = [SPECS[name].title for name in recipe.without(_OUTLOOK).chosen if name in shown]
         changed += ["Testing"] if recipe.validation != ValidationPlan() else []
         self._changes.setText(f"Changed: {', '.join(changed)}")
         self._changes.setToolTip(plain_tooltip(self._changes.text()))
@@ -217,6 +217,8 @@ class RecipeForm(QWidget):
             self._session.set_target(value)
         elif name == "focus":
             self._session.set_focus(value or None)
+        elif name == "measure":
+            self._session.set_measure(value)
         elif name == "base":
             self._session.set_recipe(recipe.with_base(value))
         elif name == "ensemble":

@@ -72,7 +72,7 @@ def test_the_cost_of_readability_sets_the_best_small_tree_against_the_best_ensem
         Entry("d", "Forest", 100, 9000, finding(12), ACCURACY),
     ]
     assert cost_of_readability(entries) == (
-        "The best readable tree, CART with 12 leaves, gets 90.0%; the best ensemble, Forest, gets 98.0%. "
+        "The best readable tree, CART with 12 leaves, gets 90.0% right; the best ensemble, Forest, gets 98.0%. "
         "Choosing the tree costs 8 points of accuracy."
     )
     assert cost_of_readability(entries[:3]).endswith("costs 1 point of accuracy, which could be chance.")

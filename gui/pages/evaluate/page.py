@@ -48,7 +48,7 @@ class EvaluatePage(Page):
         self.measure.setMinimumContentsLength(16)
         for name, title in _MEASURE.options.items():
             self.measure.addItem(title, name)
-        self.measure.activated.connect(lambda: session.set_measure(self.measure.currentData()))
+        self.measure.activated.connect(self._choose_measure)
         self._measure_label = plain_label(_MEASURE.title)
         self.comparison = CompareView(session)
         self.tabs = ViewTabs("Views of the score", [*(view(session) for view in _VIEWS), self.comparison])
@@ -98,6 +98,10 @@ class EvaluatePage(Page):
             widget.setVisible(run is not None and run.model.schema.classifies)
         self.measure.setCurrentIndex(self.measure.findData(run.settings.measure if run else "auto"))
         self.tabs.arrange(run)
+
+    def _choose_measure(self) -> None:
+        if run := self.session.run:
+            self.session.set_measure(self.measure.currentData(), run.model.schema.target.name)
 
     def _can_compare(self) -> bool:
         return self.session.table is not None and not self.comparison.is_comparing
