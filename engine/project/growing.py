@@ -111,10 +111,7 @@ def _trained(data: Dataset, settings: Settings, parted: parting.Parting, progres
     fit = training.fit(data, settings, None if parted.held_out is None else parted.train_rows, progress)
     if isinstance(fit.model, Tree):
         counted = cache(partial(with_census, data=data, sample=sample_for(data, parted.train_rows)))
-        sizes = fit.sizes and replace(
-            fit.sizes, largest=counted(fit.sizes.largest), trees=tuple(map(counted, fit.sizes.trees))
-        )
-        fit = replace(fit, model=counted(fit.model), sizes=sizes)
+        fit = replace(fit, model=counted(fit.model), sizes=fit.sizes and fit.sizes.changed(counted))
     step = fit.sizes.chosen if fit.sizes else 0
     return {"model": fit.model, "sizes": fit.sizes, "step": step, "remarks": fit.remarks, **parted._asdict()}
 

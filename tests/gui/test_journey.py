@@ -24,7 +24,8 @@ def test_churn_goes_from_file_to_tree_to_forest_to_picture(driver, tmp_path):
     driver.click(window.start.open_button)
     assert window.status.summary.text() == "churn.csv · 5,000 rows · 20 columns"
 
-    for name, text in [("target", "churn"), ("criterion", "Entropy"), ("min_gain", "0.01"), ("max_depth", "5")]:
+    driver.fill("target", "churn")
+    for name, text in [("base", "CART"), ("criterion", "Entropy"), ("min_gain", "0.01"), ("max_depth", "5")]:
         driver.fill(name, text)
     driver.click(side.grow_button)
     tree = session.run
@@ -44,5 +45,5 @@ def test_churn_goes_from_file_to_tree_to_forest_to_picture(driver, tmp_path):
     QTest.mouseClick(side.models.viewport(), Qt.MouseButton.LeftButton, pos=first)
     export_picture(driver, tmp_path / "tree.svg")
     words = " ".join(ElementTree.parse(tmp_path / "tree.svg").getroot().itertext())
-    assert "5,000" in words and tree.model.schema.columns[tree.model.column[0]].name in words
+    assert "5,000" in words and tree.model.schema.columns[tree.model.column[0]].title in words
     assert not driver.problem

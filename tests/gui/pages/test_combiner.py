@@ -51,7 +51,7 @@ def test_switching_the_rule_and_the_quorum_redraws_without_training(driver, comb
     driver.settle()
     run = driver.session.run
     assert (run.model.rule, run.model.quorum) == ("majority", 9)
-    assert f"{1 - run.validation.coverage:.1%} rejected" in page.summary.text()
+    assert f"enough votes for {1 - run.validation.coverage:.1%}" in page.summary.text()
     assert {"Rejected", "needs 9 votes"} <= set(texts(row.heat_map))
     click_at(driver, row.heat_map, 1.5, 0.5, axes=1)
     assert page.rule.currentText() == "Product"

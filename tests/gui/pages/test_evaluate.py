@@ -129,7 +129,7 @@ def test_compare_all_fills_the_table_and_the_models_list_in_one_step(driver, eva
     view = page.comparison
     assert view.isVisible()
     assert [run.title for run in driver.session.document.runs] == ["CART", "CHAID", "Committee"]
-    assert driver.session.run is first
+    assert driver.session.run.id == first.id and driver.session.document.runs[-1].picked == ("model",)
     assert "the best ensemble, Committee" in view.sentence.text()
 
     view.table.sortByColumn(0, Qt.SortOrder.DescendingOrder)
