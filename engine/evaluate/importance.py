@@ -80,7 +80,7 @@ def permutation_importance(
     """`model` is the one that the folds stand for, and `validation` its score on them."""
     schema = model.schema
     affordable = _MOST_DESCENTS // (_SHUFFLES * len(trees_of(model)) * max(len(model.used_columns), 1))
-    most_rows = min(affordable, _MOST_CELLS // (_SHUFFLES * len(schema.columns)), _MOST_ROWS)
+    most_rows = min(affordable, _MOST_CELLS // (_SHUFFLES * max(len(schema.columns), 4 * schema.n_outputs)), _MOST_ROWS)
     folds = _enough(test_plan.folds, max(most_rows, _FEWEST_ROWS))
     groups: dict[str, list[int]] = {}
     for index, column in enumerate(schema.columns):
@@ -121,7 +121,7 @@ def permutation_importance(
         for key, added in enumerate(_losses(shuffled, _SHUFFLES, truth, weights, measures, validation) - before):
             harm[key, index], margin[key, index] = metrics.mean_with_margin(added, weights, n_rows)
     if not schema.classifies:
-        harm, margin = _as_rmse(float(np.average(before[0], weights=weights)), harm, margin)
+        harm, margin = _unit(validation) * np.array(_as_rmse(np.average(before[0], weights=weights), harm, margin))
     # A surrogate that no row needs changes nothing.
     matters = (margin + np.abs(harm)).sum(axis=0) > (1e-12 if schema.classifies else 0)
     names = tuple(compress(names, matters))
@@ -167,13 +167,20 @@ def _losses(
     """Measures by rows, with the Brier score last for classes. Each row was answered `n_times` running."""
     answers = Answers(*map(np.concatenate, zip(*by_fold, strict=True)))
     truth, weights, losses = truth.repeat(n_times), weights.repeat(n_times), []
+    unit = _unit(validation)
     for measure in measures:
         of_class = validation.judged_class(measure)
-        losses.append(-measure.merit(1) * measure.merits(measure.said(answers, of_class), truth, weights, of_class))
+        said = measure.said(answers, of_class)
+        losses.append(-measure.merit(1) * measure.merits(said / unit, truth / unit, weights, of_class))
     if validation.classifies:
         is_true = truth[:, None] == np.arange(answers.outputs.shape[1])
         losses.append(((answers.outputs - is_true) ** 2).sum(axis=1))
     return np.reshape(losses, (len(losses), -1, n_times)).mean(axis=2)
+
+
+def _unit(validation: Validation) -> float:
+    """A size of error whose square stays within float64."""
+    return 1.0 if validation.classifies else max(validation.score, validation.baseline_score) or 1.0
 
 
 def _as_rmse(mean_square: float, added: Floats, margin: Floats) -> tuple[Floats, Floats]:

@@ -145,6 +145,8 @@ class Validation:
     """Whether the model counts votes, and so gives a decision and no chances."""
     guide: Answers | None = None
     """What a guided tree's guide said of the same rows."""
+    strongest: tuple[str, ...] = ()
+    """For a single tree: the names of the columns that clearly lead its Importance chart."""
     is_balanced: bool = False
     """Whether the model decides as if the classes were equally common."""
     design_effect: float = 1.0

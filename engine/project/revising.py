@@ -63,25 +63,32 @@ def with_threshold(run: Run, threshold: float | None) -> Run:
 def with_focus(run: Run, label: str | None) -> Run:
     """Looking for another class. The model's splits and decisions stay as they are."""
     index = focus.focus_named(run.model.schema, label, run.class_totals)
-    validation = run.validation and replace(run.validation, focus=index)
-    if validation:
-        warm_caches(validation)
-    return replace(
+    changed = replace(
         run,
         model=focus.with_focus(run.model, index),
         settings=replace(run.settings, focus=label),
         recipe=run.recipe.choosing("focus", label),
-        validation=validation,
     )
+    return _judged_anew(changed)
 
 
 def with_measure(run: Run, name: str) -> Run:
     """Judged by another measure, from the same answers on the same rows."""
-    validation = run.validation and replace(run.validation, chosen_measure=name)
-    if validation:
-        warm_caches(validation)
-    settings, recipe = replace(run.settings, measure=name), run.recipe.choosing("measure", name)
-    return replace(run, settings=settings, recipe=recipe, validation=validation)
+    return _judged_anew(
+        replace(run, settings=replace(run.settings, measure=name), recipe=run.recipe.choosing("measure", name))
+    )
+
+
+def _judged_anew(run: Run) -> Run:
+    """With its score following its class of interest and its measure."""
+    if (before := run.validation) is None:
+        return run
+    validation = replace(before, focus=run.model.focus, chosen_measure=run.settings.measure)
+    if before.strongest and (validation.measure is not before.measure or len(before.classes) > 2):
+        # The columns may now rank otherwise. Where it would take time to find out, none is named.
+        validation = rescored_if_quick(run).validation or replace(validation, strongest=())
+    warm_caches(validation)
+    return replace(run, validation=validation)
 
 
 def with_outlook(run: Run, chosen: Mapping[str, Any]) -> Run:

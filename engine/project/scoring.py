@@ -58,6 +58,9 @@ def score_run(run: Run, progress: Progress) -> Run:
         picks=run.picks if validation.is_unseen else (),
         latest=_latest_score(run, progress.part(0.85, 1)),
     )
+    if isinstance(run.model, Tree) and validation.is_unseen and not validation.is_flat:
+        strongest = importance(replace(run, validation=validation), progress.silent()).strongest()
+        validation = replace(validation, strongest=strongest)
     warm_caches(validation)
     return replace(run, validation=validation)
 

@@ -108,7 +108,9 @@ def test_the_size_curve_is_by_auc_and_passes_through_the_score(guided):
 
 def test_importance_is_by_auc_and_names_no_noise():
     for seed in range(3):
-        importance = scoring.importance(scored(rare_table(3000, seed), pruning="none", max_depth=5), Progress())
+        run = scored(rare_table(3000, seed), pruning="none", max_depth=5)
+        importance = scoring.importance(run, Progress())
+        assert run.validation.strongest == importance.strongest()
         assert importance.telling_measure == "auc" and len(importance.names) == 8
         assert importance.strongest() in (("x0", "x1"), ("x0",))
 
