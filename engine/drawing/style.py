@@ -2,9 +2,10 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import zip_longest
 from typing import Any
 
 import matplotlib
@@ -26,6 +27,8 @@ SMALLEST_TEXT = 9.0
 """In points."""
 Chart = Callable[[Figure, Theme], object]
 """Draws on an empty figure."""
+Numbers = Mapping[str, Collection[Any]] | Sequence[tuple[object, Collection[Any]]]
+"""Columns with their titles: as pairs where titles are the user's, and might repeat."""
 
 ARIAL_AND_ITS_TWINS = ("Liberation Sans", "Arial", "Arimo", "Helvetica")
 """The first ships with Coppice. All have the same widths, so an SVG measured with it fits when shown with another."""
@@ -100,6 +103,8 @@ drawing_settings = _SharedSettings()
 
 
 class _PlainFigure(Figure):
+    numbers: Numbers | None = None
+
     def draw(self, renderer: RendererBase) -> None:
         with drawing_settings():
             for text in self.findobj(Text):
@@ -121,6 +126,24 @@ def chart_figure(draw: Chart, size: tuple[float, float] = (8, 4.5), theme: Theme
     with drawing_settings():
         draw(figure, theme)
     return figure
+
+
+def state_numbers(figure: Figure, numbers: Numbers) -> None:
+    """Every chart says what it plots, so that its numbers can be copied."""
+    if isinstance(figure, _PlainFigure):
+        figure.numbers = numbers
+
+
+def has_numbers(figure: Figure) -> bool:
+    return isinstance(figure, _PlainFigure) and bool(figure.numbers)
+
+
+def numbers_of(figure: Figure) -> list[list[object]]:
+    """The titles and then the rows. Empty if the chart plots nothing."""
+    if not isinstance(figure, _PlainFigure) or not figure.numbers:
+        return []
+    columns = figure.numbers.items() if isinstance(figure.numbers, Mapping) else figure.numbers
+    return list(map(list, zip_longest(*([title, *values] for title, values in columns))))
 
 
 def style_axes(axes: Axes, theme: Theme, grid: str = "") -> Axes:

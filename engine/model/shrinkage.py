@@ -11,8 +11,9 @@ from engine.data.schema import Kind
 from engine.model.rates import ratio
 from engine.model.tree import Tree
 
-_POWER = 1.5
+_POWER = 1.75
 """At 1, James and Stein's factor, strong splits were shrunk too far in benchmarks/expected_rates.py."""
+_PRIOR_ROWS = 1.0
 _PER_LEVEL = 1 / np.pi
 """The best grouping of noise gains a chi-square of 2/pi for each category."""
 
@@ -34,7 +35,9 @@ def expected_values(tree: Tree, effective_rows: Floats) -> Floats:
     expected = value.copy()
     for level in tree.levels[1:]:
         above = tree.parent[level]
-        expected[level] = expected[above] + kept[above, None] * (value[level] - expected[above])
+        # A row or two can be far out by a luck that the chi-square does not allow for.
+        own = kept[above] * effective_rows[level] / (effective_rows[level] + _PRIOR_ROWS)
+        expected[level] = expected[above] + own[:, None] * (value[level] - expected[above])
     return expected
 
 

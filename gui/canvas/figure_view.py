@@ -9,15 +9,17 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QToolButton, QWidget
 
 from engine.base.progress import Progress
+from engine.base.spreadsheet_text import tabbed
 from engine.drawing.colours import Theme
-from engine.drawing.style import Chart, chart_figure
+from engine.drawing.style import Chart, chart_figure, has_numbers, numbers_of
 from gui.canvas.theme import window_theme
 from gui.canvas.tiles import image_of
 from gui.dialogs.picture import ChartDialog, clipboard_image, copy_image
 from gui.jobs import Jobs
+from gui.kit import decimal_mark
 
 _SCREEN_DPI = 96
 _RESIZE_PAUSE_MS = 80
@@ -47,6 +49,7 @@ class FigureView(QWidget):
         menu = QMenu(self)
         menu.addAction("Export chart…", self.export)
         menu.addAction("Copy chart", self.copy)
+        self._numbers_action = menu.addAction("Copy numbers", self.copy_numbers)
         self.addActions(menu.actions())
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self._menu = menu
@@ -75,6 +78,12 @@ class FigureView(QWidget):
         if draw := self._draw:
             inches = self._inches()
             self._jobs.start("Copying", lambda _: clipboard_image(chart_figure(draw, inches)), copy_image, key="copy")
+
+    def copy_numbers(self) -> None:
+        """In full, to paste into a spreadsheet."""
+        if figure := self.figure:
+            mark, paste = decimal_mark(), QApplication.clipboard().setText
+            self._jobs.start("Copying", lambda _: tabbed(numbers_of(figure), mark), paste, key="copy")
 
     def place_of(self, axes_index: int, x: float, y: float) -> QPointF:
         """Where a point of one of the figure's axes is in the widget."""
@@ -118,6 +127,7 @@ class FigureView(QWidget):
 
     def _show(self, result: tuple[Figure | None, QImage]) -> None:
         self.figure, self._image = result
+        self._numbers_action.setEnabled(self.figure is not None and has_numbers(self.figure))
         self.update()
 
     def _inches(self) -> tuple[float, float]:

@@ -78,7 +78,7 @@ class _Model(QAbstractTableModel):
         if role == Role.TextAlignmentRole:
             return _alignment(field)
         if role == Role.ToolTipRole and not field.is_number:
-            return plain_tooltip(field.text(row)[:2000])
+            return plain_tooltip((field.in_full or field.text)(row)[:2000])
         if role == Role.DecorationRole and field.colour and (colour := field.colour(row)):
             return QColor(colour)
         return None
@@ -147,6 +147,14 @@ class RecordTable(QTableView):
         spans = [range(span.top(), span.bottom() + 1) for span in self.selectionModel().selection().toList()]
         return self._model.rows[sorted(set().union(*spans))].tolist()
 
+    def row_at(self, index: Index) -> int:
+        return int(self._model.rows[index.row()])
+
+    def rows_sampled(self, about: int) -> list[int]:
+        """The first rows, and as many from the rest, by which to measure a column."""
+        rows = self._model.rows
+        return [*rows[:about].tolist(), *rows[about :: 1 + len(rows) // about].tolist(), *rows[-1:].tolist()]
+
     def fill(self, fields: Sequence[Field], rows: int | Sequence[int] | np.ndarray) -> None:
         """`rows` is how many there are, or which of them to list. The user's sorting stays."""
         self._model.beginResetModel()
@@ -211,7 +219,7 @@ class RecordTable(QTableView):
     def _width_for(self, place: int) -> int:
         """From the title and a sample of the cells: Qt's own measuring is many times slower."""
         field, rows, metrics = self._model.fields[place], self._model.rows, self.fontMetrics()
-        sample = [*rows[:_ROWS_MEASURED], *rows[_ROWS_MEASURED :: 1 + len(rows) // _ROWS_MEASURED], *rows[-1:]]
+        sample = self.rows_sampled(_ROWS_MEASURED)
         if field.keys and field.is_number and len(rows):
             sample.append(rows[np.nan_to_num(np.abs(np.asarray(field.keys(), float)[rows])).argmax()])
         widest = max((metrics.horizontalAdvance(field.text(int(row))[:80]) for row in sample), default=0)
@@ -243,10 +251,11 @@ class RecordTable(QTableView):
         return rows[np.lexsort([-ranks if falling else ranks, keys != keys])]  # NaN goes last either way
 
 
-def pasteable(fields: Sequence[Field], rows: Sequence[int]) -> str:
+def pasteable(fields: Sequence[Field], rows: Sequence[int], notes: Sequence[str] = ()) -> str:
     """Cells between tabs, under their titles. Numbers are in full, with the system's decimal mark."""
     columns = [_in_full(field, rows) for field in fields]
-    return tabbed([[field.title for field in fields], *zip(*columns, strict=True)], decimal_mark())
+    below = [[], *([note] for note in notes)] if any(notes) else []
+    return tabbed([[field.title for field in fields], *zip(*columns, strict=True), *below], decimal_mark())
 
 
 def _in_full(field: Field, rows: Sequence[int]) -> list[Any]:

@@ -31,7 +31,7 @@ def test_a_saved_project_reopens_as_it_was_left(driver, source):
     first = driver.session.run
     driver.grow("c45")
     driver.session.select_run(first)
-    driver.page("Rules")
+    driver.page("Segments")
     assert driver.window.isWindowModified()
     save(driver, source.with_suffix(""))
     assert not driver.window.isWindowModified() and driver.window.windowTitle().startswith("birds.coppice")
@@ -40,7 +40,7 @@ def test_a_saved_project_reopens_as_it_was_left(driver, source):
     driver.click(driver.window.start.recent_buttons[0])
     assert [run.title for run in driver.session.document.runs] == ["CART", "C4.5"]
     assert driver.session.run.validation.score == first.validation.score
-    assert driver.workspace.tabs.currentWidget().title == "Rules" and driver.form.field("max_depth").text() == "2"
+    assert driver.workspace.tabs.currentWidget().title == "Segments" and driver.form.field("max_depth").text() == "2"
 
 
 def test_leaving_asks_first_and_cancel_keeps_everything(driver, source):

@@ -119,7 +119,7 @@ def test_every_tab_fits_a_small_screen_and_no_shortcut_is_ambiguous(driver):
 
 def test_growing_leaves_the_data_tab_and_no_other_that_shows_the_model(driver):
     driver.open("loans")
-    for before, after in [("Data", "Tree"), ("Rules", "Rules"), ("Combiner", "Tree")]:
+    for before, after in [("Data", "Tree"), ("Segments", "Segments"), ("Combiner", "Tree")]:
         driver.page(before)
         driver.grow("id3")
         assert driver.workspace.tabs.currentWidget().title == after
@@ -129,7 +129,7 @@ def test_growing_leaves_the_data_tab_and_no_other_that_shows_the_model(driver):
 def test_the_keyboard_starts_at_explain_and_has_keys_for_the_settings(driver):
     driver.open("loans")
     driver.grow()
-    driver.page("Rules").setFocus()
+    driver.page("Segments").setFocus()
     driver.open("penguins")
     assert QApplication.focusWidget() is driver.form.field("target")
     for key, name in [(Qt.Key.Key_M, "base"), (Qt.Key.Key_N, "ensemble"), (Qt.Key.Key_X, "target")]:

@@ -8,7 +8,7 @@ from engine.base.wording import percent, rounded_number
 from engine.drawing.charts.frame import short, tested_on, titled_axes
 from engine.drawing.colours import ink_on, mix
 from engine.drawing.lettering import text_width, wrap
-from engine.drawing.style import SMALLEST_TEXT, Theme
+from engine.drawing.style import SMALLEST_TEXT, Theme, state_numbers
 from engine.evaluate.metrics import ratio
 from engine.evaluate.mistakes import ConfusionGrid, confusion_grid
 from engine.evaluate.validation import Validation
@@ -21,6 +21,8 @@ def draw_confusion(figure: Figure, theme: Theme, validation: Validation) -> None
     grid = confusion_grid(validation)
     note = f"{tested_on(validation)} Shading is the share of the actual class."
     axes = titled_axes(figure, theme, "Confusion matrix", note)
+    predicted = [(f"Predicted {it.title}", own) for it, own in zip(grid.decisions, grid.amounts.T, strict=True)]
+    state_numbers(figure, [("Actual", [it.title for it in grid.truths]), *predicted])
     n_rows, n_columns = grid.amounts.shape
     shares = np.nan_to_num(ratio(grid.amounts, grid.amounts.sum(axis=1, keepdims=True)))
     fills = [

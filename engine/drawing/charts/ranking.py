@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from engine.base.wording import percent, quoted
 from engine.drawing.charts.frame import number_ticks, percent_ticks, say_instead, short, tested_on, titled_axes
-from engine.drawing.style import Theme, add_legend, class_colours
+from engine.drawing.style import Theme, add_legend, class_colours, state_numbers
 from engine.evaluate.curves import Curves, cuts
 from engine.evaluate.metrics import Ranking
 from engine.evaluate.validation import Validation
@@ -29,6 +29,7 @@ def draw_roc(figure: Figure, theme: Theme, curves: Curves, of_class: int, colour
     ]
     ranking = curves.rankings[of_class]
     (chance,) = axes.plot([0, 1], [0, 1], color=theme.muted, linestyle=":", linewidth=1)
+    state_numbers(figure, {"Other rows picked": ranking.false_alarm_rate, "Share of the class found": ranking.recall})
     axes.fill_between(ranking.false_alarm_rate, ranking.recall, color=colours[of_class], alpha=0.1, linewidth=0)
     (line,) = axes.plot(ranking.false_alarm_rate, ranking.recall, color=colours[of_class], linewidth=2)
     labels = [f"AUC {curves.aucs[of_class]:.3f}", "Chance", *["Other classes"][: len(faint)]]
@@ -42,6 +43,7 @@ def draw_gains(figure: Figure, theme: Theme, curves: Curves, of_class: int, colo
     if axes is None:
         return
     ranking = curves.rankings[of_class]
+    state_numbers(figure, {"Rows picked": ranking.picked_share, "Share of the class found": ranking.recall})
     (ideal,) = axes.plot([0, ranking.rate, 1], [0, 1, 1], color=theme.line, linestyle="--", linewidth=1)
     (chance,) = axes.plot([0, 1], [0, 1], color=theme.muted, linestyle=":", linewidth=1)
     (line,) = axes.plot(ranking.picked_share, ranking.recall, color=colours[of_class], linewidth=2)
@@ -56,6 +58,7 @@ def draw_lift(figure: Figure, theme: Theme, curves: Curves, of_class: int, colou
         return
     shares = np.linspace(0.02, 1, 99)
     lift = curves.rankings[of_class].gains(shares) / shares
+    state_numbers(figure, {"Rows picked": shares, "Lift": lift})
     chance = axes.axhline(1, color=theme.muted, linestyle=":", linewidth=1)
     (line,) = axes.plot(shares, lift, color=colours[of_class], linewidth=2)
     add_legend(axes, theme, [line, chance], ["This model", "Chance"], loc="upper right")
@@ -72,10 +75,12 @@ def draw_threshold(
     axes = titled_axes(figure, theme, "What each threshold would do", tested_on(validation), "y")
     thresholds = np.linspace(0, 1, 401)[1:-1]
     at, names = cuts(ranking, of_class, thresholds), ["Recall", "Precision", "F1", "Accuracy"]
+    measures = (at.recall, at.precision, at.f1, at.accuracy)
+    state_numbers(figure, {"Threshold": thresholds, **dict(zip(names, measures, strict=True))})
     lines = [
         axes.plot(thresholds, scores, color=colour, linewidth=1.8, linestyle=style)[0]
         for scores, colour, style in zip(
-            (at.recall, at.precision, at.f1, at.accuracy),
+            measures,
             (*class_colours(names[:3]), theme.muted),
             ("-", "-", "-", ":"),
             strict=True,

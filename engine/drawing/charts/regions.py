@@ -16,7 +16,7 @@ from engine.base.wording import count
 from engine.data.schema import Kind
 from engine.drawing.charts.frame import number_ticks, short, titled_axes
 from engine.drawing.colours import mix
-from engine.drawing.style import Theme, add_legend
+from engine.drawing.style import Numbers, Theme, add_legend, state_numbers
 from engine.evaluate.regions import Axis, Regions
 
 _MOST_KEYS = 20
@@ -28,14 +28,28 @@ def draw_regions(figure: Figure, theme: Theme, regions: Regions, colours: Sequen
     if regions.n_companions:
         note += f"; the other columns are filled from {count(regions.n_companions, 'real row')} in turn"
     note += ". Dots are rows of the table, in the colour of their actual value."
-    axes = titled_axes(figure, theme, f"Decision regions for {short(regions.schema.target.name, 260)}", note)
+    axes = titled_axes(figure, theme, f"Decision regions for {short(regions.schema.target.title, 260)}", note)
     if classifies:
         _paint_classes(axes, theme, regions, colours)
     else:
         _paint_numbers(axes, theme, regions)
+    state_numbers(figure, _numbers(regions))
     axes.set(xlim=regions.across.edges[[0, -1]], ylim=regions.up.edges[[0, -1]])
     _label(axes.xaxis, regions.across, (figure.get_figwidth() - 2.5) * 72 / len(regions.across.probes))
     _label(axes.yaxis, regions.up, 120)
+
+
+def _numbers(regions: Regions) -> Numbers:
+    """The background's predictions, laid out as in the chart."""
+    across, up = (
+        [it.column.text(probe) if it.column.kind is not Kind.NUMBER else probe for probe in it.probes.tolist()]
+        for it in (regions.across, regions.up)
+    )
+    cells = regions.decisions
+    if regions.schema.classifies:
+        cells = np.array([*regions.schema.classes, ""], object)[cells.astype(int)]
+    corner = f"{regions.up.column.title} (down) by {regions.across.column.title}"
+    return [(corner, up[::-1]), *zip(across, cells[::-1].T, strict=True)]
 
 
 def _paint_classes(axes: Axes, theme: Theme, regions: Regions, colours: Sequence[str]) -> None:
@@ -72,7 +86,7 @@ def _paint_numbers(axes: Axes, theme: Theme, regions: Regions) -> None:
     bar = axes.figure.colorbar(dots, ax=axes, pad=0.015, aspect=28)
     bar.outline.set_visible(False)
     bar.ax.tick_params(color=theme.line, labelcolor=theme.muted)
-    bar.set_label(short(regions.schema.target.name, 200), color=theme.muted)
+    bar.set_label(short(regions.schema.target.title, 200), color=theme.muted)
     number_ticks(bar.ax.yaxis)
 
 
@@ -91,7 +105,7 @@ def _label(axis: ChartAxis, of: Axis, room: float) -> None:
     """`room` is the width, in points, for each category's name."""
     column = of.column
     pooled = f" (the {len(of.probes)} commonest values)" if len(column.levels) > len(of.probes) else ""
-    axis.set_label_text(short(column.name, 220) + pooled)
+    axis.set_label_text(short(column.title, 220) + pooled)
     if column.levels:
         slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if room < 55 else {}
         names = [short(column.text(probe), 90 if slant else room - 4) for probe in of.probes]

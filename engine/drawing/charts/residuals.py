@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from engine.base.views import Floats
 from engine.drawing.charts.frame import number_ticks, percent_ticks, short, tested_on, titled_axes
-from engine.drawing.style import Theme
+from engine.drawing.style import Theme, state_numbers
 from engine.evaluate.validation import Validation
 
 _MOST_POINTS = 3000
@@ -35,6 +35,7 @@ def draw_residual_spread(figure: Figure, theme: Theme, validation: Validation) -
     reach = float(np.quantile(np.abs(residuals), 0.995, method="higher")) or 1.0
     edges = np.linspace(-reach, reach, 2 * int(np.clip(np.sqrt(len(drawn)) / 2, 3, 15)) + 2)
     amounts = np.histogram(np.clip(residuals, -reach, reach), edges, weights=weights / weights.sum())[0]
+    state_numbers(figure, {"From": edges[:-1], "To": edges[1:], "Share of the rows": amounts})
     axes.bar(edges[:-1], amounts, np.diff(edges), align="edge", color=theme.accent, edgecolor=theme.background)
     axes.set(xlabel="Actual less predicted", ylabel="Rows")
     number_ticks(axes.xaxis)
@@ -51,7 +52,9 @@ def _scatter_axes(figure: Figure, theme: Theme, title: str, validation: Validati
     note = tested_on(validation) + (f" A sample of {len(drawn):,}." if len(drawn) < len(validation.rows) else "")
     axes = titled_axes(figure, theme, title, note, "both")
     number_ticks(axes.xaxis, axes.yaxis)
-    return axes, validation.truth[drawn], validation.decisions[drawn]
+    truth, predicted = validation.truth[drawn], validation.decisions[drawn]
+    state_numbers(figure, {"Actual": truth, "Predicted": predicted, "Residual": truth - predicted})
+    return axes, truth, predicted
 
 
 def _dots(axes: Axes, theme: Theme, across: Floats, up: Floats) -> None:

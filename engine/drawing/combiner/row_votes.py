@@ -19,7 +19,7 @@ from engine.drawing.charts.frame import number_ticks, short, titled_axes
 from engine.drawing.colours import ink_on, mix
 from engine.drawing.combiner.placing import ABOVE
 from engine.drawing.lettering import shortened, text_width, wrap
-from engine.drawing.style import SMALLEST_TEXT, Theme, add_legend, style_axes
+from engine.drawing.style import SMALLEST_TEXT, Theme, add_legend, state_numbers, style_axes
 from engine.evaluate.members.row_votes import RowVotes, RuleDecision
 from engine.model.combine import REJECTED
 
@@ -74,6 +74,8 @@ def draw_row_votes(
     if n_left_out:
         note += f" Not shown: {count(n_left_out, 'less likely class', 'less likely classes')}."
     titled_axes(figure, theme, title, note).remove()
+    outputs = zip(row_votes.model.schema.classes or ["Estimate"], row_votes.member_outputs.T, strict=True)
+    state_numbers(figure, [("Tree", row_votes.members + 1), *outputs])
     # As subfigures, so that the tiles also get the width under the class names.
     tile_share = _TILE_POINTS / max(figure.get_figheight() * 72 - 45, 2 * _TILE_POINTS)
     above, below = figure.subfigures(2, squeeze=False, height_ratios=(1 - tile_share, tile_share), hspace=0).flat

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
@@ -62,7 +61,7 @@ def columns_of(table: GainsTable) -> list[TableColumn]:
     if table.shared is not None:
         about = (
             "Steady: most of the trees that cross-validation grew on other rows have every split of this rule. "
-            "Shaky: the first split that they mostly lack."
+            "Shaky: they mostly lack one."
         )
         columns.append(TableColumn("steadiness", "Splits", table.steadiness, about))
     if table.rates.is_small.any():
@@ -71,20 +70,9 @@ def columns_of(table: GainsTable) -> list[TableColumn]:
     return columns
 
 
-def rate_writer(table: GainsTable) -> Callable[[float], str]:
-    """With the digits that tell the segments apart."""
-    if table.schema.classifies:
-        return partial(percent, decimals=int(np.nanmax(table.rates.rate) < 0.1))
-    largest, span = float(np.nanmax(np.abs(table.rates.rate))), float(np.ptp(table.rates.rate))
-    extra = math.floor(math.log10(largest / span)) if largest > span > 1e-9 * largest else 0
-    return partial(table.schema.target.amount, digits=3 + extra)
-
-
 def _about_the_segment(table: GainsTable) -> Iterator[TableColumn]:
     if table.segments is None:
-        yield _numbers(
-            "leaf", "Tenth", table.numbers, _rows, "count", "Highest scores first. Equal scores stay together."
-        )
+        yield _numbers("leaf", "Tenth", table.numbers, _rows, "count", "Highest scores first.")
         yield TableColumn("rule", "Score", table.rule, "What the model said of these rows.")
         return
     tree, nodes = table.segments.tree, table.segments.nodes.tolist()
@@ -103,7 +91,7 @@ def _about_the_segment(table: GainsTable) -> Iterator[TableColumn]:
 
 
 def _own_figures(table: GainsTable) -> Iterator[TableColumn]:
-    rates, write, classifies = table.rates, rate_writer(table), table.schema.classifies
+    rates, write, classifies = table.rates, table.write_rate, table.schema.classifies
     style, word = ("share", "rate") if classifies else ("decimal", "mean")
     yield _numbers("rows", "Rows", rates.rows, _rows, "count", "Counted without weights.")
     yield _numbers("share", "Share", rates.share, percent, "share", "Their part of all the rows.")
@@ -145,7 +133,7 @@ def _on_unseen_rows(table: GainsTable) -> Iterator[TableColumn]:
         )
     if (rates := table.held_out) is None:
         return
-    title, write, about = table.held_out_title, rate_writer(table), "Of rows that the tree has not seen."
+    title, write, about = table.held_out_title, table.write_rate, "Of rows that the tree has not seen."
     style, word = ("share", "rate") if table.schema.classifies else ("decimal", "mean")
     yield _numbers("held-out rows", f"{title} rows", rates.rows, _rows, "count", about, part)
     yield _numbers("held-out share", f"{title} share", rates.share, percent, "share", about, part)

@@ -58,10 +58,11 @@ class Placed:
 def tenths_of(scores: Floats, weights: Floats) -> tuple[Indices, Floats, Floats]:
     """Each row's tenth by weight, from 0 for the highest scores; and each tenth's lowest and highest score.
 
-    Equal scores stay together, so there may be fewer than ten.
+    Equal scores are taken in a fixed random order. Few or heavy rows may fill fewer than ten.
     """
-    falling, places = np.unique(-scores, return_inverse=True)
-    amounts = np.bincount(places, weights)
-    middles = (np.cumsum(amounts) - amounts / 2) / amounts.sum()
+    order = np.lexsort((np.random.default_rng(0).permutation(len(scores)), -scores))
+    middles = (np.cumsum(weights[order]) - weights[order] / 2) / weights.sum()
     _, firsts, tenths = np.unique(np.minimum(10 * middles, 9).astype(int), return_index=True, return_inverse=True)
-    return tenths[places], -falling[np.append(firsts[1:], len(falling)) - 1], -falling[firsts]
+    places = np.empty(len(scores), np.int64)
+    places[order] = tenths
+    return places, scores[order[np.append(firsts[1:], len(order)) - 1]], scores[order[firsts]]

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from engine.base.wording import count, percent, quoted, rounded_number
 from engine.data.number_format import NumberFormat
 from engine.data.schema import Schema
 from engine.evaluate.segments.choices import SegmentChoices
-from engine.model.rates import Rates
+from engine.model.rates import SMALL, Rates
 from engine.model.rules import RuleWriter
 from engine.model.segments import Segments, rates_frame
 from engine.model.tree import Tree
@@ -60,9 +61,14 @@ class GainsTable:
         return len(self.rates)
 
     @property
+    def has_one_measure(self) -> bool:
+        """False if each leaf rates its own prediction."""
+        return self.of_class is not None or not self.schema.classifies
+
+    @property
     def adds_up(self) -> bool:
         """Whether there are cumulative figures."""
-        return (self.of_class is not None or not self.schema.classifies) and self.rates.has_lift
+        return self.has_one_measure and self.rates.has_lift
 
     @cached_property
     def numbers(self) -> np.ndarray:
@@ -80,7 +86,7 @@ class GainsTable:
     def profit(self) -> Floats | None:
         """Of acting on as many new rows as each segment has, at the rate to expect of them."""
         value, rates = self.choices.value_per_hit, self.rates
-        if value is None or (self.schema.classifies and self.of_class is None):
+        if value is None or not self.has_one_measure:
             return None
         n_rows = rates.rows.sum() if self.segments is None else self.segments.tree.rows[0]
         return n_rows * rates.share * (value * rates.expected - self.choices.cost_per_row)
@@ -107,7 +113,38 @@ class GainsTable:
             return ""
         top = f"The top {kind} holds" if n_above == 1 else f"The top {count(n_above, kind)} hold"
         share, captured = (percent(it[n_above - 1]) for it in (rates.cumulative_share, rates.cumulative_captured))
-        return f"{top} {share} of the rows and {captured} of {self.sought}."
+        summary = f"{top} {share} of the rows and {captured} of {self.sought}"
+        if self.unseen_gains is None:
+            return f"{summary}."
+        _, across, up = self.unseen_gains
+        found = np.interp(rates.cumulative_share[n_above - 1], np.append(0, across), np.append(0, up))
+        return f"{summary}; as large a share of unseen rows held {percent(float(found))}."
+
+    @property
+    def unseen_gains(self) -> tuple[str, Floats, Floats] | None:
+        """A title, and the cumulative shares and captures of rows that the tree had not seen."""
+        if self.held_out is not None and self.adds_up and np.isfinite(self.held_out.cumulative_captured).all():
+            return f"{self.held_out_title} rows", self.held_out.cumulative_share, self.held_out.cumulative_captured
+        if self.cross_validated is not None and np.isfinite(self.cross_validated).all():
+            return "Cross-validated", self.rates.cumulative_share, self.cross_validated
+        return None
+
+    @property
+    def caption(self) -> str:
+        """What the rates are, and then the notes."""
+        whose = "these rows" if self.segments is None else "the training rows"
+        about = f"{'Rates' if self.schema.classifies else 'Means'} are those of {whose}, with their 95% ranges."
+        small = [f"A small segment has under {SMALL} rows."] * bool(self.rates.is_small.any())
+        return " ".join([about, *small, *self.notes])
+
+    @cached_property
+    def write_rate(self) -> Callable[[float], str]:
+        """With the digits that tell the segments apart."""
+        if self.schema.classifies:
+            return partial(percent, decimals=int(self.rates.rate.max() < 0.1))
+        largest, span = float(np.abs(self.rates.rate).max()), float(np.ptp(self.rates.rate))
+        extra = math.floor(math.log10(largest / span)) if largest > span > 1e-9 * largest else 0
+        return partial(self.schema.target.amount, digits=3 + extra)
 
     def rule(self, row: int, most_values: int | None = None) -> str:
         if self.segments is None:

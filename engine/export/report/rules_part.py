@@ -10,7 +10,6 @@ from engine.evaluate.segments.table import GainsTable
 from engine.export.report.markup import Html, bullets, joined, table, tag
 from engine.model import conditions, rules
 from engine.model.cautions import beyond_the_rules
-from engine.model.rates import SMALL
 from engine.model.tree import Tree
 
 _MOST_RULES = 300
@@ -22,13 +21,11 @@ _IN_THE_RULES_CELL = ("name", "note", "small", "steadiness")
 def rules_part(gains: GainsTable, keys: Mapping[str, Html]) -> Html:
     """`keys` are the classes' labels with their colours."""
     parts = [tag("p", gains.summary), _table(gains, keys)]
-    about = ["Rates" if gains.schema.classifies else "Means", "are those of these rows, with their 95% ranges."]
-    about += [f"A small segment has under {SMALL} rows."] * bool(gains.rates.is_small.any())
     if gains.segments is None:
-        return joined([*parts, tag("p", " ".join([*about, *gains.notes]), look="muted")])
+        return joined([*parts, tag("p", gains.caption, look="muted")])
     tree = gains.segments.tree
-    parts.append(tag("p", " ".join([*about, *gains.notes, *beyond_the_rules(tree)]), look="muted"))
-    return joined([*parts, _by_class(tree, keys)])
+    about = tag("p", " ".join([gains.caption, *beyond_the_rules(tree)]), look="muted")
+    return joined([*parts, about, _by_class(tree, keys)])
 
 
 def _table(gains: GainsTable, keys: Mapping[str, Html]) -> Html:

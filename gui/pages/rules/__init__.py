@@ -1,1 +1,1 @@
-"""The Rules tab."""
+"""The Segments tab."""

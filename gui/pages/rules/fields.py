@@ -1,76 +1,71 @@
-"""The columns of the table of rules. A row is a leaf's node, and its words are worked out only when it is seen."""
+"""The gains table's columns as the fields of a grid. To leave room for the rules, some figures go under others."""
 
-import numpy as np
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
 
-from engine.base.views import Floats
-from engine.base.wording import percent, rounded_number
-from engine.drawing.tree.colouring import Colouring
-from engine.evaluate.metrics import ratio
-from engine.model.rules import RuleWriter, prediction_text
-from engine.model.tree import Tree
-from engine.project.nodes import UnseenCounts
-from gui.kit.grid import Field, number_field, rows_text
+from engine.drawing.colours import class_colours
+from engine.evaluate.segments.columns import Part, TableColumn, columns_of
+from engine.evaluate.segments.table import GainsTable
+from gui.kit.grid import Field
 
-_MOST_VALUES = 12
+_MOST_VALUES = 8
+_UNDER = {
+    "rows": ("share", "{}", "Below: their share of all the rows."),
+    "captured": ("cumulative captured", "{} so far", "Below: with all the segments above."),
+    "held-out rate": ("held-out rows", "of {}", "Below: how many there are."),
+    "profit": ("cumulative profit", "{} so far", "Below: with all the segments above. Stop where that is highest."),
+}
+"""By the key of a column: the one that is shown under it, in what words, and what its help gains."""
+_WITHIN_OTHERS = ("share", "cumulative profit", "name", "small")
 
 
-def rule_fields(colouring: Colouring, rate_of: int | None, unseen: UnseenCounts | None) -> list[Field]:
-    """Without `rate_of`, each leaf rates its own prediction."""
-    tree = colouring.tree
-    fields = [
-        number_field("Leaf", tree.leaf_number, "{:,}".format, "Leaves are numbered from left to right."),
-        Field(
-            "Rule",
-            RuleWriter(tree, _MOST_VALUES).text,
-            "Every condition on the way to the leaf. Sorts by their number.",
-            keys=lambda: tree.depth,
-            in_full=RuleWriter(tree).text,
-        ),
-        Field(
-            "Prediction" if tree.schema.classifies else "Mean",
-            lambda node: prediction_text(tree, node),
-            "What the tree says of a row that meets the rule.",
-            keys=lambda: tree.prediction,
-            colour=colouring.colour,
-            stretches=False,
-        ),
-        number_field("Rows", tree.rows, rows_text, "The training rows that meet the rule."),
-        number_field("Share", tree.rows / tree.rows[0], percent, "Their share of all the training rows."),
-        *(_rates(tree, rate_of, unseen) if tree.schema.classifies else _means(tree, unseen)),
-    ]
-    if unseen:
-        about = "The rows that meet the rule and that the tree has not seen."
-        fields.insert(-1, number_field(unseen.title, unseen.counts.sum(axis=1), rows_text, about))
-    if tree.notes:
-        fields.append(Field("Note", lambda node: tree.notes.get(node, ""), stretches=False))
+@dataclass(frozen=True)
+class StackedField(Field):
+    below: Callable[[int], str] = lambda row: ""
+    """A second, quieter line."""
+
+
+def all_fields(table: GainsTable) -> list[Field]:
+    return list(map(_field, columns_of(table)))
+
+
+def shown_fields(table: GainsTable, parts: Collection[Part], colours: Mapping[str, str]) -> dict[str, Field]:
+    """By key: the main columns, and those of the `parts` asked for."""
+    columns = {column.key: column for column in columns_of(table)}
+    fields = {
+        key: replace(_field(column), title=_folded(column.title))
+        for key, column in columns.items()
+        if column.part in (Part.MAIN, *parts) and key not in _WITHIN_OTHERS
+    }
+    fields["rule"] = replace(fields["rule"], text=lambda row: table.rule(row, _MOST_VALUES), in_full=table.rule)
+    for key, (other, words, about) in _UNDER.items():
+        if key in fields and other in columns:
+            fields[key] = _stacked(fields[key], _worded(columns[other], words), about)
+    if "prediction" in fields:
+        palette = dict(zip(table.schema.classes, class_colours(table.schema.classes, colours), strict=True))
+        predicted = fields["prediction"].text
+        fields["prediction"] = replace(fields["prediction"], colour=lambda row: palette[predicted(row)])
+    if "steadiness" in fields:
+        brief = replace(fields["steadiness"], text=lambda row: table.steadiness(row).partition(" ")[0])
+        fields["steadiness"] = replace(brief, in_full=table.steadiness, help=f"{brief.help} Point at it to see which.")
     return fields
 
 
-def _rates(tree: Tree, rate_of: int | None, unseen: UnseenCounts | None) -> list[Field]:
-    rated = tree.prediction.astype(int) if rate_of is None else np.full(tree.n_nodes, rate_of)
-    nodes = np.arange(tree.n_nodes)
-
-    def rates_of(counts: Floats) -> Floats:
-        return ratio(counts[nodes, rated], counts.sum(axis=1))
-
-    rates, weighted = rates_of(tree.counts), tree.value[nodes, rated]
-    fields = [number_field("Rate", rates, percent, "The share of these rows that are of the class chosen above.")]
-    if not np.allclose(weighted, rates, atol=1e-4):
-        fields.append(number_field("Weighted", weighted, percent, "The rate once the rows are weighted."))
-    about = "How many times as common the class is here as among all rows, weights included."
-    fields.append(number_field("Lift", ratio(weighted, tree.value[0, rated]), "{:.2f}".format, about))
-    if unseen:
-        fields.append(number_field("Their rate", rates_of(unseen.counts), percent, "The rate on the unseen rows."))
-    return fields
+def _field(column: TableColumn) -> Field:
+    values = column.values
+    keys = None if values is None else lambda: values
+    return Field(column.title, column.text, column.help, values is not None, keys, stretches=False)
 
 
-def _means(tree: Tree, unseen: UnseenCounts | None) -> list[Field]:
-    means, spreads = tree.value[:, 0], np.sqrt(tree.variance.clip(0))
-    fields = [number_field("Spread", spreads, rounded_number, "The standard deviation among these rows.")]
-    if means.min() >= 0:
-        about = "This mean over the mean of all rows."
-        fields.append(number_field("Lift", ratio(means, means[0]), "{:.2f}".format, about))
-    if unseen:
-        about = "The mean of the unseen rows."
-        fields.append(number_field("Their mean", unseen.values[:, 0], lambda mean: rounded_number(mean, 4), about))
-    return fields
+def _stacked(field: Field, below: Callable[[int], str], about: str) -> StackedField:
+    return StackedField(**vars(replace(field, help=f"{field.help} {about}")), below=below)
+
+
+def _worded(column: TableColumn, words: str) -> Callable[[int], str]:
+    return lambda row: words.format(column.text(row))
+
+
+def _folded(title: str) -> str:
+    """On two lines, so that a long title does not widen a column of short figures."""
+    first, space, rest = title[:40].partition(" ")
+    return f"{first}\n{rest}" if space and len(title) > 9 else title

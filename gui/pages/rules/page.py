@@ -1,217 +1,306 @@
-"""The Rules tab: one rule for each leaf, linked to the tree both ways, and the same rules gathered by class."""
+"""The Segments tab: the gains table, linked to the tree both ways; its chart; and the rules gathered by class."""
 
+from dataclasses import replace
+from enum import StrEnum
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QLineEdit, QPushButton, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import (
+    QApplication,
+    QHBoxLayout,
+    QInputDialog,
+    QLineEdit,
+    QPushButton,
+    QStackedLayout,
+    QVBoxLayout,
+    QWidget,
+)
 
 from engine.base.wording import count
-from engine.drawing.tree.colouring import Colouring
+from engine.drawing.charts.gains import draw_segment_gains
+from engine.drawing.colours import class_colours
 from engine.drawing.tree.finding import find_leaves
 from engine.drawing.tree.folding import subtree
-from engine.model.ensemble import Ensemble
-from engine.model.node_rates import PREDICTED
-from engine.model.rules import class_rules, joined
+from engine.evaluate.segments.table import GainsTable
+from engine.export.gains_file import GAINS_TYPES, save_gains
+from engine.model.conditions import joined
+from engine.model.rules import class_rules
+from engine.model.segments import Segments
 from engine.model.tree import Tree
-from engine.project.nodes import UnseenCounts, unseen_counts
+from engine.project import revising, segmenting
 from gui.actions import Command, Menu
-from gui.canvas.theme import window_theme
-from gui.kit import ElidedLabel, Placeholder, having, plain_label, plain_tooltip
+from gui.canvas.figure_view import FigureView
+from gui.kit import ElidedLabel, Placeholder, ask_save_path, decimal_mark, having, plain_label, plain_tooltip
 from gui.kit.editors import Choice
-from gui.kit.grid import Field, RecordTable, pasteable
+from gui.kit.grid import Field, pasteable
 from gui.pages.page import Page
-from gui.pages.rules.fields import rule_fields
+from gui.pages.rules.additions import ColumnsMenu, ProfitDialog
+from gui.pages.rules.fields import all_fields, shown_fields
+from gui.pages.rules.grid import SegmentGrid
 from gui.session import Session
 from gui.tabs import Tab
 
-_JOB = "rules"
+_JOB = "segments"
 
 
-class _RuleGrid(RecordTable):
-    """Its rules wrap. Only the rows in view are measured, so that 30,000 rules open at once."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__("Rules", sortable=True, several=True)
-        self._session = session
-        self.setWordWrap(True)
-        self.setAlternatingRowColors(True)
-        self.verticalScrollBar().valueChanged.connect(self.fit_rows)
-        self._soon = QTimer(self, singleShot=True)
-        self._soon.timeout.connect(self.fit_rows)
-        self.horizontalHeader().sectionResized.connect(self._fit_soon)
-        self.model().modelReset.connect(self._fit_soon)
-
-    def _fit_soon(self) -> None:
-        self._soon.start(0)
-
-    def fit_rows(self) -> None:
-        first, least = max(self.rowAt(0), 0), self.verticalHeader().defaultSectionSize()
-        for row in range(first, min(first + self.viewport().height() // least + 2, self.model().rowCount())):
-            self.setRowHeight(row, min(max(self.sizeHintForRow(row), least) + 4, 8 * least))
-
-    def copy(self) -> None:
-        fields, rows = self.fields, self.selected_rows or self.rows
-
-        def done(text: str) -> None:
-            QApplication.clipboard().setText(text)
-            self._session.inform(f"Copied {count(len(rows), 'rule')}.")
-
-        self._session.jobs.start("Copying the rules", lambda _: pasteable(fields, rows), done, key="copy")
+class Shown(StrEnum):
+    TABLE = "Table"
+    CHART = "Gains chart"
+    MEMBER = "One member's leaves"
+    BY_CLASS = "Rules by class"
 
 
 class RulesPage(Page):
-    tab = Tab.RULES
-    title = "Rules"
+    tab, title = Tab.RULES, "Segments"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._tree: Tree | None = None
-        self._shown: tuple[object, ...] = ()
-        self._unseen: UnseenCounts | None = None
+        self.table: GainsTable | None = None
+        self._asked: tuple[object, ...] = ()
         self._is_choosing = False
-        self.grid = _RuleGrid(session)
-        self.grid.row_chosen.connect(self._choose_leaf)
-        self.grid.row_opened.connect(self._show_in_tree)
-        self.grouping = _choice(
-            "Rules by", "By class, rules that agree are joined: a row is of the class if any holds."
-        )
-        self.grouping.addItems(["Leaf", "Class"])
-        self.grouping.activated.connect(self._list)
-        self.rate_of = _choice("Rate of", "The class that Rate and Lift are about.")
-        self.rate_of.setMinimumContentsLength(14)
-        self.rate_of.activated.connect(self._list)
-        self.filter = having(QLineEdit(placeholderText="Filter"), accessibleName="Filter the rules")
-        self.filter.setToolTip(plain_tooltip("List only the rules that mention a column, a value or a prediction."))
+        self.grid, self.chart = SegmentGrid(), FigureView("Gains by segment", session.jobs)
+        self.grid.row_chosen.connect(self._choose_row)
+        self.grid.row_opened.connect(self._open_row)
+        self.grid.copy_asked.connect(self._copy)
+        self.views = having(Choice(), accessibleName="Show", minimumContentsLength=15)
+        self.views.activated.connect(self.invalidate)
+        self.filter = having(QLineEdit(placeholderText="Filter"), accessibleName="Filter the segments")
+        self.filter.setToolTip(plain_tooltip("List only the segments that mention a column, a value or a name."))
         self.filter.textChanged.connect(self._list)
-        self.summary = ElidedLabel(role="muted")
-        self.tree_button = having(QPushButton("Show in the tree"), toolTip="Or double-click a rule")
-        self.tree_button.clicked.connect(lambda: self._show_in_tree(session.node))
-        self.copy_button = having(QPushButton("Copy all"), toolTip="Copy the listed rules, to paste into a spreadsheet")
+        self.summary, self.notes = ElidedLabel(role="strong"), plain_label(role="small", wrap=True)
+        self.columns_menu = ColumnsMenu(session, self._current_table, self)
+        self.columns_menu.parts_changed.connect(self._list)
+        self.name_button = having(QPushButton("Name…"), toolTip="Name the selected segment (F2)")
+        self.columns_button = having(QPushButton("Columns"), menu=self.columns_menu)
+        self.profit_button = having(QPushButton("Profit…"), toolTip="Add each segment's profit, and where to stop")
+        self.copy_button = having(QPushButton("Copy all"), toolTip="Copy every column in full, for a spreadsheet")
+        self.save_button = having(QPushButton("Save…"), toolTip="Save every column in full, as a workbook or CSV")
+        self.name_button.clicked.connect(self._name)
+        self.profit_button.clicked.connect(self._ask_profit)
         self.copy_button.clicked.connect(self._copy_all)
+        self.save_button.clicked.connect(self._save)
         self._arrange()
-        self.refresh_on(session.run_changed, session.member_changed, session.colours_changed, session.theme_changed)
-        self.refresh_on(session.node_selected)
+        self.refresh_on(session.changed, session.member_changed, session.node_selected)
+        session.replaced.connect(self._let_go)
 
     def commands(self) -> list[Command]:
         find = QKeySequence.StandardKey.Find
         return [
-            Command("filter-rules", "Filter the rules", Menu.EDIT, self.filter.setFocus, find, self.filter.isVisible)
+            Command(
+                "filter-rules", "Filter the segments", Menu.EDIT, self.filter.setFocus, find, self.filter.isVisible
+            ),
+            Command("name-segment", "Name the segment…", Menu.EDIT, self._name, "F2", self._can_name_here),
         ]
 
     def refresh(self) -> None:
-        session, run, tree = self.session, self.session.run, self.session.shown_tree
-        self._stack.setCurrentIndex(int(tree is not None))
-        shown = (tree, session.document.colours, window_theme())
-        if tree is not self._tree:
-            session.jobs.cancel(f"{_JOB} unseen")
-            if tree is not None and (self._tree is None or tree.schema.target != self._tree.schema.target):
-                self.rate_of.clear()
-                self.rate_of.addItems(["Its prediction", *tree.schema.classes])
-                self.grouping.setCurrentIndex(0)
-            self._tree, self._unseen = tree, None
-            if run is not None and tree is run.model:
-                work = partial(unseen_counts, run)
-                session.jobs.start("Counting unseen rows", work, self._add_unseen, f"{_JOB} unseen", quiet=True)
-        if shown != self._shown:
-            self._shown = shown
-            self._list()
+        document, run, tree = self.session.document, self.session.run, self.session.shown_tree
+        if run is None or tree is None:
+            self._let_go()
+            return
+        self._stack.setCurrentIndex(1)
+        offered = [Shown.TABLE, Shown.CHART, *[Shown.MEMBER] * (tree is not run.model)]
+        self._offer(offered + [Shown.BY_CLASS] * tree.schema.classifies)
+        asked = (run, tree, document.segments, document.colours, self._shown)
+        if asked != self._asked:
+            self._asked = asked
+            self._work_out(tree)
         elif not self._is_choosing:
             self._follow_node()
 
     @property
-    def _by_class(self) -> bool:
-        return self.grouping.currentIndex() == 1
+    def _shown(self) -> Shown:
+        return Shown(self.views.currentText() or Shown.TABLE)
 
-    def _add_unseen(self, unseen: UnseenCounts | None) -> None:
-        if unseen is not None and self._tree is self.session.shown_tree:
-            self._unseen = unseen
-            self._list()
+    @property
+    def _segments(self) -> Segments | None:
+        """Those that the grid lists, if they are the leaves of the tree on show."""
+        is_listed = self.table is not None and self._shown is not Shown.BY_CLASS
+        return self.table.segments if self.table is not None and is_listed else None
+
+    def _current_table(self) -> GainsTable | None:
+        return self.table
+
+    def _offer(self, views: list[Shown]) -> None:
+        if views != [self.views.itemText(place) for place in range(self.views.count())]:
+            before = self._shown
+            self.views.clear()
+            self.views.addItems(views)
+            self.views.setCurrentText(before)
+
+    def _let_go(self) -> None:
+        self.session.jobs.cancel(_JOB)
+        self._asked = ()
+        self._show(None)
+        self._stack.setCurrentIndex(0)
+
+    def _work_out(self, tree: Tree) -> None:
+        """A tree's own figures show at once. Those that take its rows or its folds follow."""
+        session, run, jobs = self.session, self.session.run, self.session.jobs
+        assert run is not None
+        jobs.cancel(_JOB)
+        before = self.table.segments if self.table else None
+        if self._shown is Shown.BY_CLASS:
+            self._show(None)
+            jobs.start("Joining the rules", lambda _: class_rules(tree), partial(self._list_by_class, tree), _JOB)
+            return
+        is_of_a_tree = tree is run.model or self._shown is Shown.MEMBER
+        if not is_of_a_tree:
+            self._show(None)
+        elif before is None or (before.tree.questions, before.tree.focus) != (tree.questions, tree.focus):
+            self._show(replace(GainsTable.of(tree), notes=segmenting.cautions(run)))
+        if is_of_a_tree or run.validation:
+            member = (session.member or 0) if self._shown is Shown.MEMBER else None
+            work = partial(segmenting.gains_table, session.document, member=member)
+            jobs.start("Measuring the segments", work, self._show, _JOB, quiet=True)
+
+    def _show(self, table: GainsTable | None) -> None:
+        self.table, shown = table, self._shown
+        self._content.setCurrentWidget(self.chart if shown is Shown.CHART else self.grid)
+        self.chart.show_chart(partial(draw_segment_gains, table=table) if table and shown is Shown.CHART else None)
+        is_whole = table is not None and shown is not Shown.MEMBER
+        self.columns_button.setEnabled(table is not None and shown is not Shown.CHART)
+        self.profit_button.setEnabled(is_whole and table is not None and table.has_one_measure)
+        self.save_button.setEnabled(table is not None)
+        self.filter.setEnabled(self._segments is not None and shown is not Shown.CHART)
+        for label in (self.summary, self.notes):
+            label.setHidden(shown is Shown.CHART and table is not None)
+        self._list()
 
     def _list(self) -> None:
-        session, tree = self.session, self._tree
-        session.jobs.cancel(_JOB)
-        if tree is None:
-            self.grid.fill((), 0)
+        table, segments, run = self.table, self._segments, self.session.run
+        if table is None:
+            self.grid.show_fields({}, 0)
+            is_awaited = run is not None and (run.data is not None or run.validation is not None)
+            self._say("Working it out…" if is_awaited else "An ensemble's tenths need the table that it was grown on.")
             return
-        self._grouping_row.setVisible(tree.schema.classifies)
-        self._rate_row.setVisible(tree.schema.classifies and not self._by_class)
-        for widget in (self.filter, self.tree_button):
-            widget.setEnabled(not self._by_class)
-        colouring = Colouring(tree, window_theme(), session.document.colours, PREDICTED)
-        if self._by_class:
-            self.grid.fill((), 0)
-            done = partial(self._list_by_class, colouring)
-            session.jobs.start("Joining the rules", lambda _: class_rules(tree), done, key=_JOB)
-            return
-        rate_of = self.rate_of.currentIndex() - 1 if self.rate_of.currentIndex() > 0 else None
-        leaves = find_leaves(tree, self.filter.text())
-        self.grid.fill(rule_fields(colouring, rate_of, self._unseen), leaves)
-        self._sum_up(("" if len(leaves) == tree.n_leaves else f"{len(leaves):,} of ") + count(tree.n_leaves, "rule"))
+        rows = np.arange(len(table))
+        if segments is not None and self.filter.text().strip():
+            rows = rows[np.isin(segments.nodes, find_leaves(segments.tree, self.filter.text()))]
+        self.grid.show_fields(shown_fields(table, self.columns_menu.parts, self.session.document.colours), rows, table)
+        amount = count(len(table), "tenth" if segments is None else "segment")
+        summary = table.summary or f"{amount}." + " Each has the rate of its own prediction." * (
+            not table.has_one_measure
+        )
+        self._say(summary if len(rows) == len(table) else f"{len(rows):,} of {amount}.", table.caption)
         self._follow_node()
 
-    def _list_by_class(self, colouring: Colouring, rules: dict[str, list[tuple[str, ...]]]) -> None:
-        colours = dict(zip(colouring.tree.schema.classes, colouring.palette, strict=True))
+    def _list_by_class(self, tree: Tree, rules: dict[str, list[tuple[str, ...]]]) -> None:
+        classes, run = tree.schema.classes, self.session.run
+        colours = dict(zip(classes, class_colours(classes, self.session.document.colours), strict=True))
         rows = [(label, joined(conditions)) for label, alternatives in rules.items() for conditions in alternatives]
-        fields = [
-            Field("Prediction", lambda row: rows[row][0], colour=lambda row: colours[rows[row][0]], stretches=False),
-            Field("If any one of its rules holds", lambda row: rows[row][1][:2000], in_full=lambda row: rows[row][1]),
-        ]
-        self.grid.fill(fields, len(rows))
-        self._sum_up(count(len(rows), "rule"))
+        fields = {
+            "class": Field(
+                "Prediction", lambda at: rows[at][0], colour=lambda at: colours[rows[at][0]], stretches=False
+            ),
+            "rule": Field(
+                "If any one of its rules holds", lambda at: rows[at][1][:2000], in_full=lambda at: rows[at][1]
+            ),
+        }
+        self.grid.show_fields(fields, len(rows))
+        self._say(f"{count(len(rows), 'rule')}.", " ".join(segmenting.cautions(run)) if run else "")
 
-    def _sum_up(self, amount: str) -> None:
-        run, member = self.session.run, self.session.member or 0
-        of_member = run is not None and isinstance(run.model, Ensemble) and run.model.member_title(member)
-        self.summary.setText(f"{amount}, of one member of the ensemble: {of_member}" if of_member else amount)
+    def _say(self, summary: str, notes: str = "") -> None:
+        run = self.session.run
+        if run and not isinstance(run.model, Tree) and self._shown in (Shown.MEMBER, Shown.BY_CLASS):
+            summary = f"{run.model.member_title(self.session.member or 0)}, one member of the ensemble. {summary}"
+        self.summary.setText(summary)
+        self.notes.setText(notes)
+        self._update_naming()
 
     def _follow_node(self) -> None:
         """A node that splits stands for all the leaves below it; the root, for none."""
-        tree, node = self._tree, self.session.node
-        if tree is not None and not self._by_class:
-            self.grid.choose(np.array(subtree(tree, node) if node or tree.is_leaf[0] else [], int))
+        segments, node = self._segments, self.session.node
+        if segments is not None and node < segments.tree.n_nodes:
+            below = subtree(segments.tree, node) if node or segments.tree.is_leaf[0] else []
+            self.grid.choose(np.flatnonzero(np.isin(segments.nodes, below)))
+        self._update_naming()
 
-    def _choose_leaf(self, node: int) -> None:
-        if not self._by_class:
+    def _choose_row(self, row: int) -> None:
+        if segments := self._segments:
             self._is_choosing = True
-            self.session.select_node(node, reveal=False)
+            self.session.select_node(int(segments.nodes[row]), reveal=False)
             self._is_choosing = False
+            self._update_naming()
 
-    def _show_in_tree(self, node: int) -> None:
-        if not self._by_class:
-            self.session.select_node(node)
+    def _open_row(self, row: int) -> None:
+        if segments := self._segments:
+            self.session.select_node(int(segments.nodes[row]))
+
+    def _open_current(self) -> None:
+        if self.grid.current_row is not None:
+            self._open_row(self.grid.current_row)
+
+    def _can_name(self) -> bool:
+        run, tree = self.session.run, self.session.shown_tree
+        return run is not None and tree is not None and tree is run.model and bool(tree.is_leaf[self.session.node])
+
+    def _can_name_here(self) -> bool:
+        return self.isVisible() and self.name_button.isEnabled()
+
+    def _update_naming(self) -> None:
+        self.name_button.setEnabled(self._can_name() and self._shown is Shown.TABLE)
+        self.commands_changed.emit()
+
+    def _name(self) -> None:
+        session, run, tree, node = self.session, self.session.run, self.session.shown_tree, self.session.node
+        if run is None or tree is None or not self._can_name():
+            return
+        before, prompt = tree.name_of(node), f"A name for leaf {tree.leaf_number[node]}:"
+        name, accepted = QInputDialog.getText(self.window(), "Name the segment", prompt, text=before)
+        if accepted and name.strip() != before and session.run and session.run.model is tree:
+            session.update_run(revising.with_name(session.run, node, name), "Name the segment")
+
+    def _ask_profit(self) -> None:
+        ProfitDialog(self.session, self).open()
 
     def _copy_all(self) -> None:
         self.grid.clearSelection()
-        self.grid.copy()
+        self._copy()
+
+    def _copy(self) -> None:
+        """The selected rows or else all, with the columns that are hidden too."""
+        table, rows = self.table, self.grid.selected_rows or self.grid.rows
+        fields, notes = (all_fields(table), table.notes) if table else (self.grid.fields, [self.notes.text()])
+
+        def done(text: str) -> None:
+            QApplication.clipboard().setText(text)
+            self.session.inform(f"Copied {count(len(rows), 'row')}.")
+
+        if rows:
+            self.session.jobs.start("Copying", lambda _: pasteable(fields, rows, notes), done, key="copy")
+
+    def _save(self) -> None:
+        session, table = self.session, self.table
+        name = f"{table.schema.target.name[:60]} segments.xlsx" if table else ""
+        if table is None or (path := ask_save_path(self, "Save the segments", name, GAINS_TYPES)) is None:
+            return
+        work = partial(save_gains, table, path, session.document.guard, decimal=decimal_mark())
+        session.jobs.start(f"Saving {path.name}", work, lambda _: session.inform(f"Saved {path.name}"), writes=True)
 
     def _arrange(self) -> None:
-        self._grouping_row, self._rate_row = _titled(self.grouping), _titled(self.rate_of)
-        tools = having(QHBoxLayout(), spacing=10)
-        for widget in (self._grouping_row, self._rate_row, self.filter):
-            tools.addWidget(widget)
-        tools.addWidget(self.summary, 1, Qt.AlignmentFlag.AlignVCenter)
-        tools.addWidget(self.tree_button)
-        tools.addWidget(self.copy_button)
+        self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        for title, act in (("Show in the tree", self._open_current), ("Name…", self._name), ("Copy", self._copy)):
+            action = QAction(title, self.grid)
+            action.triggered.connect(act)
+            self.grid.addAction(action)
+        tools = having(QHBoxLayout(), spacing=8)
+        tools.addWidget(self.views)
+        tools.addWidget(having(self.filter, maximumWidth=200))
+        tools.addStretch()
+        for button in (self.name_button, self.columns_button, self.profit_button, self.copy_button, self.save_button):
+            tools.addWidget(button)
+        self._content = QStackedLayout()
+        self._content.addWidget(self.grid)
+        self._content.addWidget(self.chart)
         body = QWidget()
         layout = having(QVBoxLayout(body), spacing=8)
-        layout.setContentsMargins(12, 10, 12, 10)
+        layout.setContentsMargins(12, 10, 12, 8)
         layout.addLayout(tools)
-        layout.addWidget(self.grid, 1)
+        layout.addWidget(self.summary)
+        layout.addLayout(self._content, 1)
+        layout.addWidget(self.notes)
         self._stack = QStackedLayout(self)
-        self._stack.addWidget(Placeholder("Grow a tree, and each of its leaves becomes a rule here."))
+        self._stack.addWidget(Placeholder("Grow a tree, and each of its leaves becomes a segment here."))
         self._stack.addWidget(body)
-
-
-def _choice(name: str, help: str) -> Choice:
-    return having(Choice(), accessibleName=name, toolTip=plain_tooltip(help))
-
-
-def _titled(field: QWidget) -> QWidget:
-    row = QWidget()
-    layout = QHBoxLayout(row)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.addWidget(plain_label(field.accessibleName()))
-    layout.addWidget(field)
-    return row

@@ -1,4 +1,4 @@
-"""Exploring and exporting on the Tree tab, and its link with the Rules tab."""
+"""Exploring and exporting on the Tree tab, and its link with the Segments tab."""
 
 import pandas as pd
 import pytest
@@ -139,21 +139,22 @@ def test_the_last_of_many_quick_changes_is_shown_and_stale_cards_do_not_respond(
 def test_rules_and_tree_follow_each_other(driver, session):
     page = grown(driver, "play-tennis", "id3")
     click_card(driver, page, "Outlook is Sunny")
-    rules = driver.page("Rules")
+    rules = driver.page("Segments")
     selected = rules.grid.cells(rules.grid.selected_rows)
     assert [row[1].startswith("Outlook is Sunny and") for row in selected] == [True, True]
     click_row(driver, rules.grid, "1")
-    assert rules.grid.cells([session.node]) == [["1", "Outlook is Overcast", "Yes", "4", "29%", "100%", "1.56"]]
-    rules.grid.horizontalHeader().setSortIndicator(3, Qt.SortOrder.AscendingOrder)
-    assert [row[3] for row in rules.grid.cells()] == ["2", "2", "3", "3", "4"]
+    assert session.shown_tree.leaf_number[session.node] == 1
+    assert rules.grid.cells(rules.grid.selected_rows)[0][:4] == ["1", "Outlook is Overcast", "4", "0%"]
+    rules.grid.horizontalHeader().setSortIndicator(2, Qt.SortOrder.AscendingOrder)
+    assert [row[2] for row in rules.grid.cells()] == ["2", "2", "3", "3", "4"]
     QTest.keyClicks(rules.filter, "rain yes")
     assert [row[1] for row in rules.grid.cells()] == ["Outlook is Rain and Wind is Light"]
     click_row(driver, rules.grid, "")
     press(driver, rules.grid, Key.Key_Return)
     assert page.isVisible()
     assert page.panel.rule.text() == "Outlook is Rain\nand Wind is Light"
-    driver.page("Rules")
-    press(driver, rules.grouping, Key.Key_Down)
+    driver.page("Segments")
+    press(driver, rules.views, Key.Key_End)
     assert [row[0] for row in rules.grid.cells()] == ["No", "No", "Yes", "Yes", "Yes"]
 
 
@@ -171,8 +172,8 @@ def test_awkward_classes_stay_text_in_the_panel_the_menu_and_the_clipboard(drive
     page.colour_menu.rates.actions()[2].trigger()
     driver.settle()
     assert page.view.scene.colouring.rate_of == 2
-    driver.click(driver.page("Rules").copy_button)
-    pasted = {line.split("\t")[2] for line in QApplication.clipboard().text().splitlines()[1:]}
+    driver.click(driver.page("Segments").copy_button)
+    pasted = {line.split("\t")[2] for line in QApplication.clipboard().text().splitlines()[1:10]}
     assert pasted == {"'=1+1" if label == "=1+1" else label for label in AWKWARD}
 
 
@@ -229,7 +230,10 @@ def test_an_ensemble_shows_its_members_and_cannot_be_steered(driver, session):
     assert page.explorer.tree is run.model.members[2]
     assert not page.panel.split_button.isEnabled()
     assert page.size_bar.isHidden()
-    assert "Tree 3" in driver.page("Rules").summary.text()
+    segments = driver.page("Segments")
+    for _ in range(2):
+        press(driver, segments.views, Key.Key_Down)
+    assert "Tree 3" in segments.summary.text()
 
 
 def test_a_project_reopens_as_it_was_being_looked_at(driver, session, tmp_path):
