@@ -16,7 +16,7 @@ from engine.learn.tree_settings import least_rows
 from engine.model.tree import Stop, Tree
 from engine.splits.columns import Columns, learn_columns
 from engine.splits.level import Answers, Level, Splits
-from engine.splits.rules import Rules
+from engine.splits.params import SplitParams
 from engine.splits.search import Found, Scores, Search
 from engine.splits.search_kernel import ALIKE, GAINLESS, TOO_SMALL
 
@@ -25,10 +25,10 @@ _LISTS_PER_SORT = 3  # carrying this many sorted lists down a level takes as lon
 
 
 def columns_for(data: Dataset, settings: Settings, sample: Sample, progress: Progress) -> Columns:
-    chosen = {field.name: getattr(settings, field.name) for field in fields(Rules)}
+    chosen = {field.name: getattr(settings, field.name) for field in fields(SplitParams)}
     chosen["handicap"] = settings.handicap and TREE_SPECS["handicap"].applies(settings)
     chosen["min_leaf"] = least_rows(settings.min_leaf, float(sample.sizes.sum()))
-    return learn_columns(data, sample, Rules(**chosen), progress)
+    return learn_columns(data, sample, SplitParams(**chosen), progress)
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,7 +20,7 @@ from engine.learn.settings import Settings
 from engine.model.pruning_path import PruningPath
 from engine.model.surgery import collapsed
 from engine.model.tree import Stop, Tree
-from engine.splits.rules import MOST_MERGED_VALUES
+from engine.splits.params import MOST_MERGED_VALUES
 
 _FEWEST_TO_VALIDATE = 30
 _FEWEST_EXPECTED = 5  # rows of the rarer classes in a branch, for chi-square's p-value to hold (Cochran's rule)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.base.views import Floats
-from engine.model.shortcut_kernel import COMPILED, Shortcut
+from engine.model.packed_kernel import COMPILED, PackedTree
 from engine.model.tree import Tree
 
 _FEWEST_ROWS = 1000
@@ -21,10 +21,10 @@ def tree_outputs(tree: Tree, matrix: Floats, values: Sequence[Floats]) -> list[F
 
 
 def packed_outputs(tree: Tree, matrix: Floats, values: Sequence[Floats]) -> list[Floats]:
-    shortcut = Shortcut(tree)
-    ends = shortcut.ends(matrix)
+    packed = PackedTree(tree)
+    ends = packed.ends(matrix)
     outputs = [value.take(ends, axis=0) for value in values]
-    if not shortcut.is_complete and len(stalled := np.flatnonzero(~tree.is_leaf[ends])):
+    if not packed.is_complete and len(stalled := np.flatnonzero(~tree.is_leaf[ends])):
         rest = matrix[stalled]
         for own, value in zip(outputs, values, strict=True):
             own[stalled] = tree.outputs(rest, value)

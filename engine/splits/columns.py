@@ -10,7 +10,7 @@ from engine.data.dataset import Dataset
 from engine.data.sample import Sample
 from engine.data.schema import Kind
 from engine.splits.interval_kernel import Intervals
-from engine.splits.rules import Rules
+from engine.splits.params import SplitParams
 
 _C45_CLOSENESS = 1e-5
 
@@ -18,7 +18,7 @@ _C45_CLOSENESS = 1e-5
 @dataclass(frozen=True, eq=False)
 class Columns:
     data: Dataset
-    rules: Rules
+    rules: SplitParams
     edges: FloatGrid
     """Per column, the tops of its static intervals, ending in infinity."""
     closeness: Floats
@@ -30,7 +30,7 @@ class Columns:
     total_size: float
 
 
-def learn_columns(data: Dataset, sample: Sample, rules: Rules, progress: Progress) -> Columns:
+def learn_columns(data: Dataset, sample: Sample, rules: SplitParams, progress: Progress) -> Columns:
     is_static = rules.discretise != "none" and not rules.dynamic_intervals
     n_columns = len(data.schema.columns)
     edges = np.full((n_columns, rules.n_intervals if is_static else 1), np.inf)

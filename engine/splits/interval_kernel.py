@@ -5,7 +5,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import floor
 
-from engine.splits.rules import Rules
+from engine.splits.params import SplitParams
 
 if not cython.compiled:
     from engine.base.views import Flag, FloatGrid, Index
@@ -18,7 +18,7 @@ _INFINITY = cython.declare(cython.double, np.inf)
 class Intervals:
     """Fill `values` (distinct, rising) and `sizes`; `find` then writes each interval's top into a row of `edges`."""
 
-    def __init__(self, rules: Rules, edges: FloatGrid, most_values: int) -> None:
+    def __init__(self, rules: SplitParams, edges: FloatGrid, most_values: int) -> None:
         self.n_intervals = rules.n_intervals
         self.by_width = rules.discretise == "equal_width"
         self.by_frequency = rules.discretise == "equal_frequency"

@@ -5,7 +5,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import exp, lgamma, log, log1p
 
-from engine.splits.rules import MOST_MERGED_VALUES, Rules
+from engine.splits.params import MOST_MERGED_VALUES, SplitParams
 
 if not cython.compiled:
     from engine.base.views import Flag, Index, Ints
@@ -36,7 +36,7 @@ class Merger:
     A group goes by the number of its first value, and is alive while `group_of` that value is itself.
     """
 
-    def __init__(self, scorer: Scorer, groups: Ints, rules: Rules) -> None:
+    def __init__(self, scorer: Scorer, groups: Ints, rules: SplitParams) -> None:
         self.scorer = scorer
         self.first = self.second = 0
         self.groups = groups

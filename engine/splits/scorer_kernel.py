@@ -6,7 +6,7 @@ import numpy as np
 from cython.cimports.libc.math import log2
 
 from engine.splits.columns import Columns
-from engine.splits.rules import MOST_MERGED_VALUES
+from engine.splits.params import MOST_MERGED_VALUES
 
 if not cython.compiled:
     from engine.base.views import Index

@@ -11,12 +11,12 @@ from engine.base.progress import Progress
 from engine.base.views import FloatGrid, Floats, Indices, IntGrid, Ints
 from engine.model.questions import SPREAD, STAY, Questions, Split
 from engine.splits.columns import Columns
-from engine.splits.drafts_kernel import Drafts
 from engine.splits.level import HEAVIEST, Answers, Descent, Level, Splits
 from engine.splits.lists_kernel import Mover
+from engine.splits.question_kernel import QuestionWriter
 from engine.splits.scorer_kernel import whole_logs
 from engine.splits.search_kernel import ALIKE, Searcher
-from engine.splits.surrogate_kernel import Imitator
+from engine.splits.surrogate_kernel import SurrogateSearch
 
 _CELLS_AT_ONCE = 2_000_000  # between two looks at Cancel
 _CELLS_FOR_A_THREAD = 150_000
@@ -137,7 +137,9 @@ class Search:
         leanings = np.array([1.0, -1.0, 0.0])[answers.branches] * weights
         margins = np.empty((len(nodes), len(self._allowed)))
         self._in_pieces(
-            lambda it, first, end: Imitator(it.segment, leanings).score(nodes, self._allowed, first, end, margins)
+            lambda it, first, end: SurrogateSearch(it.segment, leanings).score(
+                nodes, self._allowed, first, end, margins
+            )
         )
         owners = np.flatnonzero(splits.n_questions)
         margins[np.arange(len(nodes)), self._slots[splits.questions.columns[np.searchsorted(owners, nodes)]]] = 0
@@ -145,7 +147,7 @@ class Search:
         places, ranks = np.nonzero(np.take_along_axis(margins, best, axis=1) > 1e-10)
         nodes, columns = nodes[places], self._allowed[best[places, ranks]]
         drafts = self._drafts(nodes, columns)
-        Imitator(self._searchers[0].segment, leanings).describe(nodes, columns, drafts)
+        SurrogateSearch(self._searchers[0].segment, leanings).describe(nodes, columns, drafts)
         owners = np.concatenate([owners, nodes])
         questions = Questions.joined([splits.questions, drafts.questions()]).take(np.argsort(owners, kind="stable"))
         n_questions = np.bincount(owners, minlength=self._level.n_nodes).astype(np.int32)
@@ -155,12 +157,12 @@ class Search:
         informations = np.zeros(columns.shape if self._columns.rules.c45_guards else (0, 0))
         return Scores(columns, np.full(columns.shape, ALIKE), informations)
 
-    def _drafts(self, nodes: Ints, columns: Ints) -> Drafts:
+    def _drafts(self, nodes: Ints, columns: Ints) -> QuestionWriter:
         starts, most_keys = self._level.starts, self._most_keys[columns]
         room = np.where(
             self._columns.data.is_ordered[columns], most_keys, np.minimum(most_keys, starts[nodes + 1] - starts[nodes])
         )
-        return Drafts(self._searchers[0].segment, self._columns, len(nodes), int(room.sum()))
+        return QuestionWriter(self._searchers[0].segment, self._columns, len(nodes), int(room.sum()))
 
     def _new_lists(self, n_items: int) -> IntGrid:
         require_memory(4 * len(self._allowed) * n_items, "Use fewer rows or columns, or fewer threads.")

@@ -1,19 +1,19 @@
 cimport cython
 
 from engine.base.views cimport Flag, FloatGrid, Floats, Index, IntGrid, Ints, ReadInts, ReadLongs
-from engine.splits.drafts_kernel cimport Drafts
+from engine.splits.question_kernel cimport QuestionWriter
 from engine.splits.merge_kernel cimport Merger
 from engine.splits.scorer_kernel cimport Scorer
 from engine.splits.segment_kernel cimport Segment
 from engine.splits.subset_kernel cimport Subsets
-from engine.splits.threshold_kernel cimport Cutter
+from engine.splits.threshold_kernel cimport ThresholdSearch
 
 
 @cython.final
 cdef class Searcher:
     cdef readonly Segment segment
     cdef Scorer scorer
-    cdef Cutter cutter
+    cdef ThresholdSearch cutter
     cdef Subsets subsets
     cdef Merger merger
     cdef Ints groups, run_starts, renamed, branches
@@ -32,6 +32,6 @@ cdef class Searcher:
     cdef double luck(self, Index n_values) noexcept nogil
     cdef bint has_enough_rows(self, Index first, Index n_rows) noexcept nogil
     cdef void try_presence(self) noexcept nogil
-    cdef void write(self, Drafts drafts) noexcept nogil
+    cdef void write(self, QuestionWriter drafts) noexcept nogil
     cdef void send(self, Index start, Index end, Index branch) noexcept nogil
-    cdef void write_groups(self, Drafts drafts) noexcept nogil
+    cdef void write_groups(self, QuestionWriter drafts) noexcept nogil

@@ -11,12 +11,12 @@ from engine.splits.columns import Columns
 
 if not cython.compiled:
     from engine.base.views import Flag, FloatGrid, Floats, Index, IntGrid, Ints, ReadInts, ReadLongs
-    from engine.splits.drafts_kernel import Drafts
     from engine.splits.merge_kernel import Merger
+    from engine.splits.question_kernel import QuestionWriter
     from engine.splits.scorer_kernel import Scorer
     from engine.splits.segment_kernel import Segment
     from engine.splits.subset_kernel import Subsets
-    from engine.splits.threshold_kernel import Cutter
+    from engine.splits.threshold_kernel import ThresholdSearch
 
 # Merits that stand for no split. A real one is above them all.
 ALIKE, TOO_SMALL, GAINLESS = -3e300, -2e300, -1e300
@@ -43,7 +43,7 @@ class Searcher:
         self.groups = np.empty(most_runs, np.int32)
         self.renamed = np.empty(most_runs, np.int32)
         self.run_starts = np.empty(most_runs + 1, np.int32)
-        self.cutter = Cutter(self.segment, self.scorer, rules)
+        self.cutter = ThresholdSearch(self.segment, self.scorer, rules)
         self.subsets = Subsets(self.scorer, self.groups)
         self.merger = Merger(self.scorer, self.groups, rules)
         self.is_binary = rules.branching == "binary"
@@ -92,7 +92,7 @@ class Searcher:
                         best = self.merit
                         self.segment.keep()
 
-    def describe(self, columns: ReadInts, drafts: Drafts, found: Any) -> None:
+    def describe(self, columns: ReadInts, drafts: QuestionWriter, found: Any) -> None:
         """Search each of the nodes again, on a column that was scored as a split, and this time write it down."""
         nodes: ReadInts = found.nodes
         gains: Floats = found.gains
@@ -268,7 +268,7 @@ class Searcher:
         if self.has_enough_rows(pair, 2) and self.offer(self.scorer.measure(pair, 2), groupings):
             self.cut = _BY_PRESENCE
 
-    def write(self, drafts: Drafts) -> None:
+    def write(self, drafts: QuestionWriter) -> None:
         """Also sets `n_branches`, and `missing` to a branch if the search chose one."""
         drafts.begin()
         self.n_branches = 2
@@ -290,7 +290,7 @@ class Searcher:
         for place in range(start, end):
             self.branches[self.segment.entries[place] >> 1] = branch
 
-    def write_groups(self, drafts: Drafts) -> None:
+    def write_groups(self, drafts: QuestionWriter) -> None:
         """Branches are numbered in the order of their first values."""
         n_known_runs = self.segment.n_runs
         n_known_branches: Index = 0

@@ -1,12 +1,12 @@
 cimport cython
 
 from engine.base.views cimport Flag, FloatGrid, Index, ReadFloats, ReadInts
-from engine.splits.drafts_kernel cimport Drafts
+from engine.splits.question_kernel cimport QuestionWriter
 from engine.splits.segment_kernel cimport Segment
 
 
 @cython.final
-cdef class Imitator:
+cdef class SurrogateSearch:
     cdef Segment segment
     cdef ReadFloats leanings
     cdef double weight, leaning
@@ -17,4 +17,4 @@ cdef class Imitator:
     cdef bint is_nominal(self) noexcept nogil
     cdef double agreement(self) noexcept nogil
     cdef double match_cut(self, double known_leaning) noexcept nogil
-    cdef double match_values(self, Drafts drafts) noexcept nogil
+    cdef double match_values(self, QuestionWriter drafts) noexcept nogil

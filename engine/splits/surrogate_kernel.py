@@ -6,11 +6,11 @@ from cython.cimports.libc.math import fabs
 
 if not cython.compiled:
     from engine.base.views import FloatGrid, Index, ReadFloats, ReadInts
-    from engine.splits.drafts_kernel import Drafts
+    from engine.splits.question_kernel import QuestionWriter
     from engine.splits.segment_kernel import Segment
 
 
-class Imitator:
+class SurrogateSearch:
     def __init__(self, segment: Segment, leanings: ReadFloats) -> None:
         """An item's leaning is its weight if it goes left, minus that if it goes right, and 0 if it lacks the value."""
         self.segment = segment
@@ -25,7 +25,7 @@ class Imitator:
                     self.segment.load(nodes[place], columns[slot])
                     margins[place, slot] = (self.agreement() - (self.weight + fabs(self.leaning)) / 2) / self.weight
 
-    def describe(self, nodes: ReadInts, columns: ReadInts, drafts: Drafts) -> None:
+    def describe(self, nodes: ReadInts, columns: ReadInts, drafts: QuestionWriter) -> None:
         with cython.nogil:
             for place in range(nodes.shape[0]):
                 if place == 0 or nodes[place] != nodes[place - 1]:
@@ -69,7 +69,7 @@ class Imitator:
                 best, self.cut, self.is_flipped = fabs(lead), place, lead < 0
         return best
 
-    def match_values(self, drafts: Drafts | None) -> float:
+    def match_values(self, drafts: QuestionWriter | None) -> float:
         """Each value goes the way that most of its weight does. One that is evenly divided is not listed."""
         lead = leaning = 0.0
         for place in range(self.segment.n_known):

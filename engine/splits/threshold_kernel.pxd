@@ -6,7 +6,7 @@ from engine.splits.segment_kernel cimport Segment
 
 
 @cython.final
-cdef class Cutter:
+cdef class ThresholdSearch:
     cdef Segment segment
     cdef Scorer scorer
     cdef Floats left, total, scale, terms

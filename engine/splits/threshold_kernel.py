@@ -4,7 +4,7 @@
 import cython
 import numpy as np
 
-from engine.splits.rules import Rules
+from engine.splits.params import SplitParams
 
 if not cython.compiled:
     from engine.base.views import Flag, Index
@@ -15,10 +15,10 @@ if not cython.compiled:
 _LIGHTEST = cython.declare(cython.double, 1e-9)
 
 
-class Cutter:
+class ThresholdSearch:
     """Cut `p` puts the entries before place `p` on the left. Only cuts from `first` to `last` leave enough rows."""
 
-    def __init__(self, segment: Segment, scorer: Scorer, rules: Rules) -> None:
+    def __init__(self, segment: Segment, scorer: Scorer, rules: SplitParams) -> None:
         self.segment = segment
         self.scorer = scorer
         self.tolerance = rules.tolerance

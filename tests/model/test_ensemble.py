@@ -13,9 +13,9 @@ from tests.uncompiled import uncompiled
 
 @pytest.mark.parametrize("policy", ["branch", "stay", "spread", "surrogate"])
 @pytest.mark.parametrize("is_compiled", [True, False])
-def test_the_shortcut_sends_every_row_where_the_router_does(policy, is_compiled, monkeypatch):
+def test_a_packed_tree_sends_every_row_where_the_router_does(policy, is_compiled, monkeypatch):
     if not is_compiled:
-        monkeypatch.setattr(ensemble_outputs, "Shortcut", uncompiled("engine.model.shortcut_kernel").Shortcut)
+        monkeypatch.setattr(ensemble_outputs, "PackedTree", uncompiled("engine.model.packed_kernel").PackedTree)
     for seed in range(25 if is_compiled else 4):
         tree = tricky_tree(seed, policy, n_nodes=40)
         matrix = matrix_of(tree, tricky_rows(seed, 300, closest=True))
@@ -24,7 +24,7 @@ def test_the_shortcut_sends_every_row_where_the_router_does(policy, is_compiled,
 
 
 @pytest.mark.parametrize("n_values", [7, 8, 9, 300, 1500])
-def test_the_shortcut_takes_categories_of_any_size_and_unseen_ones(n_values):
+def test_a_packed_tree_takes_categories_of_any_size_and_unseen_ones(n_values):
     random = np.random.default_rng(n_values)
     frame = mixed_table(0, 4000, 2).assign(code=random.integers(n_values, size=4000).astype(str))
     frame = frame[["code", "whole", "y"]].assign(code=frame["code"].mask(random.random(4000) < 0.1))

@@ -12,9 +12,9 @@ from engine.base.memory import require_memory
 from engine.base.progress import Progress
 from engine.base.views import Bytes, Flags, Floats
 from engine.data.sample import Sample
+from engine.learn.ensembles.bin_search_kernel import BinSearch
 from engine.learn.ensembles.bins import Strip
-from engine.learn.ensembles.cuts_kernel import Cuts
-from engine.learn.ensembles.lanes_kernel import Lanes
+from engine.learn.ensembles.histogram_builder_kernel import HistogramBuilder
 from engine.learn.ensembles.leafwise_kernel import Leafwise
 from engine.learn.settings import Settings
 from engine.learn.tree_settings import least_rows
@@ -66,7 +66,7 @@ class Booster:
         n_cells = int(n_bins.sum() * settings.column_share) * (max_leaves + n_lanes)
         require_memory(8 * problem.n_scores * len(sample) + 16 * n_cells, "Use fewer classes, columns or leaves.")
         self.scores = np.repeat(first[:, None], len(sample), axis=1)
-        lanes = Lanes(
+        builder = HistogramBuilder(
             problem.bins,
             problem.targets,
             sample.sizes,
@@ -77,8 +77,8 @@ class Booster:
             2 * max_leaves,
         )
         self._grower = Leafwise(
-            lanes,
-            Cuts(lanes, min_leaf, RIDGE, LEVEL_PRIOR, LEVEL_CHARGE),
+            builder,
+            BinSearch(builder, min_leaf, RIDGE, LEVEL_PRIOR, LEVEL_CHARGE),
             n_bins,
             np.array([strip.is_nominal for strip in strips]),
             self._strips_per_tree,

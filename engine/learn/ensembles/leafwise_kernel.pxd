@@ -1,14 +1,14 @@
 cimport cython
 
 from engine.base.views cimport Bytes, Floats, Ints, Longs, ReadBytes, ReadInts
-from engine.learn.ensembles.cuts_kernel cimport Cuts
-from engine.learn.ensembles.lanes_kernel cimport Lanes
+from engine.learn.ensembles.bin_search_kernel cimport BinSearch
+from engine.learn.ensembles.histogram_builder_kernel cimport HistogramBuilder
 
 
 @cython.final
 cdef class Leafwise:
-    cdef Lanes lanes
-    cdef Cuts cuts
+    cdef HistogramBuilder builder
+    cdef BinSearch bin_search
     cdef ReadInts n_bins, strips
     cdef ReadBytes nominal, learns
     cdef Py_ssize_t max_leaves, max_depth, shared_work, score, size, parent, filled

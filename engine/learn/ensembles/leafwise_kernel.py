@@ -12,8 +12,8 @@ from engine.model.tree import Stop
 
 if not cython.compiled:
     from engine.base.views import ReadBytes, ReadInts
-    from engine.learn.ensembles.cuts_kernel import Cuts
-    from engine.learn.ensembles.lanes_kernel import Lanes
+    from engine.learn.ensembles.bin_search_kernel import BinSearch
+    from engine.learn.ensembles.histogram_builder_kernel import HistogramBuilder
 
 COMPILED = cython.compiled
 _BINS = cython.declare(cython.Py_ssize_t, BINS)
@@ -33,8 +33,8 @@ class Leafwise:
 
     def __init__(
         self,
-        lanes: Lanes,
-        cuts: Cuts,
+        builder: HistogramBuilder,
+        bin_search: BinSearch,
         n_bins: np.ndarray,
         nominal: np.ndarray,
         strips_per_tree: int,
@@ -45,8 +45,8 @@ class Leafwise:
         shared_work: int,
     ) -> None:
         """A job is shared if its rows times the strips reach `shared_work`."""
-        self.lanes = lanes
-        self.cuts = cuts
+        self.builder = builder
+        self.bin_search = bin_search
         self.n_bins = n_bins
         self.nominal = nominal.view(np.uint8)
         self.max_leaves = max_leaves
@@ -57,7 +57,7 @@ class Leafwise:
         self.cell_starts = np.zeros(strips_per_tree + 1, np.int64)
         # One histogram for each leaf, and one for each lane but the first to fill on its own.
         self.cells = np.empty(
-            2 * int(np.sort(n_bins)[-strips_per_tree:].sum()) * (max_leaves + lanes.n_lanes), np.int64
+            2 * int(np.sort(n_bins)[-strips_per_tree:].sum()) * (max_leaves + builder.n_lanes), np.int64
         )
         n_nodes = 2 * max_leaves - 1
         self.sides = np.zeros(n_nodes * _BINS, np.uint8)
@@ -82,7 +82,7 @@ class Leafwise:
             while self.next_job():
                 if self.is_shared:
                     break
-                for lane in range(self.lanes.n_lanes):
+                for lane in range(self.builder.n_lanes):
                     self.do_lane(lane)
         return self.job != _NEW
 
@@ -95,12 +95,12 @@ class Leafwise:
         if self.job == _STEP:
             for place in range(self.n_nodes):
                 if self.left[place] == 0:
-                    self.lanes.step(lane, place, self.score, self.value[place])
+                    self.builder.step(lane, place, self.score, self.value[place])
             return
         if self.job == _ROOT:
-            self.lanes.begin(lane, self.score, self.learns)
+            self.builder.begin(lane, self.score, self.learns)
         else:
-            self.lanes.partition(lane, self.parent, self.left[self.parent], self.strip[self.parent], self.sides)
+            self.builder.partition(lane, self.parent, self.left[self.parent], self.strip[self.parent], self.sides)
         if self.filled < 0:
             return
         at: cython.Py_ssize_t = self.size * (
@@ -109,14 +109,14 @@ class Leafwise:
         if self.is_shared or lane == 0:
             for place in range(at, at + self.size):
                 self.cells[place] = 0
-        self.lanes.fill(lane, self.filled, self.strips, self.cell_starts, self.cells, at)
+        self.builder.fill(lane, self.filled, self.strips, self.cell_starts, self.cells, at)
 
     def next_job(self) -> bool:
         """Take in what the last job found, and set up the next, if there is one."""
         if self.job == _STEP:
             self.job = _NEW
             return False
-        n_rows: cython.Py_ssize_t = self.lanes.n_rows
+        n_rows: cython.Py_ssize_t = self.builder.n_rows
         if self.job == _NEW:
             self.job, self.n_nodes, self.filled = _ROOT, 1, 0
             self.slot[0], self.depth[0] = 0, 0
@@ -129,8 +129,8 @@ class Leafwise:
             else:
                 self.job = _SPLIT
                 self.split(self.parent)
-                n_rows = self.lanes.n_learning(self.parent) // 2
-        self.is_shared = self.lanes.n_lanes > 1 and n_rows * (self.strips.shape[0] + 4) >= self.shared_work
+                n_rows = self.builder.n_learning(self.parent) // 2
+        self.is_shared = self.builder.n_lanes > 1 and n_rows * (self.strips.shape[0] + 4) >= self.shared_work
         return True
 
     def take_in(self) -> None:
@@ -140,7 +140,7 @@ class Leafwise:
         at: cython.Py_ssize_t = size * self.slot[self.filled]
         place: cython.Py_ssize_t
         lane: cython.Py_ssize_t
-        for lane in range(1, self.lanes.n_lanes if self.is_shared else 1):
+        for lane in range(1, self.builder.n_lanes if self.is_shared else 1):
             other: cython.Py_ssize_t = size * (self.max_leaves + lane)
             for place in range(size):
                 self.cells[at + place] += self.cells[other + place]
@@ -151,7 +151,7 @@ class Leafwise:
                 gradient += self.cells[place]
                 word += self.cells[place + 1]
             self.make_leaf(0, gradient, word)
-            self.noise = self.lanes.spread(0, _SPREAD_ROWS) * self.weight[0] / self.rows[0]
+            self.noise = self.builder.spread(0, _SPREAD_ROWS) * self.weight[0] / self.rows[0]
             self.search(0)
             return
         # The larger child has inherited its parent's histogram.
@@ -164,14 +164,16 @@ class Leafwise:
     def make_leaf(self, node: cython.Py_ssize_t, gradient: cython.longlong, word: cython.longlong) -> None:
         self.gradient[node], self.word[node] = gradient, word
         self.left[node], self.gain[node] = 0, 0.0
-        self.rows[node] = self.lanes.count(word) * self.lanes.count_unit
-        self.weight[node] = self.lanes.hessian(word)
-        step: cython.double = self.learning_rate * self.lanes.gradient(gradient) / (self.weight[node] + self.cuts.ridge)
+        self.rows[node] = self.builder.count(word) * self.builder.count_unit
+        self.weight[node] = self.builder.hessian(word)
+        step: cython.double = (
+            self.learning_rate * self.builder.gradient(gradient) / (self.weight[node] + self.bin_search.ridge)
+        )
         self.value[node] = min(max(step, -self.longest_step), self.longest_step)
         self.stop[node] = _MAX_LEAVES
         if self.depth[node] >= self.max_depth:
             self.stop[node] = _MAX_DEPTH
-        elif self.lanes.count(word) < 2 * self.cuts.min_count:
+        elif self.builder.count(word) < 2 * self.bin_search.min_count:
             self.stop[node] = _MIN_LEAF
 
     def search(self, node: cython.Py_ssize_t) -> None:
@@ -180,19 +182,21 @@ class Leafwise:
         at: cython.Py_ssize_t = self.size * self.slot[node]
         best: cython.Py_ssize_t = -1
         place: cython.Py_ssize_t
-        self.cuts.start(self.gradient[node], self.word[node], self.noise)
+        self.bin_search.start(self.gradient[node], self.word[node], self.noise)
         for place in range(self.strips.shape[0]):
             strip: cython.Py_ssize_t = self.strips[place]
-            if self.cuts.search(self.cells, at + self.cell_starts[place], self.n_bins[strip], self.nominal[strip]):
+            if self.bin_search.search(
+                self.cells, at + self.cell_starts[place], self.n_bins[strip], self.nominal[strip]
+            ):
                 best = place
         if best < 0:
             self.stop[node] = _NO_GAIN
             return
         strip, at = self.strips[best], at + self.cell_starts[best]
-        self.cuts.mark_sides(self.cells, at, self.n_bins[strip], self.nominal[strip], self.sides, node * _BINS)
-        self.strip[node], self.gain[node] = strip, self.cuts.gain
-        self.left_gradient[node], self.left_word[node] = self.cuts.left_gradient, self.cuts.left_word
-        self.missing_rows[node] = self.lanes.count(self.cells[at + 1]) * self.lanes.count_unit
+        self.bin_search.mark_sides(self.cells, at, self.n_bins[strip], self.nominal[strip], self.sides, node * _BINS)
+        self.strip[node], self.gain[node] = strip, self.bin_search.gain
+        self.left_gradient[node], self.left_word[node] = self.bin_search.left_gradient, self.bin_search.left_word
+        self.missing_rows[node] = self.builder.count(self.cells[at + 1]) * self.builder.count_unit
 
     def best_leaf(self) -> cython.Py_ssize_t:
         best: cython.Py_ssize_t = -1
@@ -222,12 +226,12 @@ class Leafwise:
         with cython.nogil:
             for node in range(self.n_nodes - 1, -1, -1):
                 if self.left[node] == 0:
-                    self.variance[node] = self.lanes.spread(node, _SPREAD_ROWS)
+                    self.variance[node] = self.builder.spread(node, _SPREAD_ROWS)
                     continue
                 self.variance[node] = 0.0
                 for child in range(self.left[node], self.left[node] + 2):
-                    apart: cython.double = self.lanes.gradient(self.gradient[child]) / self.weight[child]
-                    apart -= self.lanes.gradient(self.gradient[node]) / self.weight[node]
+                    apart: cython.double = self.builder.gradient(self.gradient[child]) / self.weight[child]
+                    apart -= self.builder.gradient(self.gradient[node]) / self.weight[node]
                     self.variance[node] += (
                         (self.variance[child] + apart * apart) * self.weight[child] / self.weight[node]
                     )

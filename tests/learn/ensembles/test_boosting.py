@@ -57,8 +57,9 @@ def test_rows_shared_between_threads_give_the_same_trees(n_classes, monkeypatch)
 def test_uncompiled_kernels_grow_the_same_trees(n_classes, monkeypatch):
     frame, chosen = mixed_table(0, 90, n_classes), {"method": "boosting", "n_trees": 2, "weight": "w"}
     compiled = grown(frame, **chosen)
-    for name in ("Lanes", "Cuts", "Leafwise"):
-        monkeypatch.setattr(booster, name, getattr(uncompiled(f"engine.learn.ensembles.{name.lower()}_kernel"), name))
+    modules = {"HistogramBuilder": "histogram_builder", "BinSearch": "bin_search", "Leafwise": "leafwise"}
+    for name, module in modules.items():
+        monkeypatch.setattr(booster, name, getattr(uncompiled(f"engine.learn.ensembles.{module}_kernel"), name))
     for first, second in zip(compiled.members, grown(frame, **chosen).members, strict=True):
         assert_same_tree(first, second)
 

@@ -1,12 +1,12 @@
 cimport cython
 
 from engine.base.views cimport Bytes, Floats, Ints, Longs
-from engine.learn.ensembles.lanes_kernel cimport Lanes
+from engine.learn.ensembles.histogram_builder_kernel cimport HistogramBuilder
 
 
 @cython.final
-cdef class Cuts:
-    cdef Lanes lanes
+cdef class BinSearch:
+    cdef HistogramBuilder builder
     cdef Ints sequence
     cdef Floats keys
     cdef long long min_count, gradient, word, rest_gradient, rest_word, left_gradient, left_word

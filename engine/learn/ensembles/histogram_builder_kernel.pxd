@@ -4,7 +4,7 @@ from engine.base.views cimport FloatGrid, Ints, LongGrid, Longs, ReadBytes, Read
 
 
 @cython.final
-cdef class Lanes:
+cdef class HistogramBuilder:
     cdef ReadBytes bins
     cdef ReadFloats targets, weights, zero_and_one
     cdef ReadLongs counts, bounds

@@ -19,7 +19,7 @@ _BINS = cython.declare(cython.Py_ssize_t, BINS)
 _BLOCK = cython.declare(cython.Py_ssize_t, 4096)
 
 
-class Lanes:
+class HistogramBuilder:
     def __init__(
         self,
         bins: np.ndarray,

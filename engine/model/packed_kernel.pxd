@@ -4,7 +4,7 @@ from engine.base.views cimport Bytes, Flag, Floats, Index, Ints, ReadBytes, Read
 
 
 @cython.final
-cdef class Shortcut:
+cdef class PackedTree:
     cdef ReadInts columns, starts, branches, question_starts, first_child, n_children, missing
     cdef ReadBytes exact
     cdef ReadFloats keys

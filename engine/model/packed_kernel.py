@@ -16,7 +16,7 @@ _MOST_CODES = cython.declare(cython.Py_ssize_t, 1024)
 _INFINITY = cython.declare(cython.double, np.inf)
 
 
-class Shortcut:
+class PackedTree:
     """A node is 16 bytes, which `cuts` and `links` both view: its cut, its column and its first child.
 
     A node that asks for a set of codes has its column's bits flipped, and in the cut's place, where its own `bits`
@@ -78,7 +78,7 @@ class Shortcut:
         self.n_bytes += n_codes // 8 + 1
 
     def ends(self, matrix: ReadFloatGrid) -> np.ndarray:
-        """The node that each row reaches: a leaf, provided that the shortcut `is_complete`."""
+        """The node that each row reaches: a leaf, provided that the packing `is_complete`."""
         reached = np.empty(matrix.shape[0], np.int32)
         ends: Ints = reached
         rows: Ints = np.empty(_BATCH, np.int32)

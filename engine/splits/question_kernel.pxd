@@ -6,7 +6,7 @@ from engine.splits.segment_kernel cimport Segment
 
 
 @cython.final
-cdef class Drafts:
+cdef class QuestionWriter:
     cdef Segment segment
     cdef ReadBytes is_present
     cdef Flag snaps

@@ -15,7 +15,7 @@ if not cython.compiled:
 _INFINITY = cython.declare(cython.double, np.inf)
 
 
-class Drafts:
+class QuestionWriter:
     def __init__(self, segment: Segment, columns: Columns, n_questions: int, most_keys: int) -> None:
         self.segment = segment
         self.snaps = columns.rules.c45_guards

@@ -7,19 +7,21 @@ from engine.learn.ensembles.bins import BINS, EMPTY
 
 if not cython.compiled:
     from engine.base.views import Bytes, Longs
-    from engine.learn.ensembles.lanes_kernel import Lanes
+    from engine.learn.ensembles.histogram_builder_kernel import HistogramBuilder
 
 COMPILED = cython.compiled
 _BINS = cython.declare(cython.Py_ssize_t, BINS)
 _EMPTY = cython.declare(cython.int, EMPTY)
 
 
-class Cuts:
+class BinSearch:
     """After `start` and any number of `search` calls, the attributes describe the best split so far."""
 
-    def __init__(self, lanes: Lanes, min_leaf: int, ridge: float, level_prior: float, level_charge: float) -> None:
-        self.lanes = lanes
-        self.min_count = max(int(np.ceil(min_leaf / lanes.count_unit)), 1)
+    def __init__(
+        self, builder: HistogramBuilder, min_leaf: int, ridge: float, level_prior: float, level_charge: float
+    ) -> None:
+        self.builder = builder
+        self.min_count = max(int(np.ceil(min_leaf / builder.count_unit)), 1)
         self.ridge = ridge
         self.level_prior = level_prior
         self.level_charge = level_charge
@@ -32,8 +34,8 @@ class Cuts:
         self.word = word
         self.noise = noise
         # A merit is twice the fall in loss from the best step for some rows.
-        total: cython.double = self.lanes.gradient(gradient)
-        self.unsplit = total * total / (self.lanes.hessian(word) + self.ridge)
+        total: cython.double = self.builder.gradient(gradient)
+        self.unsplit = total * total / (self.builder.hessian(word) + self.ridge)
         self.gain = 1e-9 * self.unsplit + 1e-14
 
     def search(self, cells: Longs, at: cython.Py_ssize_t, n_bins: cython.Py_ssize_t, nominal: cython.bint) -> bool:
@@ -58,14 +60,14 @@ class Cuts:
                 self.sequence[length] = bin_
                 length += cells[at + 2 * bin_ + 1] != 0
             return length
-        mean: cython.double = self.lanes.gradient(self.gradient) / self.lanes.hessian(self.word)
+        mean: cython.double = self.builder.gradient(self.gradient) / self.builder.hessian(self.word)
         for bin_ in range(1, n_bins):
             gradient: cython.longlong = cells[at + 2 * bin_]
             word: cython.longlong = cells[at + 2 * bin_ + 1]
             if word == 0:
                 continue
-            hessian: cython.double = self.lanes.hessian(word)
-            key: cython.double = (self.lanes.gradient(gradient) - mean * hessian) / (hessian + self.level_prior)
+            hessian: cython.double = self.builder.hessian(word)
+            key: cython.double = (self.builder.gradient(gradient) - mean * hessian) / (hessian + self.level_prior)
             place: cython.Py_ssize_t = length
             while place > 0 and self.keys[place - 1] > key:
                 self.keys[place], self.sequence[place] = self.keys[place - 1], self.sequence[place - 1]
@@ -86,10 +88,10 @@ class Cuts:
         word: cython.longlong = self.rest_word if rest_goes_left else 0
         to_beat: cython.double = self.gain + self.unsplit + charge
         place: cython.Py_ssize_t
-        # Lanes' own conversions would be calls into another module, which cost more than the rest of this loop.
-        gradient_unit: cython.double = self.lanes.gradient_unit
-        hessian_unit: cython.double = self.lanes.hessian_unit
-        count_bits: cython.int = self.lanes.count_bits
+        # The builder's own conversions would be calls into another module, which cost more than this whole loop.
+        gradient_unit: cython.double = self.builder.gradient_unit
+        hessian_unit: cython.double = self.builder.hessian_unit
+        count_bits: cython.int = self.builder.count_bits
         for place in range(length):
             gradient += cells[at + 2 * self.sequence[place]]
             word += cells[at + 2 * self.sequence[place] + 1]
@@ -101,7 +103,7 @@ class Cuts:
             merits: cython.double = left * left * right_weight + right * right * left_weight
             if merits <= to_beat * left_weight * right_weight:
                 continue
-            if min(word & self.lanes.count_mask, (self.word - word) & self.lanes.count_mask) >= self.min_count:
+            if min(word & self.builder.count_mask, (self.word - word) & self.builder.count_mask) >= self.min_count:
                 to_beat = merits / (left_weight * right_weight)
                 self.gain = to_beat - self.unsplit - charge
                 self.last_left, self.rest_is_left = place, rest_goes_left
@@ -121,7 +123,7 @@ class Cuts:
         length: cython.Py_ssize_t = self.line_up(cells, at, n_bins, nominal)
         rest_side: cython.int = 0 if self.rest_is_left else 1
         if self.rest_word == 0:
-            rest_side = 0 if 2 * self.lanes.count(self.left_word) >= self.lanes.count(self.word) else 1
+            rest_side = 0 if 2 * self.builder.count(self.left_word) >= self.builder.count(self.word) else 1
         place: cython.Py_ssize_t
         sides[sides_at] = rest_side
         if nominal:

@@ -6,7 +6,7 @@ MOST_MERGED_VALUES = 100
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rules:
+class SplitParams:
     """The names and values are those of the tree settings."""
 
     criterion: str
