@@ -16,7 +16,8 @@ _COPPICE: dict[str, dict[str, Any]] = {
     "default": {},
     "c45": {"method": "c45"},
     "chaid": {"method": "chaid"},
-    "forest": {"method": "forest", "n_trees": N_TREES},
+    "forest": {"method": "forest"},
+    "bagging": {"method": "bagging"},
     "boosting": {
         "method": "boosting",
         "n_trees": N_ROUNDS,
@@ -36,14 +37,15 @@ def load(tool: str) -> None:
     import_module(_MODULES[tool])
 
 
-def train(tool: str, work: str, frame: pd.DataFrame, threads: int) -> Predict:
-    return {"Coppice": _coppice, "scikit-learn": _scikit_learn, "YDF": _ydf, "LightGBM": _lightgbm}[tool](
-        work, frame, threads
-    )
+def train(tool: str, work: str, frame: pd.DataFrame, threads: int, n_trees: int = N_TREES) -> Predict:
+    """`n_trees` is for a forest or bagging."""
+    tools = {"Coppice": _coppice, "scikit-learn": _scikit_learn, "YDF": _ydf, "LightGBM": _lightgbm}
+    return tools[tool](work, frame, threads, n_trees)
 
 
-def _coppice(work: str, frame: pd.DataFrame, threads: int) -> Predict:
-    return import_module("engine").train(frame, "y", threads=threads, **_COPPICE[work]).predict  # type: ignore[no-any-return]
+def _coppice(work: str, frame: pd.DataFrame, threads: int, n_trees: int) -> Predict:
+    settings = _COPPICE[work] | ({"n_trees": n_trees} if work in ("forest", "bagging") else {})
+    return import_module("engine").train(frame, "y", threads=threads, **settings).predict  # type: ignore[no-any-return]
 
 
 def _coder(frame: pd.DataFrame, as_numbers: bool) -> Callable[[pd.DataFrame], pd.DataFrame]:
@@ -62,28 +64,35 @@ def _coder(frame: pd.DataFrame, as_numbers: bool) -> Callable[[pd.DataFrame], pd
     return coded
 
 
-def _scikit_learn(work: str, frame: pd.DataFrame, threads: int) -> Predict:
-    from sklearn.ensemble import RandomForestClassifier
-    from sklearn.tree import DecisionTreeClassifier
+def _scikit_learn(work: str, frame: pd.DataFrame, threads: int, n_trees: int) -> Predict:
+    """Bagging is its forest with every column at every node, which is quicker than its own bagging."""
+    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-    coded, classes = _coder(frame, as_numbers=True), frame.y.cat.categories
-    model = RandomForestClassifier(N_TREES, n_jobs=threads) if work == "forest" else DecisionTreeClassifier()
-    model.set_params(random_state=0).fit(coded(frame), frame.y.cat.codes)
-    return lambda rows: classes[model.predict(coded(rows))]
+    coded, classifies = _coder(frame, as_numbers=True), frame.y.dtype == "category"
+    model = DecisionTreeClassifier() if classifies else DecisionTreeRegressor()
+    if work in ("forest", "bagging"):
+        per_node = None if work == "bagging" else "sqrt" if classifies else 1 / 3
+        forest = RandomForestClassifier if classifies else RandomForestRegressor
+        model = forest(n_trees, max_features=per_node, n_jobs=threads)
+    model.set_params(random_state=0).fit(coded(frame), frame.y.cat.codes if classifies else frame.y)
+    if not classifies:
+        return lambda rows: model.predict(coded(rows))
+    return lambda rows: frame.y.cat.categories[model.predict(coded(rows))]
 
 
-def _ydf(work: str, frame: pd.DataFrame, threads: int) -> Predict:
+def _ydf(work: str, frame: pd.DataFrame, threads: int, n_trees: int) -> Predict:
     import ydf
 
     settings = {"label": "y", "max_depth": -1, "min_examples": 1, "num_threads": threads}
     if work == "forest":
-        learner = ydf.RandomForestLearner(num_trees=N_TREES, compute_oob_performances=False, **settings)
+        learner = ydf.RandomForestLearner(num_trees=n_trees, compute_oob_performances=False, **settings)
     else:
         learner = ydf.CartLearner(validation_ratio=0.0, **settings)
     return learner.train(frame.astype({"y": str}), verbose=0).predict_class  # type: ignore[no-any-return]
 
 
-def _lightgbm(work: str, frame: pd.DataFrame, threads: int) -> Predict:
+def _lightgbm(work: str, frame: pd.DataFrame, threads: int, n_trees: int) -> Predict:
     from lightgbm import LGBMClassifier
 
     coded, classes = _coder(frame, as_numbers=False), frame.y.cat.categories
