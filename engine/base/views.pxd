@@ -1,4 +1,4 @@
-from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint64_t
 
 ctypedef Py_ssize_t Index
 ctypedef bint Flag
@@ -7,6 +7,7 @@ ctypedef double[::1] Floats
 ctypedef int32_t[::1] Ints
 ctypedef int64_t[::1] Longs
 ctypedef uint8_t[::1] Bytes
+ctypedef uint64_t[::1] Words
 
 ctypedef double[:, ::1] FloatGrid
 ctypedef int32_t[:, ::1] IntGrid

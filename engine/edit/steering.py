@@ -10,21 +10,20 @@ import numpy as np
 
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
+from engine.base.views import Ints
 from engine.base.wording import quoted
 from engine.data.dataset import Dataset
 from engine.data.sample import Sample
-from engine.learn.assembly import Assembly, level_below
 from engine.learn.costs import AlteredPriors
 from engine.learn.growing import Grower, columns_for
+from engine.learn.recounting import followed
 from engine.learn.settings import Settings
 from engine.learn.single import fit_with, in_stable_order
-from engine.learn.tree_settings import CRITERIA
-from engine.model.questions import SPREAD, STAY, Question, Split
+from engine.model.questions import SPREAD, Question, Split
 from engine.model.surgery import collapsed, grafted, reached
 from engine.model.tree import Stop, Tree
-from engine.splits.level import HEAVIEST, Answers, Level, Splits
-from engine.splits.search import Search
-from engine.splits.search_kernel import GAINLESS
+from engine.splits.criteria import CLASSES, CRITERIA, NUMBERS
+from engine.splits.params import HEAVIEST
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Workbench:
         sample, lineage = self._sample, tree.lineage(node)
         for parent, child in pairwise(lineage):
             split = tree.split(parent)
-            branches = Answers(Level.root(self._data, sample), Splits.of({0: split}, 1)).branches
+            branches = self._branches(split, sample)
             own = child - tree.first_child[parent]
             unanswered = tree.share[child] if split.missing == SPREAD else float(split.missing == own)
             sample = sample.scaled(np.where(branches < 0, unanswered, branches == own))
@@ -58,21 +57,29 @@ class Workbench:
 
     def candidates(self, tree: Tree, node: int, progress: Progress | None = None) -> list[Candidate]:
         """One for each column, the best first."""
-        level = Level.root(self._data, self._priors.sample(self.rows_at(tree, node)))
-        return self._candidates(level, self._grower.allowed, progress or Progress())
+        rows, columns = self._priors.sample(self.rows_at(tree, node)), self._grower.allowed.tolist()
+        found = dict(zip(columns, self._grower.best_splits(rows, columns, progress or Progress()), strict=True))
+        has_handicap = self._grower.columns.params.handicap
+        return [
+            Candidate(column, best.split, best.gain, best.log_p, best.gain - best.merit if has_handicap else 0.0)
+            if best.split
+            else Candidate(column)
+            for column, best in sorted(found.items(), key=lambda pair: -round(max(pair[1].merit, -1e9), 11))
+        ]
 
     def split(self, tree: Tree, node: int, split: Split) -> Tree:
         """Whatever was below the node is dropped. Branches that would get no rows are left out."""
-        level = Level.root(self._data, self._priors.sample(self.rows_at(tree, node)))
-        split = self._without_empty_branches(level, split)
-        search = Search(self._grower.columns, level, self._grower.allowed, 1, Progress(), split.n_branches)
-        [best] = self._candidates(level, np.array([split.column], np.int32), Progress())
-        # A split that the search would pick was one of many, and its score allows for that.
-        gain, log_p = (best.gain, best.log_p) if best.split == split else search.measure(0, split)
-        assembly = Assembly(tree.schema, self._settings)
-        answers = self._grower.answers(search, level, Splits.of({0: split}, 1))
-        descent = assembly.add(answers, np.array([gain]), np.array([log_p]), np.zeros(1, np.int32))
-        return grafted(tree, node, self._with_leaves(assembly, level_below(descent)))
+        rows = self._priors.sample(self.rows_at(tree, node))
+        stump = self._stump(rows, Split(split.questions[:1], split.missing))
+        if stump.n_nodes == 1:
+            name = quoted(self._data.schema.columns[split.column].name)
+            raise CoppiceError(f"That split of {name} sends all of this node's rows the same way.")
+        [best] = self._grower.best_splits(rows, [split.column], Progress())
+        if best.split == Split((stump.questions[0],), split.missing):
+            # A split that the search would pick was one of many, and its score allows for that.
+            gain, log_p = np.where(stump.is_leaf, np.nan, [[best.gain], [best.log_p]])
+            stump = replace(stump, gain=gain, log_p=log_p)
+        return grafted(tree, node, self._priors.undone(stump))
 
     def split_at(self, tree: Tree, node: int, column: int, thresholds: Iterable[float]) -> Tree:
         """With no threshold, the rows that have a value are parted from those that don't."""
@@ -103,8 +110,7 @@ class Workbench:
         return grown if grown.n_nodes > tree.n_nodes else tree
 
     def bare_root(self) -> Tree:
-        root = Level.root(self._data, self._priors.sample(self._sample))
-        return self._with_leaves(Assembly(self._data.schema, self._settings), root)
+        return self._priors.undone(self._stump(self._priors.sample(self._sample), None))
 
     @cached_property
     def _sample(self) -> Sample:
@@ -119,21 +125,15 @@ class Workbench:
         columns = columns_for(self._data, self._settings, self._sample, Progress())
         return Grower(columns, self._settings, np.arange(len(self._data.ranks), dtype=np.int32), all_surrogates=True)
 
-    def _candidates(self, level: Level, columns: np.ndarray, progress: Progress) -> list[Candidate]:
-        search = Search(self._grower.columns, level, columns, self._settings.threads, progress)
-        merits = search.score(np.zeros(1, np.int32)).merits[0]
-        candidates = []
-        for place in np.argsort(-np.maximum(merits, -1e9).round(11), kind="stable"):
-            progress.check()
-            if merits[place] <= GAINLESS:
-                candidates.append(Candidate(int(columns[place])))
-                continue
-            found = search.describe(np.zeros(1, np.int32), columns[place : place + 1])
-            split = Split((found.questions[0],), int(found.missing[0]))
-            gain, log_p = float(found.gains[0]), float(found.log_ps[0])
-            handicap = gain - float(merits[place]) if self._grower.columns.rules.handicap else 0.0
-            candidates.append(Candidate(split.column, split, gain, log_p, handicap))
-        return candidates
+    def _branches(self, split: Split, rows: Sample) -> Ints:
+        """By the first question that answers, or -1."""
+        branches = np.full(len(rows), -1, np.int32)
+        for question in split.questions:
+            branches = np.where(branches < 0, question.answer(self._data.column(question.column, rows.rows)), branches)
+        return branches
+
+    def _stump(self, rows: Sample, split: Split | None) -> Tree:
+        return followed(self._grower, rows, 0, {0: split}.get, lambda *_: 1, Stop.BY_HAND, Progress())[0]
 
     def _split_by(self, tree: Tree, node: int, question: Question) -> Tree:
         """Missing values go where the settings send them: as a value of their own, to the branch that gains most."""
@@ -141,35 +141,14 @@ class Workbench:
         if n_branches == 1:
             return self.split(tree, node, Split((question,), 1))
         split = Split((question,), SPREAD if policy == "fractional" else HEAVIEST)
-        level = Level.root(self._data, self._priors.sample(self.rows_at(tree, node)))
-        answers = Answers(level, Splits.of({0: split}, 1))
-        if policy == "value" and answers.n_unanswered[0] and answers.child_items.any():
+        rows = self._priors.sample(self.rows_at(tree, node))
+        lowest, *used = np.unique(self._branches(split, rows)).tolist()
+        if policy == "value" and lowest < 0 and used:
             if self._settings.branching == "multiway" and question.exact:
                 return self.split(tree, node, Split((question,), n_branches))
-            search = Search(self._grower.columns, level, self._grower.allowed, 1, Progress(), n_branches)
-            options = [Split((question,), branch) for branch in np.flatnonzero(answers.child_items).tolist()]
-            split = max(options, key=lambda option: search.measure(0, option)[0])
+            options = [Split((question,), branch) for branch in used]
+            split = max(options, key=lambda option: self._stump(rows, option).gain[0])
         return self.split(tree, node, split)
-
-    def _without_empty_branches(self, level: Level, split: Split) -> Split:
-        question, missing = split.questions[0], HEAVIEST if split.missing == STAY else split.missing
-        answers = Answers(level, Splits.of({0: Split((question,), missing)}, 1))
-        used = set(np.flatnonzero(answers.child_items).tolist())
-        used |= {missing} if used and missing >= 0 and answers.n_unanswered[0] else set()
-        if len(used) < 2:
-            name = quoted(self._data.schema.columns[question.column].name)
-            raise CoppiceError(f"That split of {name} sends all of this node's rows the same way.")
-        number = {branch: place for place, branch in enumerate(sorted(used))}
-        pairs = [(key, number[it]) for key, it in zip(question.keys, question.branches, strict=True) if it in used]
-        keys, branches = [key for key, _ in pairs], tuple(branch for _, branch in pairs)
-        keys[-1] = keys[-1] if question.exact else math.inf
-        missing = missing if missing < 0 else number.get(missing, HEAVIEST)
-        return Split((replace(question, keys=tuple(keys), branches=branches),), missing)
-
-    def _with_leaves(self, assembly: Assembly, level: Level) -> Tree:
-        stop, blank = np.where(level.is_pure(), Stop.PURE, Stop.BY_HAND), np.full(level.n_nodes, np.nan)
-        assembly.add(Answers(level, Splits.of({}, level.n_nodes)), blank, blank, stop.astype(np.int32))
-        return self._priors.undone(assembly.tree())
 
 
 def cut_back(tree: Tree, node: int) -> Tree:
@@ -184,7 +163,4 @@ def annotate(tree: Tree, node: int, note: str) -> Tree:
 
 def gain_title(tree: Tree) -> str:
     """What `tree.gain` measures."""
-    if tree.criterion == "chi_square":
-        return "Chi-square" if tree.schema.classifies else "F"
-    titles = {"entropy": "Information gain", "gain_ratio": "Gain ratio", "variance": "Variance removed"}
-    return titles.get(tree.criterion, f"{CRITERIA[tree.criterion]} gain")
+    return CRITERIA[tree.criterion].gain_names[CLASSES if tree.schema.classifies else NUMBERS]

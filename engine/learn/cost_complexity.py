@@ -17,11 +17,9 @@ from engine.learn.tree_settings import least_rows
 from engine.learn.weakest_link_kernel import collapse_prices
 from engine.model.pruning_path import PruningPath
 from engine.model.tree import Tree
-from engine.splits.level import Level
-from engine.splits.search import Search
 
 Grow = Callable[[Sample, Progress, bool], Tree]
-"""Grows a tree on one thread. The flag marks the tree that will be kept."""
+"""The flag marks the tree that will be kept."""
 
 _CLEAR_LEAD = 1.5  # standard errors of the difference from the bare root
 _ALPHA = 0.01
@@ -107,8 +105,8 @@ def has_a_sure_split(grower: Grower, sample: Sample, progress: Progress, min_lea
     sample = sample.scaled(np.full(len(sample), 1 / target_design_effect(data, sample)))
     min_leaf = max(least_rows(grower.settings.min_leaf or 1, float(sample.sizes.sum())), min_leaf)
     tested = Settings(criterion="chi_square", discretise="equal_frequency", min_leaf=min_leaf)
-    columns, root = columns_for(data, tested, sample, progress), Level.root(data, sample)
-    surprise = Search(columns, root, grower.allowed, 1, progress).score(np.zeros(1, np.int32)).merits.max()
+    tester = Grower(columns_for(data, tested, sample, progress), tested, grower.allowed)
+    surprise = max(best.merit for best in tester.best_splits(sample, grower.allowed, progress))
     return bool(surprise > np.log(len(grower.allowed) / _ALPHA))
 
 

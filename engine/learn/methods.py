@@ -12,8 +12,8 @@ from engine.learn.guided.fitting import GUIDED
 from engine.learn.method import TREE_SPECS, Method
 from engine.learn.settings import Settings
 from engine.learn.tree_methods import MEMBER_METHODS
-from engine.learn.tree_settings import CRITERIA
 from engine.model.combine import check_quorum, check_rule
+from engine.splits.criteria import CLASSES, CRITERIA, NUMBERS
 
 METHODS = {method.name: method for method in (*MEMBER_METHODS.values(), GUIDED, *ENSEMBLES)}
 
@@ -78,16 +78,17 @@ def _check_ensemble(settings: Settings) -> None:
 
 def _check_tree(settings: Settings) -> None:
     regression = settings.task == "regression"
-    title = CRITERIA[settings.criterion]
+    criterion = CRITERIA[settings.criterion]
     objections = [
         (
-            regression and settings.criterion not in ("variance", "chi_square"),
-            f"{title} measures how mixed classes are, but the target is a number. Use CART or CHAID with variance "
-            "or chi-square, or treat the target as classes (task=classification).",
+            regression and NUMBERS not in criterion.tasks,
+            f"{criterion.title} measures how mixed classes are, but the target is a number. Use CART or CHAID with "
+            "variance or chi-square, or treat the target as classes (task=classification).",
         ),
         (
-            settings.task == "classification" and settings.criterion == "variance",
-            "Variance needs a numeric target, but this one is classes. Choose another criterion, such as Gini.",
+            settings.task == CLASSES and CLASSES not in criterion.tasks,
+            f"{criterion.title} needs a numeric target, but this one is classes. "
+            "Choose another criterion, such as Gini.",
         ),
         (
             regression and settings.pruning == "pessimistic",

@@ -20,6 +20,7 @@ from engine.learn.settings import Settings
 from engine.model.pruning_path import PruningPath
 from engine.model.surgery import collapsed
 from engine.model.tree import Stop, Tree
+from engine.splits.criteria import CRITERIA
 from engine.splits.params import MOST_MERGED_VALUES
 
 _FEWEST_TO_VALIDATE = 30
@@ -47,7 +48,7 @@ def fit_tree(
     allowed = np.array(range(len(data.ranks)) if columns is None else columns, np.int32)
     sample = in_stable_order(data, settings, sample)
     # A test must not take a group's rows for independent ones, so each counts as only a part of a row.
-    effect = target_design_effect(data, sample) if settings.criterion == "chi_square" else 1.0
+    effect = target_design_effect(data, sample) if CRITERIA[settings.criterion].is_test else 1.0
     sample = sample if effect == 1 else sample.scaled(np.full(len(sample), 1 / effect))
     grower = Grower(columns_for(data, settings, sample, progress), settings, allowed, columns_per_node)
     priors = AlteredPriors.of(data, settings, sample)
@@ -114,8 +115,8 @@ def fit_with(
     elif needs_rows and len(sample) < 2:
         pruning = "none"
 
-    def grow(rows: Sample, stage: Progress, is_kept: bool, threads: int | None = 1) -> Tree:
-        own = replace(kept if is_kept else grower, settings=replace(settings, threads=threads))
+    def grow(rows: Sample, stage: Progress, is_kept: bool) -> Tree:
+        own = kept if is_kept else grower
         if rows is not sample and not depth:  # nothing may be learned from the rows that will test it
             own = replace(own, columns=columns_for(data, settings, rows, stage))
         tree = own.grow(rows, stage, depth)
@@ -129,17 +130,17 @@ def fit_with(
             stage = progress.part(0, 1, "Growing the tree and finding its best size")
             sizes = cost_complexity.cross_validated(grower, sample, grow, stage, must_split)
         else:
-            sizes = cost_complexity.at_fixed_cp(grow(sample, progress, True, settings.threads), settings.cp)
+            sizes = cost_complexity.at_fixed_cp(grow(sample, progress, True), settings.cp)
         sizes = replace(sizes, largest=priors.undone(sizes.largest))
         tree = sizes.tree(sizes.chosen)
     elif pruning == "reduced_error":
         held = hold_out(data, sample.rows, settings.prune_share, settings.seed)
-        tree = grow(sample.take(~held), progress, True, settings.threads)
+        tree = grow(sample.take(~held), progress, True)
         splits, stand_in = splits_that_help(tree, data, sample.take(held)), np.arange(tree.n_nodes, dtype=np.int32)
         tree = priors.undone(recounted(tree, splits, stand_in, grower, sample, progress))
         remarks.append(f"{percent(held.mean())} of the rows were set aside to prune on. The counts include them.")
     else:
-        tree = grow(sample, progress.part(0, 1, "Growing the tree"), True, settings.threads)
+        tree = grow(sample, progress.part(0, 1, "Growing the tree"), True)
         tree = priors.undone(pessimistic.pruned(tree, grower, sample, progress) if pruning == "pessimistic" else tree)
     return TreeFit(tree, sizes, (*remarks, *_about_pooling(tree, settings)))
 

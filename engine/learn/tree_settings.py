@@ -4,15 +4,7 @@ import math
 from dataclasses import dataclass
 
 from engine.base.specs import setting
-
-CRITERIA = {
-    "gini": "Gini",
-    "entropy": "Entropy",
-    "gain_ratio": "Gain ratio",
-    "error": "Error",
-    "chi_square": "Chi-square",
-    "variance": "Variance",
-}
+from engine.splits.criteria import CRITERIA
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +15,7 @@ class TreeSettings:
         "Criterion",
         "How splits are ranked. Gini, entropy and error measure how mixed the branches are; gain ratio holds back "
         "columns with many values; chi-square asks how surely the branches differ (an F test for a numeric target).",
-        options=CRITERIA,
+        options={name: criterion.title for name, criterion in CRITERIA.items()},
     )
     min_gain: float = setting(
         0.0,
@@ -32,7 +24,7 @@ class TreeSettings:
         "The stopping threshold: a node becomes a leaf when its best split gains less than this.",
         low=0,
         high=100,
-        applies=lambda s: s.criterion != "chi_square",
+        applies=lambda s: not CRITERIA[s.criterion].is_test,
     )
     alpha_split: float = setting(
         0.05,
@@ -41,7 +33,7 @@ class TreeSettings:
         "The stopping threshold for chi-square: a node splits only if chance would show such a difference this rarely.",
         low=0,
         high=1,
-        applies=lambda s: s.criterion == "chi_square",
+        applies=lambda s: CRITERIA[s.criterion].is_test,
     )
     max_depth: int | None = setting(
         None, "integer", "Depth limit", "The most questions on the way to a leaf.", low=0, none_means="No limit"
@@ -95,14 +87,14 @@ class TreeSettings:
         "flag",
         "Bonferroni adjustment",
         "Multiply a p-value by the number of groupings that could have been chosen.",
-        applies=lambda s: s.criterion == "chi_square",
+        applies=lambda s: CRITERIA[s.criterion].is_test,
     )
     root_test: bool = setting(
         True,
         "flag",
         "Allow for every column",
         "From 30 rows, the first split must be significant even after allowing for all the columns that were tried.",
-        applies=lambda s: s.criterion == "chi_square" and s.bonferroni,
+        applies=lambda s: CRITERIA[s.criterion].is_test and s.bonferroni,
     )
     discretise: str = setting(
         "none",
@@ -154,14 +146,14 @@ class TreeSettings:
         "flag",
         "C4.5's guards",
         "Charge a numeric column for its many thresholds, require an average gain, and drop splits that fix no error.",
-        applies=lambda s: s.criterion in ("entropy", "gain_ratio") and s.branching != "merged",
+        applies=lambda s: CRITERIA[s.criterion].is_in_bits and s.branching != "merged",
     )
     handicap: bool = setting(
         False,
         "flag",
         "Handicap many values",
         "A column with many values can be parted in so many ways that it wins by luck. Rank it by its gain less that.",
-        applies=lambda s: s.criterion in ("gini", "entropy", "variance") and s.branching == "binary",
+        applies=lambda s: CRITERIA[s.criterion].takes_handicap and s.branching == "binary",
     )
     pruning: str = setting(
         "cost_complexity",

@@ -1,5 +1,8 @@
 # cython: infer_types=True
-"""Turns a numeric column into a few intervals."""
+"""Turns a numeric column into a few intervals.
+
+K-means is the exact dynamic programme of Fisher, On Grouping for Maximum Homogeneity (1958).
+"""
 
 import cython
 import numpy as np
@@ -18,18 +21,18 @@ _INFINITY = cython.declare(cython.double, np.inf)
 class Intervals:
     """Fill `values` (distinct, rising) and `sizes`; `find` then writes each interval's top into a row of `edges`."""
 
-    def __init__(self, rules: SplitParams, edges: FloatGrid, most_values: int) -> None:
-        self.n_intervals = rules.n_intervals
-        self.by_width = rules.discretise == "equal_width"
-        self.by_frequency = rules.discretise == "equal_frequency"
+    def __init__(self, params: SplitParams, edges: FloatGrid, most_values: int) -> None:
+        self.n_intervals = params.n_intervals
+        self.by_width = params.discretise == "equal_width"
+        self.by_frequency = params.discretise == "equal_frequency"
         self.edges = edges
         self.values = np.empty(most_values)
         self.sizes = np.empty(most_values)
         n_points = min(most_values, _MOST_POINTS) + 1
         self.size_before = np.zeros(n_points)
         self.sum_before = np.zeros(n_points)
-        self.explained = np.empty((rules.n_intervals, n_points))
-        self.last_start = np.empty((rules.n_intervals, n_points), np.int32)
+        self.explained = np.empty((params.n_intervals, n_points))
+        self.last_start = np.empty((params.n_intervals, n_points), np.int32)
 
     def find(self, column: Index, n_values: Index, is_date: Flag) -> None:
         self.column, self.is_date, self.n_edges = column, is_date, 0
@@ -42,7 +45,8 @@ class Intervals:
             self.equal_frequency(n_values)
         else:
             self.k_means(n_values)
-        self.add_edge(_INFINITY)
+        while self.n_edges < self.n_intervals:
+            self.add_edge(_INFINITY)
 
     def add_edge(self, edge: float) -> None:
         self.edges[self.column, self.n_edges] = edge

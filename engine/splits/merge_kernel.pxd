@@ -1,8 +1,8 @@
 cimport cython
 
-from engine.base.views cimport Flag, FloatGrid, Floats, Index, Ints, ReadFloatGrid
+from engine.base.views cimport Flag, FloatGrid, Index, Ints, ReadFloatGrid
 from engine.splits.scorer_kernel cimport Scorer
-from engine.splits.subset_kernel cimport sort_by
+from engine.splits.subset_kernel cimport SubsetSearch
 
 
 cdef double log_choose(Index n, Index k) noexcept nogil
@@ -11,8 +11,8 @@ cdef double log_choose(Index n, Index k) noexcept nogil
 @cython.final
 cdef class Merger:
     cdef Scorer scorer
-    cdef Ints groups, order, pool_of, group_of, best_group_of
-    cdef Floats keys
+    cdef SubsetSearch subsets
+    cdef Ints groups, pool_of, group_of, best_group_of
     cdef FloatGrid likeness
     cdef ReadFloatGrid log_stirling
     cdef double log_alpha

@@ -1,5 +1,9 @@
 # cython: infer_types=True
-"""CHAID's merging of values that behave alike, and the count of groupings that its p-value is multiplied by."""
+"""CHAID's merging of values that behave alike, and the count of groupings that its p-value is multiplied by.
+
+Kass, An Exploratory Technique for Investigating Large Quantities of Categorical Data (1980). Exhaustive merging is from
+Biggs, de Ville and Suen, A Method of Choosing Multiway Partitions for Classification and Decision Trees (1991).
+"""
 
 import cython
 import numpy as np
@@ -10,7 +14,7 @@ from engine.splits.params import MOST_MERGED_VALUES, SplitParams
 if not cython.compiled:
     from engine.base.views import Flag, Index, Ints
     from engine.splits.scorer_kernel import Scorer
-    from engine.splits.subset_kernel import sort_by
+    from engine.splits.subset_kernel import SubsetSearch
 
 _MOST_VALUES = cython.declare(cython.Py_ssize_t, MOST_MERGED_VALUES)
 
@@ -36,17 +40,15 @@ class Merger:
     A group goes by the number of its first value, and is alive while `group_of` that value is itself.
     """
 
-    def __init__(self, scorer: Scorer, groups: Ints, rules: SplitParams) -> None:
-        self.scorer = scorer
+    def __init__(self, scorer: Scorer, subsets: SubsetSearch, groups: Ints, params: SplitParams) -> None:
+        self.scorer, self.subsets = scorer, subsets
         self.first = self.second = 0
         self.groups = groups
-        self.log_alpha = log(rules.alpha_merge) if rules.alpha_merge > 0 else -np.inf
-        self.exhaustive = rules.exhaustive
-        self.bonferroni = rules.bonferroni
+        self.log_alpha = log(params.alpha_merge) if params.alpha_merge > 0 else -np.inf
+        self.exhaustive = params.exhaustive
+        self.bonferroni = params.bonferroni
         self.log_stirling = _LOG_STIRLING
-        self.order = np.empty(groups.shape[0], np.int32)
         self.pool_of = np.empty(groups.shape[0], np.int32)
-        self.keys = np.empty(groups.shape[0])
         self.group_of = np.empty(_MOST_VALUES + 1, np.int32)
         self.best_group_of = np.empty(_MOST_VALUES + 1, np.int32)
         self.likeness = np.empty((_MOST_VALUES + 1, _MOST_VALUES + 1))
@@ -110,13 +112,13 @@ class Merger:
         if n_known <= _MOST_VALUES:
             return
         for run in range(n_known):
-            self.keys[run] = -self.scorer.table[self.scorer.runs + run, self.scorer.size]
-        sort_by(self.order, self.keys, n_known)
+            self.subsets.keys[run] = -self.scorer.table[self.scorer.runs + run, self.scorer.size]
+        self.subsets.sort(n_known)
         for place in range(n_known):
             if self.is_ordered:
                 self.pool_of[place] = place * _MOST_VALUES // n_known
             else:
-                self.pool_of[self.order[place]] = min(place, _MOST_VALUES - 1)
+                self.pool_of[self.subsets.histogram.order[place]] = min(place, _MOST_VALUES - 1)
         if has_missing:
             self.pool_of[n_known] = _MOST_VALUES
         self.n_values = _MOST_VALUES + has_missing

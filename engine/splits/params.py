@@ -3,6 +3,12 @@
 from dataclasses import dataclass
 
 MOST_MERGED_VALUES = 100
+HEAVIEST = -3
+"""In place of a branch for missing values, until the rows have been counted."""
+SLACK = 1e-6
+"""Rows that were shared out add up only nearly, so a limit on size gives way by this much."""
+ALIKE, TOO_SMALL, GAINLESS = -3e300, -2e300, -1e300
+"""Merits that stand for no split. A real one is above them all."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,3 +32,7 @@ class SplitParams:
     def tolerance(self) -> float:
         """Merits closer than this are tied."""
         return 1e-6 if self.c45_guards else 1e-11
+
+    @property
+    def has_static_intervals(self) -> bool:
+        return self.discretise != "none" and not self.dynamic_intervals

@@ -1,95 +1,133 @@
 # cython: infer_types=True
-"""Writes down what a search found in a segment as questions about values."""
+"""Writes down what a search found as questions about values, and asks them of a node's items."""
 
 import cython
 import numpy as np
 
-from engine.model.questions import Questions
+from engine.base.buffers import enlarged
+from engine.model.questions import Question
 from engine.splits.columns import Columns
 
 if not cython.compiled:
     from engine.base.views import Flag, Index
     from engine.splits.decimals_kernel import threshold_between
-    from engine.splits.segment_kernel import Segment
+    from engine.splits.histogram_kernel import Histogram
+    from engine.splits.items_kernel import Items
 
 _INFINITY = cython.declare(cython.double, np.inf)
 
 
 class QuestionWriter:
-    def __init__(self, segment: Segment, columns: Columns, n_questions: int, most_keys: int) -> None:
-        self.segment = segment
-        self.snaps = columns.rules.c45_guards
+    """Its arrays are those of `Questions`. A question is written by `begin`, its keys, and `finish`."""
+
+    def __init__(self, columns: Columns, histogram: Histogram, items: Items) -> None:
+        self.histogram, self.items = histogram, items
+        self.snaps = columns.params.c45_guards
         self.is_present = columns.is_present
-        self.arrays = Questions(
-            np.empty(n_questions, np.int32),
-            np.empty(n_questions, bool),
-            np.zeros(n_questions + 1, np.int32),
-            np.empty(most_keys),
-            np.empty(most_keys, np.int32),
-        )
-        self.columns = self.arrays.columns
-        self.exact = self.arrays.exact.view(np.uint8)
-        self.starts = self.arrays.starts
-        self.keys = self.arrays.keys
-        self.branches = self.arrays.branches
-        self.n_questions = self.n_keys = 0
+        self.columns, self.exact, self.starts, self.branches = np.zeros((4, 1024), np.int32)
+        self.keys = np.empty(1024)
+        self.branch_of = np.full(columns.most_levels + 1, -1, np.int32)
+        self.n_questions = 0
 
-    def questions(self) -> Questions:
-        whole, n_keys = self.arrays, self.n_keys
-        return Questions(whole.columns, whole.exact, whole.starts, whole.keys[:n_keys], whole.branches[:n_keys])
+    def question(self, index: Index) -> Question:
+        own = slice(self.starts[index], self.starts[index + 1])
+        keys, branches = np.asarray(self.keys)[own].tolist(), np.asarray(self.branches)[own].tolist()
+        return Question(int(self.columns[index]), bool(self.exact[index]), tuple(keys), tuple(branches))
 
-    def begin(self) -> None:
-        self.next_level = 0
+    def copy(self, question: Question) -> None:
+        self.begin(question.column, len(question.keys))
+        for key, branch in zip(question.keys, question.branches, strict=True):
+            self.put(key, branch)
+        self.finish(question.exact)
+
+    def begin(self, column: Index, most_keys: Index) -> cython.int:
+        self.n_keys, self.next_level = self.starts[self.n_questions], 0
+        if self.histogram.is_ordered[column]:
+            most_keys += self.histogram.n_values[column]
+        if self.n_keys + most_keys + 2 > self.keys.shape[0]:
+            self.enlarge(self.n_keys + most_keys + 2)
+        self.columns[self.n_questions] = self.column = column
+        return 0
+
+    def enlarge(self, length: Index) -> cython.int:
+        with cython.gil:
+            self.columns, self.exact, self.starts = enlarged(length, self.columns, self.exact, self.starts)
+            self.keys, self.branches = enlarged(length, self.keys, self.branches)
+        return 0
 
     def put(self, key: float, branch: Index) -> None:
-        self.keys[self.n_keys] = key
-        self.branches[self.n_keys] = branch
+        self.keys[self.n_keys], self.branches[self.n_keys] = key, branch
         self.n_keys += 1
 
-    def put_stretch(self, end: Index, branch: Index) -> None:
-        """In a column with an order, all that follows the last stretch, up to place `end`, takes `branch`."""
-        column = self.segment.column
-        is_last: Flag = end == self.segment.n_known
-        if not self.segment.has_levels[column]:
-            self.put(_INFINITY if is_last else self.threshold_before(end), branch)
+    def put_stretch(self, low: Index, high: Index, branch: Index) -> None:
+        """In a column with an order, all up to a cut between two of its keys takes `branch`. -1 means the end."""
+        if not self.histogram.has_levels[self.column]:
+            self.put(_INFINITY if high < 0 else self.threshold(low, high), branch)
             return
         # Every level is listed, so that one which this node lacks still goes with its neighbours.
-        top: Index = self.segment.n_values[column] - 1
-        if not is_last:
-            top = (self.segment.rank_at(end - 1) + self.segment.rank_at(end)) // 2
+        top: Index = self.histogram.n_values[self.column] - 1 if high < 0 else (low + high) // 2
         for level in range(self.next_level, top + 1):
             self.put(level, branch)
         self.next_level = top + 1
 
     def finish(self, exact: Flag) -> None:
-        self.columns[self.n_questions] = self.segment.column
         self.exact[self.n_questions] = exact
         self.n_questions += 1
         self.starts[self.n_questions] = self.n_keys
 
-    def ask_if_present(self) -> None:
-        self.put(_INFINITY, 0)
-        self.finish(False)
-
-    def threshold_before(self, place: Index) -> float:
-        column, low, high = self.segment.column, self.segment.value_at(place - 1), self.segment.value_at(place)
-        if self.segment.has_intervals:
-            interval: Index = 0
-            while self.segment.edges[column, interval] < low:
-                interval += 1
-            return self.segment.edges[column, interval]
+    def threshold(self, low_key: Index, high_key: Index) -> float:
+        if self.histogram.has_intervals:
+            return self.histogram.edges[self.column, low_key]
+        below = self.histogram.value_starts[self.column] + low_key
+        above = self.histogram.value_starts[self.column] + high_key
+        low, high = self.histogram.values[below], self.histogram.values[above]
         if not self.snaps:
-            return threshold_between(low, high, self.segment.is_date[column])
+            return threshold_between(low, high, self.histogram.is_date[self.column])
         # C4.5 takes the largest training value that does not pass the middle of the gap.
         middle = low / 2 + high / 2 + (high / 2 - low / 2) * 1e-9
-        below = self.segment.value_starts[column] + self.segment.rank_at(place - 1)
-        above = self.segment.value_starts[column] + self.segment.rank_at(place)
         while above - below > 1:
             between = (below + above) // 2
-            if self.segment.values[between] <= middle:
+            if self.histogram.values[between] <= middle:
                 below = between
             else:
                 above = between
         while not self.is_present[below]:
             below -= 1
-        return self.segment.values[below]
+        return self.histogram.values[below]
+
+    def ask(self, question: Index) -> Index:
+        """Set each item's branch, or -1, and count those with -1."""
+        column, first, end = self.columns[question], self.starts[question], self.starts[question + 1]
+        start, n_items, values = self.items.start, self.items.n_items, self.histogram.value_starts[column]
+        if self.exact[question]:
+            for key in range(first, end):
+                self.branch_of[cython.cast(cython.Py_ssize_t, self.keys[key])] = self.branches[key]
+            for item in range(n_items):
+                self.items.branches[item] = self.branch_of[self.histogram.ranks[column, self.items.rows[start + item]]]
+            for key in range(first, end):
+                self.branch_of[cython.cast(cython.Py_ssize_t, self.keys[key])] = -1
+        elif end - first == 2 and self.branches[first] == 0 and self.branches[first + 1] == 1:
+            threshold = self.keys[first]
+            for item in range(n_items):
+                value = self.histogram.values[values + self.histogram.ranks[column, self.items.rows[start + item]]]
+                self.items.branches[item] = cython.cast(cython.int, value > threshold) - (value != value)
+        else:
+            for item in range(n_items):
+                self.items.branches[item] = self.answer(question, item)
+        n_unanswered: cython.int = 0
+        for item in range(n_items):
+            n_unanswered += cython.cast(cython.int, self.items.branches[item] < 0)
+        return n_unanswered
+
+    def answer(self, question: Index, item: Index) -> Index:
+        column, low = self.columns[question], self.starts[question]
+        rank = self.histogram.ranks[column, self.items.rows[self.items.start + item]]
+        value, length = (
+            self.histogram.values[self.histogram.value_starts[column] + rank],
+            self.starts[question + 1] - low,
+        )
+        while length > 1:
+            half = length >> 1
+            low += half * cython.cast(cython.int, self.keys[low + half - 1] < value)
+            length -= half
+        return -1 if value != value or (self.exact[question] and self.keys[low] != value) else self.branches[low]

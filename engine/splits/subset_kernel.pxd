@@ -1,28 +1,30 @@
 cimport cython
 
-from engine.base.views cimport Floats, Index, Ints
+from engine.base.bits cimport lowest_bit
+from engine.base.views cimport Flag, Floats, Index, Ints
+from engine.splits.histogram_kernel cimport Histogram
 from engine.splits.scorer_kernel cimport Scorer
-
-
-cdef void sort_by(Ints order, Floats keys, Index n_runs) noexcept nogil
-cdef void sift(Ints order, Floats keys, Index place, Index end) noexcept nogil
+from engine.splits.threshold_kernel cimport ThresholdSearch
 
 
 @cython.final
-cdef class Subsets:
+cdef class SubsetSearch:
+    cdef Histogram histogram
+    cdef ThresholdSearch thresholds
     cdef Scorer scorer
-    cdef Ints groups, order, sides, classes
-    cdef Floats keys, class_keys
+    cdef Ints groups, sides, pool_of, pure_run
+    cdef Floats keys, class_weights
     cdef double least, bar
-    cdef Index n_runs
+    cdef Index n_pools
 
     cdef double search(self, Index n_runs, double least) noexcept nogil
-    cdef Index rank_classes(self) noexcept nogil
-    cdef void arrange(self, Ints sides) noexcept nogil
-    cdef void gather_right(self) noexcept nogil
+    cdef void pool(self, Index n_runs) noexcept nogil
+    cdef double scan_by_rate(self, Index label) noexcept nogil
+    cdef void sort(self, Index n_runs) noexcept nogil
+    cdef void scan_heaviest_classes(self) noexcept nogil
+    cdef bint is_better(self, double merit) noexcept nogil
+    cdef void arrange(self) noexcept nogil
     cdef void switch(self, Index run) noexcept nogil
     cdef bint improves(self) noexcept nogil
-    cdef void keep(self) noexcept nogil
-    cdef void scan_by_rate(self, Index label) noexcept nogil
     cdef void try_all(self) noexcept nogil
     cdef void climb(self) noexcept nogil

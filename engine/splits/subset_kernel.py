@@ -1,147 +1,165 @@
 # cython: infer_types=True
-"""The best two subsets of a category's values."""
+"""The best two subsets of a category's values.
+
+For two classes or a number, the best split is a cut in the order of the values' rates: Breiman, Friedman, Olshen and
+Stone, Classification and Regression Trees (1984). For more classes, a few values are tried in every way.
+"""
 
 import cython
 import numpy as np
 
 if not cython.compiled:
-    from engine.base.views import Floats, Index, Ints
+    from engine.base.bits import lowest_bit
+    from engine.base.views import Flag, Index, Ints
+    from engine.splits.histogram_kernel import Histogram
     from engine.splits.scorer_kernel import Scorer
+    from engine.splits.threshold_kernel import ThresholdSearch
 
 _MOST_TO_TRY_ALL = cython.declare(cython.int, 12)
+_FEW_POOLS = cython.declare(cython.int, 6)
 _MOST_ORDERS = cython.declare(cython.int, 8)
 _MOST_CLIMBS = cython.declare(cython.int, 10)
 
 
-def sort_by(order: Ints, keys: Floats, n_runs: Index) -> None:
-    """Fill `order` with the places of the rising `keys`, by heapsort."""
-    for place in range(n_runs):
-        order[place] = place
-    for place in range(n_runs // 2 - 1, -1, -1):
-        sift(order, keys, place, n_runs)
-    for end in range(n_runs - 1, 0, -1):
-        order[0], order[end] = order[end], order[0]
-        sift(order, keys, 0, end)
-
-
-def sift(order: Ints, keys: Floats, place: Index, end: Index) -> None:
-    while 2 * place + 1 < end:
-        child = 2 * place + 1
-        if child + 1 < end and keys[order[child + 1]] > keys[order[child]]:
-            child += 1
-        if keys[order[child]] <= keys[order[place]]:
-            return
-        order[place], order[child] = order[child], order[place]
-        place = child
-
-
-class Subsets:
+class SubsetSearch:
     """Reads the scorer's `runs` rows, and writes each one's side into `groups`."""
 
-    def __init__(self, scorer: Scorer, groups: Ints) -> None:
-        self.scorer = scorer
-        self.groups = groups
-        self.order = np.empty(groups.shape[0], np.int32)
-        self.sides = np.empty(groups.shape[0], np.int32)
+    def __init__(self, histogram: Histogram, thresholds: ThresholdSearch, scorer: Scorer, groups: Ints) -> None:
+        self.histogram, self.thresholds, self.scorer, self.groups = histogram, thresholds, scorer, groups
+        self.sides, self.pool_of = np.empty((2, groups.shape[0]), np.int32)
         self.keys = np.empty(groups.shape[0])
-        self.classes = np.zeros(scorer.n_sums, np.int32)
-        self.class_keys = np.empty(scorer.n_sums)
+        self.pure_run = np.empty(scorer.n_sums, np.int32)
+        self.class_weights = np.empty(scorer.n_sums)
 
     def search(self, n_runs: Index, least: float) -> float:
         """The merit of the best split with `least` rows on each side, or -1."""
-        self.n_runs, self.least, self.bar = n_runs, least, -1.0
+        self.n_pools, self.least, self.bar = n_runs, least, -1.0
         if n_runs == 2 or self.scorer.n_sums <= 2:
-            self.scan_by_rate(0)
-        elif self.rank_classes() <= 2:
-            self.scan_by_rate(self.classes[0])
-        elif n_runs <= _MOST_TO_TRY_ALL:
+            return self.scan_by_rate(0)
+        self.pool(n_runs)
+        if n_runs <= _MOST_TO_TRY_ALL or self.n_pools <= _FEW_POOLS:
             self.try_all()
         else:
-            for place in range(min(self.rank_classes(), _MOST_ORDERS)):
-                self.scan_by_rate(self.classes[place])
+            self.scan_heaviest_classes()
             if self.bar >= 0:
                 self.climb()
         if self.bar < 0:
             return -1.0
-        self.arrange(self.groups)
-        return self.scorer.measure(self.scorer.pair, 2)
+        self.arrange()
+        for run in range(n_runs):
+            self.groups[run] = self.groups[self.pool_of[run]]
+        return self.scorer.measure_left()
 
-    def rank_classes(self) -> Index:
-        """Put the heaviest classes first in `classes`, and count those that have any weight."""
-        self.scorer.total(self.scorer.runs, self.n_runs)
-        n_present: Index = 0
+    def pool(self, n_runs: Index) -> None:
+        """Values that hold only one class, the same, are never worth parting, unless the limit on size binds."""
+        runs = self.scorer.runs
+        may_pool: Flag = not self.scorer.by_test and self.scorer.left_out == 0
+        for run in range(n_runs):
+            may_pool = may_pool and self.scorer.table[runs + run, self.scorer.size] >= self.least
         for label in range(self.scorer.n_sums):
-            self.class_keys[label] = -self.scorer.totals[label]
-            n_present += self.scorer.totals[label] > 0
-        sort_by(self.classes, self.class_keys, self.scorer.n_sums)
-        return n_present
+            self.pure_run[label] = -1
+        self.n_pools = 0
+        for run in range(n_runs):
+            n_held = own = cython.cast(cython.Py_ssize_t, 0)
+            for label in range(self.scorer.n_sums):
+                is_held = cython.cast(cython.Py_ssize_t, self.scorer.table[runs + run, label] > 0)
+                n_held, own = n_held + is_held, own + label * is_held
+            self.pool_of[run] = run
+            if may_pool and n_held == 1:
+                if self.pure_run[own] >= 0:
+                    self.pool_of[run] = self.pure_run[own]
+                    self.scorer.add(runs + self.pure_run[own], runs + run, 1.0)
+                    continue
+                self.pure_run[own] = run
+            self.histogram.order[self.n_pools] = run
+            self.n_pools += 1
 
-    def arrange(self, sides: Ints) -> None:
-        self.scorer.clear(self.scorer.pair)
-        self.scorer.clear(self.scorer.pair + 1)
-        for run in range(self.n_runs):
-            self.sides[run] = sides[run]
-            self.scorer.add(self.scorer.pair + sides[run], self.scorer.runs + run, 1.0)
+    def scan_by_rate(self, label: Index) -> float:
+        for place in range(self.n_pools if self.n_pools > 2 else 0):
+            row = self.scorer.runs + self.histogram.order[place]
+            self.keys[place] = self.scorer.table[row, label] / self.scorer.table[row, self.scorer.weight]
+        if self.n_pools > 2:
+            self.sort(self.n_pools)
+        merit = self.thresholds.search(self.n_pools, self.least, -1, self.scorer.by_ratio)
+        if self.is_better(merit):
+            for place in range(self.n_pools):
+                self.groups[self.histogram.order[place]] = place >= self.thresholds.cut
+        return merit
 
-    def gather_right(self) -> None:
-        for run in range(self.n_runs):
-            self.sides[run] = 1
-        self.arrange(self.sides)
+    def sort(self, n_runs: Index) -> None:
+        """Put the histogram's `order` in that of the rising `keys`, by Shell's method."""
+        gap: Index = 1
+        while 9 * gap < n_runs:
+            gap = 3 * gap + 1
+        while gap:
+            for place in range(gap, n_runs):
+                key, run, hole = self.keys[place], self.histogram.order[place], place
+                while hole >= gap and self.keys[hole - gap] > key:
+                    self.keys[hole], self.histogram.order[hole] = (
+                        self.keys[hole - gap],
+                        self.histogram.order[hole - gap],
+                    )
+                    hole -= gap
+                self.keys[hole], self.histogram.order[hole] = key, run
+            gap //= 3
 
-    def switch(self, run: Index) -> None:
-        self.scorer.add(self.scorer.pair + self.sides[run], self.scorer.runs + run, -1.0)
-        self.sides[run] = 1 - self.sides[run]
-        self.scorer.add(self.scorer.pair + self.sides[run], self.scorer.runs + run, 1.0)
+    def scan_heaviest_classes(self) -> None:
+        for label in range(self.scorer.n_sums):
+            self.class_weights[label] = self.scorer.table[self.scorer.both, label]
+        for _turn in range(min(self.scorer.n_sums, _MOST_ORDERS)):
+            heaviest: Index = 0
+            for label in range(self.scorer.n_sums):
+                if self.class_weights[label] > self.class_weights[heaviest]:
+                    heaviest = label
+            self.class_weights[heaviest] = -1.0
+            self.scan_by_rate(heaviest)
 
-    def improves(self) -> cython.bint:
-        pair, size = self.scorer.pair, self.scorer.size
-        if min(self.scorer.table[pair, size], self.scorer.table[pair + 1, size]) < self.least:
-            return False
-        merit = self.scorer.measure(pair, 2)
+    def is_better(self, merit: float) -> cython.bint:
         if merit <= self.bar:
             return False
         self.bar = merit + 1e-13 * max(merit, 1.0)
         return True
 
-    def keep(self) -> None:
-        for run in range(self.n_runs):
-            self.groups[run] = self.sides[run]
+    def arrange(self) -> None:
+        """Take up the best split so far."""
+        self.scorer.clear(self.scorer.pair)
+        for place in range(self.n_pools):
+            run = self.histogram.order[place]
+            self.sides[run] = 1
+            if self.groups[run] == 0:
+                self.switch(run)
 
-    def scan_by_rate(self, label: Index) -> None:
-        """For two classes or a number, the best split is among these."""
-        for run in range(self.n_runs):
-            row = self.scorer.runs + run
-            self.keys[run] = self.scorer.table[row, label] / self.scorer.table[row, self.scorer.weight]
-        sort_by(self.order, self.keys, self.n_runs)
-        self.gather_right()
-        cut: Index = 0
-        for place in range(1, self.n_runs):
-            self.switch(self.order[place - 1])
-            if self.improves():
-                cut = place
-        for place in range(self.n_runs if cut else 0):
-            self.groups[self.order[place]] = place >= cut
+    def switch(self, run: Index) -> None:
+        self.scorer.add(self.scorer.pair, self.scorer.runs + run, 2.0 * self.sides[run] - 1)
+        self.sides[run] = 1 - self.sides[run]
+
+    def improves(self) -> cython.bint:
+        """Keeps the sides as they are now, if they are the best so far."""
+        left = self.scorer.table[self.scorer.pair, self.scorer.size]
+        is_allowed: Flag = min(left, self.scorer.table[self.scorer.both, self.scorer.size] - left) >= self.least
+        if not (is_allowed and self.is_better(self.scorer.measure_left())):
+            return False
+        for place in range(self.n_pools):
+            self.groups[self.histogram.order[place]] = self.sides[self.histogram.order[place]]
+        return True
 
     def try_all(self) -> None:
         """In Gray-code order, so that each subset is one switch from the last."""
-        self.gather_right()
-        for step in range(1, 1 << (self.n_runs - 1)):
-            run = 0
-            while not (step >> run) & 1:
-                run += 1
-            self.switch(run)
-            if self.improves():
-                self.keep()
+        for place in range(self.n_pools):
+            self.groups[self.histogram.order[place]] = 1
+        self.arrange()
+        for step in range(1, 1 << (self.n_pools - 1)):
+            self.switch(self.histogram.order[lowest_bit(step)])
+            self.improves()
 
     def climb(self) -> None:
         """Move single values across while that helps."""
-        self.arrange(self.groups)
+        self.arrange()
         for _turn in range(_MOST_CLIMBS):
             before = self.bar
-            for run in range(self.n_runs):
-                self.switch(run)
+            for place in range(self.n_pools):
+                self.switch(self.histogram.order[place])
                 if not self.improves():
-                    self.switch(run)
+                    self.switch(self.histogram.order[place])
             if self.bar == before:
                 break
-        self.keep()

@@ -1,27 +1,27 @@
 cimport cython
 
-from engine.base.views cimport Flag, Floats, Index, Longs
+from engine.base.views cimport Flag, Floats, Index
+from engine.splits.histogram_kernel cimport Histogram
+from engine.splits.items_kernel cimport Items
 from engine.splits.scorer_kernel cimport Scorer
-from engine.splits.segment_kernel cimport Segment
 
 
 @cython.final
 cdef class ThresholdSearch:
-    cdef Segment segment
+    cdef Histogram histogram
+    cdef Items items
     cdef Scorer scorer
-    cdef Floats left, total, scale, terms
-    cdef Longs lefts, twice_totals
-    cdef double tolerance, left_weight, total_weight, best
-    cdef Flag by_ratio
-    cdef Index first, last, cut, n_cuts
+    cdef Floats terms
+    cdef double tolerance
+    cdef Index cut, n_cuts
 
-    cdef double search(self, double least, Index missing_side) noexcept nogil
-    cdef void limit(self, double least_left, double least_right) noexcept nogil
-    cdef double measure_cut(self, Index missing_side) noexcept nogil
-    cdef void scan_classes(self) noexcept nogil
-    cdef void scan_weights(self, double left_squares, double right_squares) noexcept nogil
-    cdef void scan_counts(self, double left_start, double right_start) noexcept nogil
-    cdef void scan_numbers(self) noexcept nogil
-    cdef void scan_information(self) noexcept nogil
-    cdef double renew_term(self, Index label) noexcept nogil
-    cdef void scan_errors(self) noexcept nogil
+    cdef double search(self, Index n_entries, double least, Index missing_side, Flag by_ratio) noexcept nogil
+    cdef void begin_left(self, Index missing_side) noexcept nogil
+    cdef bint may_cut(self, Index place) noexcept nogil
+    cdef double margin(self) noexcept nogil
+    cdef void scan_any(self) noexcept nogil
+    cdef double scan_two_sums(self) noexcept nogil
+    cdef double scan_runs(self) noexcept nogil
+    cdef double scan_items(self) noexcept nogil
+    cdef void scan_information(self, Flag by_ratio) noexcept nogil
+    cdef double move(self, Index label, double weight) noexcept nogil

@@ -1,5 +1,8 @@
 # cython: infer_types=True
-"""The best of all cuts in a sorted segment, in one pass that moves items from the right side to the left."""
+"""The best of all cuts in a histogram, in one pass that moves its entries from the right side to the left.
+
+`scan_any` serves every criterion. The other scans are quicker ways to the same cut, for the commonest ones.
+"""
 
 import cython
 import numpy as np
@@ -8,206 +11,183 @@ from engine.splits.params import SplitParams
 
 if not cython.compiled:
     from engine.base.views import Flag, Index
+    from engine.splits.histogram_kernel import Histogram
+    from engine.splits.items_kernel import Items
     from engine.splits.scorer_kernel import Scorer
-    from engine.splits.segment_kernel import Segment
-
-# The right side's sums come from subtraction, so below this share of the weight they would be rounding noise.
-_LIGHTEST = cython.declare(cython.double, 1e-9)
 
 
 class ThresholdSearch:
-    """Cut `p` puts the entries before place `p` on the left. Only cuts from `first` to `last` leave enough rows."""
+    """The left side is the scorer's `pair` row, and the two sides together are its `both` row."""
 
-    def __init__(self, segment: Segment, scorer: Scorer, rules: SplitParams) -> None:
-        self.segment = segment
-        self.scorer = scorer
-        self.tolerance = rules.tolerance
-        self.by_ratio = scorer.by_ratio and not rules.c45_guards
-        self.left = np.empty(scorer.n_sums)
-        self.total = np.empty(scorer.n_sums)
-        self.scale = np.empty(scorer.n_sums)
+    def __init__(self, histogram: Histogram, items: Items, scorer: Scorer, params: SplitParams) -> None:
+        self.histogram, self.items, self.scorer = histogram, items, scorer
+        self.tolerance = params.tolerance
         self.terms = np.empty(scorer.n_sums)
-        self.lefts = np.empty(scorer.n_sums, np.int64)
-        self.twice_totals = np.empty(scorer.n_sums, np.int64)
 
-    def search(self, least: float, missing_side: Index) -> float:
-        """The merit of the best cut, or -1. The scorer's `absent` row joins side 0 or 1, or neither for -1."""
-        pair, absent = self.scorer.pair, self.scorer.absent
-        self.scorer.count_node(pair)
-        if missing_side < 0 and self.segment.n_known < self.segment.n_items:
-            self.scorer.add(pair, absent, -1.0)
-        for label in range(self.scorer.n_sums):
-            self.total[label] = self.scorer.table[pair, label]
-            self.left[label] = self.scorer.table[absent, label] if missing_side == 0 else 0.0
-        self.total_weight = self.scorer.table[pair, self.scorer.weight]
-        self.left_weight = self.scorer.table[absent, self.scorer.weight] if missing_side == 0 else 0.0
-        joining = self.scorer.table[absent, self.scorer.size] if missing_side >= 0 else 0.0
-        self.limit(least - (joining if missing_side == 0 else 0.0), least - (joining if missing_side == 1 else 0.0))
+    def search(self, n_entries: Index, least: float, missing_side: Index, by_ratio: Flag) -> float:
+        """Set `cut` and return its merit, or -1. The scorer's `absent` row joins side 0 or 1, or neither for -1."""
+        joining = self.scorer.table[self.scorer.absent, self.scorer.size] if missing_side >= 0 else 0.0
+        to_left = joining if missing_side == 0 else 0.0
+        self.histogram.limit(n_entries, least - to_left, least - (joining - to_left))
         self.cut = self.n_cuts = 0
-        if self.first > self.last:
+        if self.histogram.first > self.histogram.last:
             return -1.0
-        if not self.scorer.classifies:
-            self.scan_numbers()
-        elif self.scorer.by_information:
-            self.scan_information()
-        elif self.scorer.by_error:
-            self.scan_errors()
-        else:
-            self.scan_classes()
-        return self.measure_cut(missing_side) if self.cut else -1.0
-
-    def limit(self, least_left: float, least_right: float) -> None:
-        n_known, lightest = self.segment.n_known, _LIGHTEST * self.segment.node_weight[self.segment.node]
-        first: Index = 0
-        size = weight = 0.0
-        while first < n_known and (first == 0 or size < least_left):
-            size += self.segment.sizes[self.segment.entries[first] >> 1]
-            first += 1
-        last, size = n_known, 0.0
-        while last > 0 and (size < least_right or weight < lightest):
-            last -= 1
-            size += self.segment.sizes[self.segment.entries[last] >> 1]
-            weight += self.segment.weights[self.segment.entries[last] >> 1]
-        self.first, self.last = first, min(last, n_known - 1)
-
-    def measure_cut(self, missing_side: Index) -> float:
+        self.begin_left(missing_side)
         if self.scorer.by_squares:
-            self.scorer.gain = self.scorer.gain_from_squares(self.best)
-            return self.scorer.gain
-        pair, n_known = self.scorer.pair, self.segment.n_known
-        # The row at `pair` holds both sides, so counting the smaller one is enough.
-        smaller = 0 if 2 * self.cut < n_known else 1
-        self.scorer.count(pair + 1, self.cut if smaller else 0, n_known if smaller else self.cut)
-        if missing_side == smaller:
-            self.scorer.add(pair + 1, self.scorer.absent, 1.0)
-        self.scorer.add(pair, pair + 1, -1.0)
-        return self.scorer.measure(pair, 2)
-
-    def scan_classes(self) -> None:
-        """Gini, from each side's sum of squared class weights. Scaled by the classes' totals it is chi-square."""
-        left_squares = right_squares = squares = 0.0
-        for label in range(self.scorer.n_sums):
-            left, total = self.left[label], self.total[label]
-            scale = self.total_weight / total if self.scorer.by_test and total > _LIGHTEST * self.total_weight else 1.0
-            self.scale[label] = scale
-            left_squares += scale * left * left
-            right_squares += scale * (total - left) * (total - left)
-            squares += scale * total * total
-        if self.segment.is_whole and not self.scorer.by_test:
-            self.scan_counts(left_squares, right_squares)
+            if not self.histogram.is_tabled:
+                between = self.scan_items()
+            else:
+                between = self.scan_two_sums() if self.scorer.n_sums <= 2 else self.scan_runs()
+            self.scorer.gain = self.scorer.gain_from_squares(between, self.items.weight)
+            return self.scorer.gain if self.cut else -1.0
+        if self.scorer.by_information:
+            self.scan_information(by_ratio)
         else:
-            self.scan_weights(left_squares, right_squares)
-        self.best -= squares / self.total_weight
+            self.scan_any()
+        if not self.cut:
+            return -1.0
+        self.begin_left(missing_side)
+        for entry in range(self.cut):
+            self.histogram.add_entry(self.scorer.pair, entry)
+        return self.scorer.measure_left()
 
-    def scan_weights(self, left_squares: float, right_squares: float) -> None:
-        left_weight, total_weight = self.left_weight, self.total_weight
-        bar: float = -1.0
-        for place in range(1, self.last + 1):
-            item = self.segment.entries[place - 1] >> 1
-            own, weight = self.segment.labels[item], self.segment.weights[item]
-            change = 2 * self.left[own] + weight
-            self.left[own] += weight
-            left_squares += weight * self.scale[own] * change
-            right_squares += weight * self.scale[own] * (change - 2 * self.total[own])
-            left_weight += weight
-            if self.segment.entries[place] & 1 and place >= self.first:
-                merit: float = left_squares / left_weight + right_squares / (total_weight - left_weight)
+    def begin_left(self, missing_side: Index) -> None:
+        if missing_side == 0:
+            self.scorer.copy(self.scorer.pair, self.scorer.absent)
+        else:
+            self.scorer.clear(self.scorer.pair)
+
+    def may_cut(self, place: Index) -> cython.bint:
+        """Equal values are never parted, and under C4.5's guards, neither are very close ones."""
+        low, high, column = self.histogram.keys[place - 1], self.histogram.keys[place], self.histogram.column
+        if place < self.histogram.first or low == high:
+            return False
+        if self.histogram.closeness[column] == 0:
+            return True
+        first = self.histogram.value_starts[column]
+        gap_start = self.histogram.values[first + low] + self.histogram.closeness[column]
+        return gap_start < self.histogram.values[first + high]
+
+    def margin(self) -> float:
+        """In sums of squares."""
+        return self.tolerance * (self.items.weight if self.scorer.classifies else self.scorer.scatter)
+
+    def scan_any(self) -> None:
+        bar = -1.0
+        for place in range(1, self.histogram.last + 1):
+            self.histogram.add_entry(self.scorer.pair, place - 1)
+            if self.may_cut(place):
+                merit = self.scorer.measure_left()
                 if merit > bar:
-                    self.cut, self.best, bar = place, merit, merit + self.tolerance * total_weight
+                    bar, self.cut = merit + 1e-3 * self.tolerance * max(merit * 1e3, 1.0), place
 
-    def scan_counts(self, left_start: float, right_start: float) -> None:
-        """The same in whole numbers, which add up several times sooner. Most of growing is spent here."""
-        for label in range(self.scorer.n_sums):
-            self.lefts[label] = cython.cast(cython.longlong, self.left[label])
-            self.twice_totals[label] = cython.cast(cython.longlong, 2 * self.total[label])
-        left_squares, right_squares = (
-            cython.cast(cython.longlong, left_start),
-            cython.cast(cython.longlong, right_start),
-        )
-        left_weight, total_weight, first = self.left_weight, self.total_weight, self.first
+    def scan_two_sums(self) -> float:
+        """For runs of a number or of two classes, where one sum tells all. Returns the best sum of squares."""
+        at, runs, n_sums = self.scorer.weight, self.scorer.runs, self.scorer.n_sums
+        left: float = self.scorer.table[self.scorer.pair, 0]
+        left_weight: float = self.scorer.table[self.scorer.pair, at]
+        total, weight = self.scorer.table[self.scorer.both, 0], self.scorer.table[self.scorer.both, at]
+        best: float = 0.0
         bar: float = -1.0
-        for place in range(1, self.last + 1):
-            item = self.segment.entries[place - 1] >> 1
-            own = self.segment.labels[item]
-            weight = 1.0 if self.segment.is_plain else self.segment.weights[item]
-            times = cython.cast(cython.longlong, weight)
-            change = 2 * self.lefts[own] + times
-            self.lefts[own] += times
-            left_squares += times * change
-            right_squares += times * (change - self.twice_totals[own])
-            left_weight += weight
-            right_weight = total_weight - left_weight
-            # Multiplied out, since most cuts lose and dividing is slow.
-            crossed = left_squares * right_weight + right_squares * left_weight
-            if crossed > bar * (left_weight * right_weight) and self.segment.entries[place] & 1 and place >= first:
-                self.cut, self.best = place, crossed / (left_weight * right_weight)
-                bar = self.best + self.tolerance * total_weight
-
-    def scan_numbers(self) -> None:
-        left_weight, total_weight, first = self.left_weight, self.total_weight, self.first
-        left, mean = self.left[0], self.total[0] / total_weight
-        margin, bar = self.tolerance * self.segment.node_scatter[self.segment.node], -1.0
         cut: Index = 0
-        for place in range(1, self.last + 1):
-            item = self.segment.entries[place - 1] >> 1
-            left += self.segment.amounts[item]
-            left_weight += 1.0 if self.segment.is_plain else self.segment.weights[item]
-            surplus = left - left_weight * mean
-            crossed, product = surplus * surplus * total_weight, left_weight * (total_weight - left_weight)
-            if crossed > bar * product and self.segment.entries[place] & 1 and place >= first:
-                self.best = crossed / product
-                bar, cut = self.best + margin, place
+        first, margin = self.histogram.first, self.margin() * weight / n_sums
+        for place in range(1, self.histogram.last + 1):
+            row = runs + self.histogram.order[place - 1]
+            left, left_weight = left + self.scorer.table[row, 0], left_weight + self.scorer.table[row, at]
+            surplus, product = left * weight - total * left_weight, left_weight * (weight - left_weight)
+            if surplus * surplus > bar * product and place >= first:  # multiplied out, since most cuts lose
+                best = surplus * surplus / product
+                bar, cut = best + margin, place
         self.cut = cut
+        return best * n_sums / weight
 
-    def scan_information(self) -> None:
-        left_weight, total_weight = self.left_weight, self.total_weight
-        whole = total_weight + self.scorer.left_out
-        whole_spread = self.scorer.x_log_x(whole) - self.scorer.x_log_x(self.scorer.left_out)
-        order: float = self.scorer.x_log_x(total_weight)
+    def scan_runs(self) -> float:
+        """The same for more classes."""
+        at, runs, pair, both = self.scorer.weight, self.scorer.runs, self.scorer.pair, self.scorer.both
+        left_weight: float = self.scorer.table[pair, at]
+        weight = self.scorer.table[both, at]
+        best: float = 0.0
+        bar: float = -1.0
+        margin = self.margin() * weight
+        for place in range(1, self.histogram.last + 1):
+            row = runs + self.histogram.order[place - 1]
+            squares: float = 0.0
+            left_weight += self.scorer.table[row, at]
+            for label in range(self.scorer.n_sums):
+                left = self.scorer.table[pair, label] + self.scorer.table[row, label]
+                self.scorer.table[pair, label] = left
+                surplus = left * weight - self.scorer.table[both, label] * left_weight
+                squares += surplus * surplus
+            product = left_weight * (weight - left_weight)
+            if squares > bar * product and place >= self.histogram.first:
+                best = squares / product
+                bar, self.cut = best + margin, place
+        return best / weight
+
+    def scan_items(self) -> float:
+        """The same for sorted items, from each side's sum of squared sums, of which an item changes only one."""
+        pair, both, start = self.scorer.pair, self.scorer.both, self.items.start
+        left_weight: float = self.scorer.table[pair, self.scorer.weight]
+        weight = self.scorer.table[both, self.scorer.weight]
+        left_squares: float = 0.0
+        right_squares: float = 0.0
+        squares: float = 0.0
         for label in range(self.scorer.n_sums):
-            self.terms[label] = self.scorer.x_log_x(self.total[label])
-            order += self.renew_term(label)
-        has_long_runs: Flag = self.segment.n_runs * self.scorer.n_sums < self.segment.n_known
-        margin, bar = self.tolerance * (1.0 if self.by_ratio else whole), -whole - 1.0
-        for place in range(1, self.last + 1):
-            item = self.segment.entries[place - 1] >> 1
-            own = self.segment.labels[item]
-            weight = 1.0 if self.segment.is_plain else self.segment.weights[item]
-            self.left[own] += weight
-            left_weight += weight
-            if not has_long_runs:
-                order += self.renew_term(own)
-            if self.segment.entries[place] & 1 and place >= self.first:
-                for label in range(self.scorer.n_sums if has_long_runs else 0):
-                    order += self.renew_term(label)
+            left, total = self.scorer.table[pair, label], self.scorer.table[both, label]
+            left_squares, squares = left_squares + left * left, squares + total * total
+            right_squares += (total - left) * (total - left)
+        best: float = 0.0
+        bar: float = -1.0
+        margin, first = self.margin(), self.histogram.first
+        for place in range(1, self.histogram.last + 1):
+            item = self.histogram.order[place - 1]
+            own, amount = self.items.labels[item], self.items.amounts[item]
+            change = 2 * self.scorer.table[pair, own] + amount
+            self.scorer.table[pair, own] += amount
+            left_squares += amount * change
+            right_squares += amount * (change - 2 * self.scorer.table[both, own])
+            left_weight += amount if self.scorer.classifies else self.items.weights[start + item]
+            right_weight = weight - left_weight
+            crossed, product = left_squares * right_weight + right_squares * left_weight, left_weight * right_weight
+            is_better: Flag = crossed > bar * product
+            if is_better and self.histogram.keys[place] != self.histogram.keys[place - 1] and place >= first:
+                best = crossed / product
+                bar, self.cut = best + margin, place
+        return best - squares / weight
+
+    def scan_information(self, by_ratio: Flag) -> None:
+        """Also counts the cuts, for C4.5's charge."""
+        pair, at = self.scorer.pair, self.scorer.weight
+        left_weight: float = self.scorer.table[pair, at]
+        weight = self.scorer.table[self.scorer.both, at]
+        whole = weight + self.scorer.left_out
+        whole_spread = self.scorer.x_log_x(whole) - self.scorer.x_log_x(self.scorer.left_out)
+        order: float = self.scorer.x_log_x(weight)
+        for label in range(self.scorer.n_sums):
+            self.terms[label] = self.scorer.x_log_x(self.scorer.table[self.scorer.both, label])
+            order += self.move(label, 0.0)
+        margin, bar = self.tolerance * (1.0 if by_ratio else whole), -whole - 1.0
+        for place in range(1, self.histogram.last + 1):
+            entry = self.histogram.order[place - 1]
+            if self.histogram.is_tabled:
+                left_weight += self.scorer.table[self.scorer.runs + entry, at]
+                for label in range(self.scorer.n_sums):
+                    if self.scorer.table[self.scorer.runs + entry, label] > 0:
+                        order += self.move(label, self.scorer.table[self.scorer.runs + entry, label])
+            else:
+                left_weight += self.items.amounts[entry]
+                order += self.move(self.items.labels[entry], self.items.amounts[entry])
+            if self.may_cut(place):
                 self.n_cuts += 1
-                sides = self.scorer.x_log_x(left_weight) + self.scorer.x_log_x(total_weight - left_weight)
-                merit = (order - sides) / max(whole_spread - sides, 1e-12 * whole) if self.by_ratio else order - sides
+                sides = self.scorer.x_log_x(left_weight) + self.scorer.x_log_x(weight - left_weight)
+                merit = (order - sides) / max(whole_spread - sides, 1e-12 * whole) if by_ratio else order - sides
                 if merit > bar:
                     bar, self.cut = merit + margin, place
 
-    def renew_term(self, label: Index) -> float:
-        """By how much the class's x log x, summed over both sides, has changed since it was last worked out."""
-        term = self.scorer.x_log_x(self.left[label]) + self.scorer.x_log_x(self.total[label] - self.left[label])
+    def move(self, label: Index, weight: float) -> float:
+        """Move some of a class to the left. Returns the change in its x log x, summed over both sides."""
+        left = self.scorer.table[self.scorer.pair, label] + weight
+        term = self.scorer.x_log_x(left) + self.scorer.x_log_x(self.scorer.table[self.scorer.both, label] - left)
         change: float = term - self.terms[label]
-        self.terms[label] = term
+        self.scorer.table[self.scorer.pair, label], self.terms[label] = left, term
         return change
-
-    def scan_errors(self) -> None:
-        left_weight, total_weight, tie_breaker = self.left_weight, self.total_weight, self.scorer.tie_breaker()
-        bar = -1.0
-        for place in range(1, self.last + 1):
-            item = self.segment.entries[place - 1] >> 1
-            self.left[self.segment.labels[item]] += self.segment.weights[item]
-            left_weight += self.segment.weights[item]
-            if self.segment.entries[place] & 1 and place >= self.first:
-                most_left = most_right = left_squares = right_squares = 0.0
-                for label in range(self.scorer.n_sums):
-                    left, right = self.left[label], self.total[label] - self.left[label]
-                    most_left, most_right = max(most_left, left), max(most_right, right)
-                    left_squares += left * left
-                    right_squares += right * right
-                purity = left_squares / left_weight + right_squares / (total_weight - left_weight)
-                merit = most_left + most_right + tie_breaker * purity
-                if merit > bar:
-                    bar, self.cut = merit + 1e-3 * self.tolerance * total_weight, place

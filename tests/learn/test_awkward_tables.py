@@ -8,13 +8,9 @@ import pytest
 from engine import CoppiceError
 from engine.base.errors import Cancelled
 from engine.base.progress import Progress
-from engine.data.sample import Sample
 from engine.learn import training
-from engine.learn.growing import columns_for
 from engine.model.conditions import branch_condition
 from engine.model.tree import Stop
-from engine.splits.level import Level
-from engine.splits.search import Search
 from tests.learning import UNPRUNED, grown, mixed_table, predictions, prepared, table_of
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -130,18 +126,11 @@ def test_cancel_stops_growth(method):
         training.fit(*prepared(mixed_table(0), method=method), progress=progress)
 
 
-def test_cancel_is_heard_within_the_search_of_one_column():
-    class CancelledOnceBegun(Progress):
-        def check(self):
-            super().check()
-            self.cancel()
-
-    data, settings = prepared(pd.DataFrame({"x": np.arange(4000) % 97, "y": np.arange(4000) % 200}).astype(str) + "c")
-    sample, first = Sample.of(np.arange(data.n_rows)), np.zeros(1, np.int32)
-    columns = columns_for(data, settings, sample, Progress())
-    search = Search(columns, Level.root(data, sample), first, 1, CancelledOnceBegun())
+def test_cancel_is_heard_while_the_kernel_grows_a_tree():
+    progress = Progress(lambda fraction, message: progress.cancel() if 0 < fraction < 1 else None)
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30_000, 8))).rename(columns={0: "y"})
     with pytest.raises(Cancelled):
-        search.score(first)
+        training.fit(*prepared(frame, **UNPRUNED), progress=progress)
 
 
 def test_work_that_cannot_fit_in_memory_is_refused(monkeypatch):

@@ -20,7 +20,9 @@ def gain(criterion, y, w, branches):
     parts = [branches == branch for branch in np.unique(branches[known])]
     if criterion == "chi_square":
         observed = np.array([np.bincount(y[part], w[part], y.max() + 1) for part in parts])
-        observed = observed[:, observed.sum(axis=0) > 0] * known.sum() / w[known].sum()
+        by_branch = sum((1 - w[it].sum() / w[known].sum()) * np.average(w[it], weights=w[it]) for it in parts)
+        per_row = max(np.average(w[known], weights=w[known]), by_branch / (len(parts) - 1))
+        observed = observed[:, observed.sum(axis=0) > 0] / per_row
         expected = np.outer(observed.sum(axis=1), observed.sum(axis=0)) / observed.sum()
         return ((observed - expected) ** 2 / expected).sum()
     fall = w[known].sum() * impurity(criterion, y[known], w[known])

@@ -8,12 +8,11 @@ import pandas as pd
 import pytest
 from scipy import special, stats
 
+from engine.splits.criteria import CRITERIA
 from engine.splits.decimals_kernel import threshold_between
 from engine.splits.tails_kernel import log_chi_square_tail, log_f_tail
 from tests.learning import UNPRUNED, grown, matrix_of, mixed_table, root_candidates, table_of, workbench
 from tests.splits import brute_force
-
-CRITERIA = ["gini", "entropy", "gain_ratio", "error", "chi_square", "variance"]
 
 
 def outcome(frame):
@@ -39,7 +38,7 @@ def test_two_way_searches_find_the_best_split(criterion, missing):
 
 @pytest.mark.parametrize("criterion", ["gini", "entropy", "variance"])
 def test_every_node_takes_the_best_split_of_its_rows(criterion):
-    """The sorted lists must stay right all the way down."""
+    """The rows must stay right all the way down."""
     frame = mixed_table(1, 40, 0 if criterion == "variance" else 3)
     tree = grown(frame, weight="w", criterion=criterion, missing="value", **UNPRUNED)
     ends, y, w = tree.ends(matrix_of(tree, frame)), outcome(frame), frame.w.to_numpy()
@@ -55,7 +54,7 @@ def test_every_node_takes_the_best_split_of_its_rows(criterion):
 
 
 @pytest.mark.parametrize("method", ["id3", "c45", "chaid"])
-def test_lists_carried_down_agree_with_sorting_each_node_afresh(method):
+def test_each_node_takes_the_split_that_a_search_of_its_rows_alone_finds(method):
     frame, chosen = mixed_table(2), {"weight": "w", "pruning": "none", "c45_guards": False, "alpha_split": 0.5}
     tree, bench = grown(frame, method=method, max_depth=4, **chosen), workbench(frame, method=method, **chosen)
     assert tree.n_leaves > 8
@@ -96,7 +95,7 @@ def test_ties_under_error_go_by_gini():
 
 def test_surrogates_are_the_best_imitations_in_order():
     frame = mixed_table(4, 80, 2).drop(columns="day")
-    tree, w = grown(frame, weight="w", cp=0, max_depth=1), frame.w.to_numpy()
+    tree, w = grown(frame, weight="w", cp=0, max_depth=1, missing="surrogate"), frame.w.to_numpy()
 
     def branches_of(question):
         return question.answer(matrix_of(tree, frame)[:, question.column])

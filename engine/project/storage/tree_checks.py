@@ -5,10 +5,10 @@ from datetime import datetime
 import numpy as np
 
 from engine.data.schema import EPOCH, Kind
-from engine.learn.tree_settings import CRITERIA
 from engine.model.questions import STAY
 from engine.model.tree import Stop, Tree
 from engine.project.storage.archive import require
+from engine.splits.criteria import CRITERIA
 
 _FIRST_SECOND = (datetime.min - EPOCH).total_seconds()
 _LAST_SECOND = (datetime.max.replace(microsecond=0) - EPOCH).total_seconds()

@@ -98,7 +98,11 @@ def test_another_seed_gives_another_model(method):
 @pytest.mark.parametrize(("method", "advice"), [("forest", "fewer trees"), ("boosting", "fewer classes")])
 def test_what_can_not_fit_in_memory_is_refused(method, advice, monkeypatch):
     monkeypatch.setattr(memory, "_ALWAYS_FITS", 0)
-    monkeypatch.setattr(memory.psutil, "virtual_memory", lambda: type("Memory", (), {"available": 50_000}))
+    monkeypatch.setattr(
+        memory.psutil,
+        "virtual_memory",
+        lambda: type("Memory", (), {"available": 50_000 if method == "boosting" else 1_000_000}),
+    )
     with pytest.raises(engine.CoppiceError, match=advice):
         grown(mixed_table(0), method=method, n_trees=5000, max_leaves=200, min_leaf=1)
 

@@ -61,7 +61,7 @@ def test_a_forest_is_not_misled_by_a_category_with_a_value_for_nearly_every_row(
     named = frame.assign(name=random.integers(400, size=600).astype(str))
 
     def error(table):
-        model = grown(table[:300], method="forest", n_trees=15, columns_per_node=2)
+        model = grown(table[:300], method="forest", n_trees=60, columns_per_node=2)
         return np.std(predictions(model, table[300:]) - table["y"][300:])
 
     assert error(named) < 1.25 * error(frame)
