@@ -244,7 +244,8 @@ def _formatted(column: Column, values: Floats, units: Mapping[str, str] | None) 
         return column
     if column.kind is Kind.DATE:
         return replace(column, format=NumberFormat.of(column.name, "", values, DAY))
-    return replace(column, format=NumberFormat.of(column.name, (units or {}).get(column.name, ""), values))
+    unit = column.format.unit or (units or {}).get(column.name, "")
+    return replace(column, format=NumberFormat.of(column.name, unit, values))
 
 
 def _as_listed(column: Column, series: pd.Series) -> Floats:

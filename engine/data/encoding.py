@@ -12,6 +12,7 @@ from engine.base.errors import CoppiceError
 from engine.base.views import Floats
 from engine.base.wording import listing, quoted
 from engine.data.derivation import FUNCTIONS, Derivation
+from engine.data.number_format import CLOCK, NumberFormat
 from engine.data.schema import EPOCH, UNSEEN, Column, Kind, Level, label_of
 
 
@@ -33,7 +34,7 @@ def describe_column(name: str, series: pd.Series, kind: Kind | None = None) -> C
     """Levels are those present, sorted unless the dtype orders them, so that row order changes nothing."""
     column = Column(name, kind or kind_of(series))
     if not column.has_levels:
-        return column
+        return replace(column, format=NumberFormat(CLOCK)) if series.dtype.kind == "m" else column
     if isinstance(series.dtype, pd.CategoricalDtype):
         is_used = np.bincount(series.cat.codes.to_numpy(np.int64) + 1, minlength=len(series.cat.categories) + 1)[1:] > 0
         present = [plain_level(value) for value in series.cat.categories[is_used].tolist()]
@@ -72,6 +73,10 @@ def encode_column(column: Column, series: pd.Series) -> Floats:
     if column.kind is Kind.DATE:
         micros = _as_dates(column, series).to_numpy("datetime64[us]") - np.datetime64(EPOCH, "us")
         return micros / np.timedelta64(1, "s")
+    if column.is_clock and series.dtype.kind not in "iufm":
+        texts = series.astype("str").str.replace(r"^(-?\d+:\d\d)$", r"\1:00", regex=True)
+        is_plain = texts.str.fullmatch(r"-?(\d+ days?,? )?\d+:\d\d:[\d.]+")  # pandas would drop a PM
+        series = _converted(column, series, pd.to_timedelta(texts.where(is_plain), errors="coerce"))
     if series.dtype.kind == "m":
         series = series.dt.total_seconds()
     elif series.dtype.kind not in "iufb":
@@ -141,7 +146,7 @@ def _converted(column: Column, original: pd.Series, converted: pd.Series) -> pd.
     lost = original[converted.isna().to_numpy() & original.notna().to_numpy()]
     lost = lost[np.array([bool(str(value).strip()) for value in lost.tolist()], bool)]
     if len(lost):
-        expected = "numbers" if column.kind is Kind.NUMBER else "dates"
+        expected = "times, such as 13:30" if column.is_clock else "numbers" if column.kind is Kind.NUMBER else "dates"
         raise CoppiceError(
             f"Column {quoted(column.source.name)} should hold {expected}, but has {quoted(lost.iloc[0])}."
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -13,6 +14,11 @@ from engine.base.views import Floats
 from engine.base.wording import exact_number, rounded_number
 
 DAY = 86_400
+CLOCK = "h:mm"
+"""The unit of times of day and of durations. Their values are seconds."""
+_DURATION_NAME = re.compile(
+    r"dur|dauer|elapsed|length|wait|delay|spent|taken|total|hours|handl|finish|lap", re.IGNORECASE
+)
 _YEAR_NAME = re.compile(r"year|yr|jahr|ann[ée]e|anno|año|yıl|built|born|birth|vintage|cohort|season", re.IGNORECASE)
 _YEARS = (1500, 2200)
 
@@ -22,16 +28,20 @@ class NumberFormat:
     unit: str = ""
     """As the file spelled it, such as "$" or "kg". With "%", the values are shares."""
     whole: bool = False
-    """Whether every value is a whole number or, for dates, a whole day."""
+    """Whether every value is a whole number or, for dates, a whole day, and for times a whole minute."""
     is_year: bool = False
     least: int | None = None
     """0 or 1, where whole numbers count up from there."""
     is_flag: bool = False
     """Whether the values are just 0 and 1."""
+    is_time_of_day: bool = False
 
     @staticmethod
     def of(name: str, unit: str, values: Floats, step: int = 1) -> NumberFormat:
         """From a column's values, which are whole if they are multiples of `step`."""
+        if unit == CLOCK and len(values):
+            in_a_day = values.min() >= 0 and DAY / 4 < values.max() < DAY and not _DURATION_NAME.search(name)
+            return NumberFormat(unit, _are_whole(values, 60), is_time_of_day=bool(in_a_day))
         if unit == "%" or not len(values) or not all(_are_whole(part, step) for part in (values[:100], values)):
             return NumberFormat(unit)
         if step != 1:
@@ -42,6 +52,8 @@ class NumberFormat:
 
     def exact(self, value: float) -> str:
         """The value with every digit that it has."""
+        if self.unit == CLOCK:
+            return clock_text(value)
         if self.unit == "%":  # in decimal, since 100 times 0.07 is not 7
             return exact_number(float(Decimal(repr(float(value))).scaleb(2))) + "%"
         text = exact_number(value)
@@ -50,6 +62,8 @@ class NumberFormat:
         return self.with_unit(text)
 
     def rounded(self, value: float, digits: int = 3) -> str:
+        if self.unit == CLOCK and math.isfinite(value):
+            return clock_text(round(value / 60) * 60 if abs(value) >= 3600 else float(f"{value:.{digits + 1}g}"))
         text = rounded_number(value * 100 if self.unit == "%" else value, digits)
         return text.replace(",", "") if self.is_year else self.with_unit(text)
 
@@ -57,6 +71,13 @@ class NumberFormat:
         if self.unit and unicodedata.category(self.unit[-1]) == "Sc":
             return f"-{self.unit}{text[1:]}" if text.startswith("-") else self.unit + text
         return f"{text}{self.unit}" if self.unit[:1] in ("", "%", "°", "‰") else f"{text} {self.unit}"
+
+
+def clock_text(seconds: float) -> str:
+    """ "9:30", "26:00" or "0:01:02.5": with seconds only if there are some."""
+    minutes, micros = divmod(round(abs(seconds) * 1e6), 60_000_000)
+    rest = f":{micros / 1e6:09.6f}".rstrip("0").removesuffix(".") if micros else ""
+    return f"{'-' * int(seconds < 0)}{minutes // 60}:{minutes % 60:02}{rest}"
 
 
 def _are_whole(values: Floats, step: int) -> bool:

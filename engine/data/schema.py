@@ -9,7 +9,7 @@ from functools import cached_property
 
 from engine.base.wording import exact_number
 from engine.data.derivation import Derivation
-from engine.data.number_format import NumberFormat
+from engine.data.number_format import CLOCK, DAY, NumberFormat, clock_text
 
 Level = str | int | float | bool
 EPOCH = datetime(1970, 1, 1)
@@ -62,6 +62,16 @@ class Column:
     def labels(self) -> tuple[str, ...]:
         return tuple(label_of(level) for level in self.levels)
 
+    @property
+    def is_clock(self) -> bool:
+        """Whether its numbers are the seconds of a time of day or a duration."""
+        return self.kind is Kind.NUMBER and self.format.unit == CLOCK
+
+    @property
+    def step(self) -> int:
+        """The distance between two whole values, as they are encoded."""
+        return DAY if self.kind is Kind.DATE else 60 if self.is_clock else 1
+
     def amount(self, value: float, digits: int = 3) -> str:
         """A mean or an estimate of a number, rounded, with its unit."""
         return self.format.rounded(float(value), digits)
@@ -71,7 +81,7 @@ class Column:
         if self.has_levels:
             return self.labels[int(encoded)]
         if self.kind is Kind.NUMBER:
-            return exact_number(encoded)
+            return clock_text(encoded) if self.is_clock else exact_number(encoded)
         moment = EPOCH + timedelta(seconds=encoded)
         if encoded % 86_400 == 0:
             return moment.date().isoformat()

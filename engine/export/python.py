@@ -96,6 +96,12 @@ def _category(value):
 
 _CONVERTERS = {
     "number": 'return value.total_seconds() if hasattr(value, "total_seconds") else float(value)',
+    "time": """if hasattr(value, "total_seconds"):
+        return value.total_seconds()
+    text = str(value).strip().upper()
+    hours, minutes, seconds, *_ = [*map(float, text.lstrip("-").rstrip("APM ").split(":")), 0.0]
+    hours = hours % 12 + 12 * text.endswith("PM") if text.endswith("M") else hours
+    return (3600 * hours + 60 * minutes + seconds) * (-1 if text.startswith("-") else 1)""",
     "date": "return datetime.fromisoformat(str(value).strip()).replace(tzinfo=None)",
     "month": f"return {FUNCTIONS['month'].levels}[_date(value).month - 1]",
     "weekday": f"return {FUNCTIONS['weekday'].levels}[_date(value).weekday()]",
@@ -216,7 +222,7 @@ class _Module:
 def _converter(column: Column) -> str:
     if column.derivation:
         return column.derivation.function
-    return "category" if column.has_levels else column.kind.value
+    return "category" if column.has_levels else "time" if column.is_clock else column.kind.value
 
 
 def _threshold(column: Column, value: float) -> str:

@@ -58,6 +58,8 @@ def threshold(column: Column, value: float) -> str:
 def reading(column: Column, source: str) -> str:
     """The expression `source` as a double, a level's label, or a time as fixed-width text. NULL if it is missing."""
     written = f"CAST({source} AS TEXT)"
+    if column.is_clock:
+        return _seconds(written)
     if column.kind is Kind.NUMBER:
         value = reduce(lambda inner, code: f"NULLIF({inner}, {number(code)})", column.missing, double(source))
         return f"CASE WHEN LOWER(TRIM({written})) NOT IN ('', 'na', 'nan', '-nan') THEN {value} END"
@@ -90,6 +92,16 @@ def _moment(written: str) -> str:
     fraction = f"SUBSTR({rest}, 1, LENGTH({rest}) - LENGTH(LTRIM({rest}, {_DIGITS})))"
     micros = f"SUBSTR(CASE WHEN SUBSTR({written}, 20, 1) = '.' THEN {fraction} ELSE '' END || '000000', 1, 6)"
     return f"{seconds} || '.' || {micros}"
+
+
+def _seconds(written: str) -> str:
+    """From h:mm or h:mm:ss, which is also how the databases write their own times."""
+    rest = f"LTRIM({written}, '-0123456789')"
+    hours = double(f"SUBSTR({written}, 1, LENGTH({written}) - LENGTH({rest}))")
+    minutes, seconds = double(f"SUBSTR({rest}, 2, 2)"), double(f"'0' || SUBSTR({rest}, 5)")
+    sign = f"CASE WHEN {written} LIKE '-%' THEN -1 ELSE 1 END"
+    is_time = f"{written} LIKE '%_:__%' AND LTRIM({written}, '-0123456789:.') = ''"
+    return f"CASE WHEN {is_time} THEN 3600 * {hours} + {sign} * (60 * {minutes} + {seconds}) END"
 
 
 def _month(written: str) -> str:

@@ -13,7 +13,7 @@ _READS_AS_RULE = re.compile(r',|[()"]|\b(?:and|or)\b|^(?:missing|not |any |anyth
 
 def whole_bounds(column: Column, low: float, high: float) -> tuple[float, float] | None:
     """The first and last whole value in `low < x ≤ high`. None if the column has other values, or that holds none."""
-    form, step = column.format, DAY if column.kind is Kind.DATE else 1
+    form, step = column.format, column.step
     if not form.whole:
         return None
     first = (math.floor(low / step) + 1) * step if math.isfinite(low) else low
@@ -27,7 +27,7 @@ def whole_bounds(column: Column, low: float, high: float) -> tuple[float, float]
 
 def interval_phrase(column: Column, low: float, high: float) -> str:
     """For `low < x ≤ high`, of which at most one end is infinite."""
-    is_time = column.kind is Kind.DATE or column.format.is_year
+    is_time = column.kind is Kind.DATE or column.format.is_year or column.format.is_time_of_day
     less, more, over = ("or earlier", "or later", "after") if is_time else ("or less", "or more", "over")
     bounds = whole_bounds(column, low, high)
 

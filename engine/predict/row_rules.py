@@ -8,8 +8,8 @@ import pandas as pd
 
 from engine.base.views import Floats, Indices, Ints
 from engine.data.encoding import Header, encode_column, plain_level
-from engine.data.number_format import DAY, NumberFormat
-from engine.data.schema import UNSEEN, Column, Kind, label_of
+from engine.data.number_format import NumberFormat
+from engine.data.schema import UNSEEN, Column, label_of
 from engine.model.conditions import Condition, clause, describe_test, joined, names_exceptions
 from engine.model.phrases import unmistakable, whole_bounds
 from engine.model.rules import RuleWriter
@@ -66,7 +66,7 @@ def _may_fail(tree: Tree, column: Column, values: Floats) -> np.ndarray:
         return ~(values > UNSEEN) | (tree.n_questions.max() > 1)
     if not form.whole:
         return np.isnan(values)
-    steps = values / (DAY if column.kind is Kind.DATE else 1)
+    steps = values / column.step
     return (steps != np.rint(steps)) | (form.least is not None and values < form.least) | (form.is_flag & (values > 1))
 
 

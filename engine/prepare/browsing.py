@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.base.views import Indices
-from engine.base.wording import count, rounded_number
-from engine.data.encoding import kind_of
+from engine.base.wording import count
+from engine.data.encoding import describe_column, encode_column, kind_of
 from engine.data.schema import Kind
 from engine.prepare.report import level_counts, summary
 from engine.reading.cells import cells_of
@@ -56,6 +56,9 @@ def profile(series: pd.Series, as_read: pd.Series) -> Profile:
         counts, n_levels = counted = level_counts(series, _MOST_LISTED)
         return Profile(summary(series, counted), loss, counts, is_complete=len(counts) == n_levels)
     text = summary(series)
-    if kind is Kind.NUMBER and len(finite := series[np.isfinite(series.to_numpy(float, na_value=np.nan))]):
-        text += f". Mean {rounded_number(finite.mean(), 4)}, median {rounded_number(finite.median(), 4)}"
+    if kind is Kind.NUMBER:
+        column = describe_column("", series)
+        values = encode_column(column, series)
+        if len(finite := values[np.isfinite(values)]):
+            text += f". Mean {column.amount(finite.mean(), 4)}, median {column.amount(np.median(finite), 4)}"
     return Profile(text, loss, {}, is_complete=False)

@@ -19,7 +19,7 @@ def as_kind(series: pd.Series, kind: Kind, order: tuple[str, ...], options: Read
     own = kind_of(series)
     if kind is own and not (kind is Kind.ORDERED and order):
         return series
-    if kind is Kind.CATEGORY and own is Kind.DATE:
+    if kind is Kind.CATEGORY and (own is Kind.DATE or series.dtype.kind == "m"):
         return _read(series, kind, options)
     if kind in (Kind.CATEGORY, Kind.ORDERED):
         levels = _with_levels(series, own)
@@ -38,7 +38,7 @@ def _read(series: pd.Series, kind: Kind, options: ReadOptions) -> pd.Series:
 
 def _with_levels(series: pd.Series, own: Kind) -> pd.Series:
     levels = series.astype("category")
-    if own is Kind.DATE:
+    if own is Kind.DATE or series.dtype.kind == "m":
         return levels.cat.rename_categories(cells_of(levels.cat.categories.to_series()).texts.to_pylist())
     return levels
 

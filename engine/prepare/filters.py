@@ -9,6 +9,7 @@ from engine.base.errors import CoppiceError
 from engine.base.views import Flags
 from engine.base.wording import listing, quoted
 from engine.data.encoding import describe_column, encode_column
+from engine.data.number_format import CLOCK, NumberFormat
 from engine.data.schema import Column, Kind
 from engine.reading.thresholds import parse_value
 
@@ -25,6 +26,8 @@ class RowFilter:
     keep_missing: bool = False
     excludes: bool = False
     """Whether `labels` are the ones to drop."""
+    is_clock: bool = False
+    """Whether the bounds are times."""
 
     @property
     def keeps_all(self) -> bool:
@@ -44,7 +47,7 @@ class RowFilter:
         return np.where(np.isnan(values), self.keep_missing, inside)
 
     def text(self, kind: Kind) -> str:
-        show = Column(self.column, kind).text
+        show = bounded_column(self.column, kind, self.is_clock).text
         if self.labels:
             labels = listing([quoted(label) for label in self.labels], "or", most=4)
             condition = f"is not {labels}" if self.excludes else f"is {labels}"
@@ -61,17 +64,22 @@ class RowFilter:
         return f"{self.column} {condition}{', or is missing' if self.keep_missing else ''}"
 
 
+def bounded_column(name: str, kind: Kind, is_clock: bool) -> Column:
+    """As much of a column as it takes to read and show a bound."""
+    return Column(name, kind, format=NumberFormat(CLOCK if is_clock else ""))
+
+
 def range_filter(
-    name: str, kind: Kind, low: str, high: str, keep_missing: bool, decimal_comma: bool = False
+    name: str, kind: Kind, low: str, high: str, keep_missing: bool, decimal_comma: bool = False, is_clock: bool = False
 ) -> RowFilter:
     """From two typed bounds, either of which may be empty. A last day without a time counts to its end."""
 
     def bound(text: str) -> float | None:
-        return parse_value(text, Column(name, kind), decimal_comma) if text.strip() else None
+        return parse_value(text, bounded_column(name, kind, is_clock), decimal_comma) if text.strip() else None
 
     start, end = bound(low), bound(high)
     if kind is Kind.DATE and end is not None and ":" not in high:
         end += 86_399
     if start is not None and end is not None and start > end:
         raise CoppiceError("The lower limit is above the upper one.")
-    return RowFilter(name, None, start, end, keep_missing)
+    return RowFilter(name, None, start, end, keep_missing, is_clock=is_clock)

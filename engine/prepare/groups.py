@@ -51,7 +51,11 @@ def _is_named_as_one(series: pd.Series) -> bool:
 def _sizes(series: pd.Series, fewest: int) -> pd.Series | None:
     """The rows of each value, or None unless they could be identifiers that repeat."""
     kind = kind_of(series)
-    if kind not in (Kind.NUMBER, Kind.CATEGORY) or (kind is Kind.NUMBER and (series.iloc[:1000] % 1 > 0).any()):
+    if (
+        kind is Kind.ORDERED
+        or series.dtype.kind in "mM"
+        or (kind is Kind.NUMBER and (series.iloc[:1000] % 1 > 0).any())
+    ):
         return None
     sizes = series.value_counts()
     sizes = sizes[sizes > 0]

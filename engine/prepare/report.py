@@ -5,11 +5,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.base.wording import count, exact_number
+from engine.base.wording import count, exact_number, quoted
 from engine.data.encoding import kind_of
+from engine.data.number_format import clock_text
 from engine.data.schema import Kind, label_of
 from engine.prepare.plan import Plan
-from engine.reading.receipt import examples
+from engine.reading.receipt import OtherReading, examples
 from engine.reading.table import Table
 
 
@@ -18,7 +19,7 @@ def describe(table: Table, plan: Plan) -> str:
     rows = [(column.name, column.kind, column.role, summary(table.frame[column.name])) for column in plan.columns]
     width = min(max(len(column.name) for column in plan.columns), 40)
     sections = {
-        "To check": [f"- {note}" for note in table.doubts],
+        "To check": [f"- {note}{_flags_for(table.other_readings.get(note))}" for note in table.doubts],
         "Decided": [f"- {note}" for note in table.notes if note not in table.doubts],
         "Columns": [f"{name:{width}}  {kind:8}  {role:9}  {values}" for name, kind, role, values in rows],
         "Suggested": [f"- {f'{it.advice.done}: ' * it.was_taken}{it.reason}" for it in plan.relevant],
@@ -28,6 +29,15 @@ def describe(table: Table, plan: Plan) -> str:
         lines += ["", title, *(f"  {entry}" for entry in entries)] if entries else []
     # A control character in a cell must not steer the terminal.
     return "\n".join("".join(letter if letter.isprintable() else " " for letter in line) for line in lines)
+
+
+def _flags_for(other: OtherReading | None) -> str:
+    if other is None:
+        return ""
+    flag = f"--{other.option.replace('_', '-')}"
+    if isinstance(other.value, tuple):
+        return f" {other.title}: {' '.join(f'{flag}={quoted(value)}' for value in other.value[:6])}"
+    return f" {other.title}: {flag}" + ("" if other.value is True else f" {other.value}")
 
 
 def level_counts(series: pd.Series, most: int) -> tuple[dict[str, int], int]:
@@ -65,6 +75,8 @@ def cell_text(value: object) -> str:
         return ""
     if isinstance(value, np.datetime64 | pd.Timestamp):
         return pd.Timestamp(value).isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, np.timedelta64 | pd.Timedelta):
+        return clock_text(pd.Timedelta(value).total_seconds())
     if isinstance(value, float | np.floating):
         return exact_number(float(f"{value:.15g}"))
     if isinstance(value, int | np.integer) and not isinstance(value, bool):

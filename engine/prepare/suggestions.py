@@ -24,10 +24,11 @@ _NUMBERING_NAME = re.compile(r"(?:.* )?(?:no|nr|num|number|nummer|numero|code|re
 _TARGET_NAMES = (
     re.compile(r"target|class|label|outcome|y|klasse|classe|clase|sinif"),
     re.compile(
-        r"(?:.* )?(?:target|class|label|outcome)|response|result|diagnosis|species|(?:is |has )?"
+        r"(?:.* )?(?:target|label|outcome)|response|result|diagnosis|species|(?:is |has )?"
         r"(?:churn(?:ed)?|default(?:ed)?|surviv(?:ed|al)|attrition|fraud|spam|exited|approved|converted|purchased)"
     ),
 )
+_PRICE_NAME = re.compile(r"(?:(?:sales?|selling|sold|house) ?)?price")
 
 
 def suggest_for(series: pd.Series) -> list[Suggestion]:
@@ -43,7 +44,7 @@ def suggest_for(series: pd.Series) -> list[Suggestion]:
         if n_values < 12 or (known.max() - known.min()).days < 14:
             return []
         return [Suggestion(name, Topic.DATE_PARTS, f"{quoted(name)} can also be split by month and by weekday.")]
-    if kind is Kind.NUMBER:
+    if kind is Kind.NUMBER and series.dtype.kind != "m":
         reason = _numbering(name, known, n_values / len(sample))
         return (
             [Suggestion(name, Topic.IDENTIFIER, f"{quoted(name)} {reason}.")]
@@ -61,7 +62,14 @@ def guess_target(frame: pd.DataFrame, columns: Sequence[ColumnPlan]) -> str:
             if pattern.fullmatch(words_of(name)) and not (name.lower() == "y" and {"x", "X"} & set(names[:-2])):
                 return name
     fit = (name for name in reversed(names) if kind_of(frame[name]) is Kind.NUMBER or frame[name][:5000].nunique() < 50)
-    return next(fit, names[-1] if names else frame.columns[-1])
+    last = next(fit, names[-1] if names else frame.columns[-1])
+    # Weaker signs. A numbered "sub class" is a code, and a price beside a closing yes or no helps to explain that.
+    is_amount = frame[last][:5000].nunique() > 10
+    for name in reversed(names if is_amount else []):
+        words, is_number = words_of(name), kind_of(frame[name]) is Kind.NUMBER
+        if _PRICE_NAME.fullmatch(words) if is_number else words.endswith(" class"):
+            return name
+    return last
 
 
 def _numbering(name: str, known: pd.Series, distinct_share: float) -> str:

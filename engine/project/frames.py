@@ -49,7 +49,7 @@ def categories(codes: Ints, levels: Sequence[Any], ordered: bool) -> pd.Series:
 
 
 def _plain(name: str, series: pd.Series) -> pd.Series:
-    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "biufM" and series.dtype != np.float16:
+    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "biufmM" and series.dtype != np.float16:
         return series
     column = describe_column(name, series)
     encoded = encode_column(column, series)

@@ -11,7 +11,7 @@ from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
 from engine.reading.cells import columns_of
 from engine.reading.declared import Columns, declared_columns
-from engine.reading.receipt import Receipt, Remark, excerpt
+from engine.reading.receipt import Declared, Receipt, Remark, excerpt
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
@@ -81,12 +81,12 @@ def _row(number: int, line: str, attributes: list[_Attribute]) -> list[str | Non
     return [None if token in ("?", "") else _unquoted(token) for token in tokens]
 
 
-def _typed(attribute: _Attribute, texts: pa.ChunkedArray) -> tuple[str, pa.Array | pa.ChunkedArray, list[Remark]]:
+def _typed(attribute: _Attribute, texts: pa.ChunkedArray) -> Declared:
     if attribute.levels:
         levels = pc.unique(pa.chunked_array([pa.array(attribute.levels), *texts.drop_null().chunks]))
         codes = pc.index_in(texts, levels).combine_chunks()
-        return attribute.name, pa.DictionaryArray.from_arrays(codes, levels), []
+        return Declared(attribute.name, pa.DictionaryArray.from_arrays(codes, levels))
     try:
-        return attribute.name, texts.cast(pa.float64()) if attribute.is_number else texts, []
+        return Declared(attribute.name, texts.cast(pa.float64()) if attribute.is_number else texts)
     except pa.ArrowInvalid:
-        return attribute.name, texts, [Remark("declared as numbers, but it holds other text too", doubt=True)]
+        return Declared(attribute.name, texts, [Remark("declared as numbers, but it holds other text too", doubt=True)])

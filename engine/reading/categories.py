@@ -10,12 +10,14 @@ import pyarrow.compute as pc
 from engine.base.views import Flags, Indices
 from engine.reading import markers
 from engine.reading.cells import Distinct, as_flags, matches
-from engine.reading.receipt import Remark, examples, excerpt
+from engine.reading.receipt import OtherReading, Remark, examples, excerpt
 
 TRUE = "true|wahr|vrai|verdadero|verdadeiro|vero|waar|sant|sand|tosi|prawda|pravda|igaz|doğru|истина"
 FALSE = "false|falsch|faux|falso|onwaar|falskt|usann|falsk|epätosi|fałsz|nepravda|hamis|yanlış|yanliş|ложь"
 """As spreadsheets in each language write them."""
 YES, NO = f"{TRUE}|yes|y", f"{FALSE}|no|n"
+_REGIONS = r"EU|EMEA|AP(?:AC|J)?|LATAM|AF|AS|OC|SA|US|GB|ZA|(?:South|Latin) America|Europe|Asia"
+"""Beside these, NA is North America or Namibia."""
 _MOST_LEVELS = 50_000
 """A column with more stays plain text: pandas checks a list of categories without releasing the GIL."""
 TOTAL_WORDS = (
@@ -33,8 +35,18 @@ def spelling_keys(texts: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(spaced, r"(\pL\pL)\.$", r"\1")
 
 
-def missing_in_text(column: Distinct, gone: Flags, used_among_numbers: Collection[str]) -> tuple[Flags, list[Remark]]:
-    """NA is missing beside "male" and "female" in a file that writes its gaps so, but not beside EU and APAC."""
+def gaps_among_answers(column: Distinct) -> list[str]:
+    """Such as NA beside nothing but yes and no, where it can only mean no value."""
+    if len(column.texts) > 20 or not column.marked.any():
+        return []
+    usual = matches(column.texts, markers.USUALLY)
+    others = column.texts.filter(~usual & ~column.empty & ~matches(column.texts, markers.ALWAYS))
+    are_answers = len(others) > 0 and matches(others, f"(?i:{YES}|{NO}|male|female)").all()
+    return [text for text in column.commonest(usual) if are_answers and text[0].isalpha()]
+
+
+def missing_in_text(column: Distinct, gone: Flags, used_for_gaps: Collection[str]) -> tuple[Flags, list[Remark]]:
+    """NA is missing throughout a file that writes its gaps so, but not beside EU and APAC."""
     places = np.flatnonzero(column.marked & ~gone)
     missing, usual = np.zeros((2, len(gone)), bool)
     missing[places], usual[places] = (
@@ -43,12 +55,12 @@ def missing_in_text(column: Distinct, gone: Flags, used_among_numbers: Collectio
     others = column.texts.filter(~missing & ~usual & ~gone) if usual.any() else column.texts
     remarks = []
     for text in column.commonest(usual):
-        neighbours = r"[A-Z]{2,5}|(?:South|Latin) America|Europe|Asia" if text == "NA" else r"\++"
-        is_answer = len(others) > 0 and text[0].isalpha() and matches(others, f"(?i:{YES}|{NO}|male|female)").all()
-        if is_answer or (text in used_among_numbers and not matches(others, neighbours).any()):
+        if text in used_for_gaps and not matches(others, _REGIONS if text == "NA" else r"\++").any():
             missing |= as_flags(pc.equal(column.texts, text))
         else:
-            remarks.append(Remark(f"{excerpt(text)} is kept as a category; if it means no value, make it a marker"))
+            kept = f"{excerpt(text)} is kept as a category; if it means no value, make it a marker"
+            other = OtherReading("Read as missing", "missing", (text,))
+            remarks.append(Remark(kept, doubt=text in used_for_gaps, other=other))
     return missing, remarks
 
 
@@ -106,4 +118,5 @@ def _merge_spellings(texts: pa.Array, counts: Indices) -> tuple[pa.Array, list[R
         return texts, []
     before = examples(pc.unique(texts.filter(changed)).to_pylist())
     after = examples(pc.unique(merged.filter(changed)).to_pylist())
-    return merged, [Remark(f"{before} merged with {after}; to undo that, keep spellings apart", doubt=True)]
+    other = OtherReading("Keep them apart", "keep_case", True)
+    return merged, [Remark(f"{before} merged with {after}; to undo that, keep spellings apart", True, other=other)]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, zip_longest
 
@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from engine.base.progress import Progress
 from engine.base.views import Flags, Indices, Longs
+from engine.data.number_format import clock_text
 from engine.reading import markers
 from engine.reading.limits import check_shape
 
@@ -72,6 +73,8 @@ class Cells:
     texts: pa.ChunkedArray
     stored: Flags | None = None
     """The cells that a workbook holds as numbers. Their text has a decimal point, whatever the locale."""
+    is_text: bool = False
+    """Whether the file declares the column to be text, so that bare digits in it are codes."""
 
     @staticmethod
     def of(texts: Sequence[str]) -> Cells:
@@ -79,7 +82,11 @@ class Cells:
 
     def take(self, rows: Indices | slice) -> Cells:
         texts = self.texts[rows] if isinstance(rows, slice) else self.texts.take(rows)
-        return Cells(texts, None if self.stored is None else self.stored[rows])
+        return replace(self, texts=texts, stored=None if self.stored is None else self.stored[rows])
+
+    def respelled(self, spellings: Mapping[str, str]) -> Cells:
+        places = pc.index_in(self.texts, pa.array(spellings, pa.string()))
+        return Cells(pc.coalesce(pc.take(pa.array(spellings.values(), pa.string()), places), self.texts))
 
     def distinct(self) -> Distinct:
         filled = self.texts.fill_null("")
@@ -97,6 +104,9 @@ class Cells:
 
 def cells_of(series: pd.Series) -> Cells:
     """A column that has a kind already, as the cells that would be read so."""
+    if series.dtype.kind == "m":
+        codes, seconds = pd.factorize(series.dt.total_seconds())
+        return Cells.of([*map(clock_text, seconds), ""]).take(codes % (len(seconds) + 1))
     values = pa.table({"": series.astype("str") if series.dtype == object else series})[""]
     if pa.types.is_dictionary(values.type):
         values = values.cast(values.type.value_type)

@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 from engine.base.views import Flags, Floats
 from engine.reading.calendar_words import month_number, weekday_number
 from engine.reading.cells import Cells, Distinct, as_flags, converted, matches, without
-from engine.reading.options import DATE_ORDERS
-from engine.reading.receipt import Remark, excerpt
+from engine.reading.options import AUTO, DATE_ORDERS
+from engine.reading.receipt import OtherReading, Remark, excerpt
+from engine.reading.times import figures
 
 NO_DATE = np.datetime64("NaT", "us")
 DAY_ZERO = np.datetime64("1899-12-30", "us")
@@ -21,10 +22,13 @@ _LAST_SHORT_YEAR = 49
 _WITH_TIME = (
     r"^(?P<day>.*?)(?:(?:T|:|[ ,]+(?:at |à |um |- )?)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
     r"[ \x{202f}]?(?P<half>(?i:[ap]\.? ?m\.?))? ?(?:Z|Uhr|[A-Z]{1,3}T|UTC)? ?"
-    r"(?:(?P<side>[-+])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?(?P<year> \d{4})?)?$"
+    r"(?:(?P<side>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?(?P<year> \d{4})?)?$"
 )
 _IN_FIGURES = re.compile(r"(\d{1,4})(?:([-/.]) ?|[年년] ?)(\d\d?)(?:\2 ?|[月월] ?)(\d{1,4})[.日일]?", re.ASCII)
 _DATE_NAME = re.compile(r"\b(?:date|datum|fecha|tarih|dob|дата)\b|datum\b|日付|日期", re.IGNORECASE)
+_BIRTH_NAME = re.compile(
+    r"(?i:birth|\bborn|geburt|naissance|nacimiento|nasc|doğum|рожд)|DOB|(?<![a-zA-Z])[dD]ob(?![a-z])"
+)
 _FILLERS = {"de", "del", "of", "the", "st", "nd", "rd", "th", "er", "feira", "г", "r", "º"}
 _Days = tuple[date | None, date | None, date | None]
 """A text read in each of DATE_ORDERS."""
@@ -59,6 +63,10 @@ class Dates:
         day_first, month_first = self.by_order["dmy"], self.by_order["mdy"]
         return ~np.isnat(day_first) & ~np.isnat(month_first) & (day_first != month_first)
 
+    @cached_property
+    def has_short_years(self) -> Flags:
+        return self.found & ~as_flags(pc.match_substring_regex(self.column.texts, r"\d{4}"))
+
     def likely_order(self, continental: bool) -> str:
         """A guess from habits: monthly figures are dated the 1st, and only the US writes 3/4/2025 without zeros."""
         if not self.two_ways.any():
@@ -70,18 +78,35 @@ class Dates:
         american = matches(self.column.texts, r"(?:\d/\d\d?|\d\d/\d)/.*|.*/.*[AP]M").any()
         return "mdy" if american and not continental else "dmy"
 
+    def in_century(self, order: str, century: str) -> tuple[np.ndarray, list[Remark]]:
+        """The dates. Short years that lie ahead go back a century if asked to, or if that brings them together."""
+        moments, this_year = self.by_order[order], date.today().year
+        is_short = self.has_short_years & ~np.isnat(moments)
+        ahead = is_short & (moments >= np.datetime64(str(this_year + 1)))
+        usual = f"years of two digits are read as 19{_LAST_SHORT_YEAR + 1} to 20{_LAST_SHORT_YEAR}"
+        if not ahead.any() or century == "nearest":
+            return moments, [Remark(usual)] * bool(is_short.any())
+        months = moments.astype("M8[M]")
+        earlier = np.where(ahead, (months - np.timedelta64(100, "Y")) + (moments - months), moments)
+        if century == AUTO and np.ptp(earlier[is_short]) >= np.ptp(moments[is_short]):
+            is_open = bool((moments[is_short] < np.datetime64("2000")).any())
+            return moments, [Remark(usual, is_open, other=OtherReading("Read as past dates", "century", "past"))]
+        place = int(np.argmax(ahead))
+        text = f"years of two digits are read as past ones, so {excerpt(self.column.texts[place].as_py())} is in "
+        other = OtherReading("Read as 1950 to 2049", "century", "nearest")
+        return earlier, [Remark(text + str(earlier[place].item().year), century == AUTO, "century", other)]
+
     def remarks(self, order: str, proven: bool) -> list[Remark]:
         remarks = []
         if self.two_ways.any() and self.own_order is None and not proven:
-            place = int(np.argmax(self.two_ways))
-            chosen, other = (self.by_order[each][place].item() for each in (order, "mdy" if order == "dmy" else "dmy"))
+            place, rival = int(np.argmax(self.two_ways)), "mdy" if order == "dmy" else "dmy"
+            chosen, other = (self.by_order[each][place].item() for each in (order, rival))
             text = excerpt(self.column.texts[place].as_py())
             choice = f"{text} is read as {chosen.day} {chosen:%B %Y}, but could be {other.day} {other:%B}"
-            remarks.append(Remark(f"{choice}; if so, change the date order", doubt=True, topic=order))
+            turned = OtherReading(f"Put the {'day' if rival == 'dmy' else 'month'} first", "date_order", rival)
+            remarks.append(Remark(f"{choice}; if so, change the date order", doubt=True, topic=order, other=turned))
         elif self.two_ways.any() or self.own_order:
             remarks.append(Remark(f"dates are read as {DATE_ORDERS[order].lower()}"))
-        if not matches(self.column.texts.filter(self.found)[:100], r".*\d{4}.*").all():
-            remarks.append(Remark(f"years of two digits are read as 19{_LAST_SHORT_YEAR + 1} to 20{_LAST_SHORT_YEAR}"))
         if self.zones_differ:
             remarks.append(Remark("the times are in several zones, and are read as UTC"))
         return remarks
@@ -108,6 +133,10 @@ def look_like_days(name: str, values: np.ndarray) -> bool:
     return not ((values // 100 % 100 > 12) | (values % 100 > 31) | (values % 100 < 1)).any()
 
 
+def names_a_birth(name: str) -> bool:
+    return bool(_BIRTH_NAME.search(name))
+
+
 def parse_dates(column: Distinct, from_numbers: bool = False) -> Dates:
     """With `from_numbers`, the column is known to hold dates, so that bare numbers can be taken for them."""
     if from_numbers:
@@ -123,7 +152,7 @@ def parse_dates(column: Distinct, from_numbers: bool = False) -> Dates:
     months = _are_months(texts)
     read = np.array([_read_day(f"{text}-01" if months and text else text) for text in texts], "M8[us]")
     hour, minute, second, hours, minutes = (
-        _figures(parts.field(name)) for name in ("hour", "minute", "second", "hours", "minutes")
+        figures(parts.field(name)) for name in ("hour", "minute", "second", "hours", "minutes")
     )
     half = pc.utf8_lower(parts.field("half"))
     hour = np.where(as_flags(pc.equal(half, "")), hour, hour % 12 + 12 * as_flags(pc.starts_with(half, "p")))
@@ -156,10 +185,6 @@ def _numbers_as_dates(texts: pa.Array) -> pa.Array:
     return pc.if_else(np.isnat(moments), texts, pa.array(moments).cast(pa.string()))
 
 
-def _figures(texts: pa.Array) -> Floats:
-    return pc.cast(pc.replace_substring(pc.utf8_lpad(texts, 1, "0"), ",", "."), pa.float64()).to_numpy()
-
-
 def _are_months(texts: list[str]) -> bool:
     """2024-03 is a month in a column of such months. Alone, 2010-11 is as likely a financial year."""
     found = [re.fullmatch(r"(?:19|20)(\d\d)-(0[1-9]|1[0-2])", text) for text in texts if text]
@@ -169,8 +194,8 @@ def _are_months(texts: list[str]) -> bool:
 def _read_day(text: str) -> _Days:
     if month := re.fullmatch(r"(\d\d)[-/]((?:19|20)\d\d)", text, re.ASCII):
         return (_date(month[2], month[1], "1"),) * 3
-    if figures := _IN_FIGURES.fullmatch(text):
-        first, _, second, third = figures.groups()
+    if found := _IN_FIGURES.fullmatch(text):
+        first, _, second, third = found.groups()
         if len(first) == 4:
             return (_date(first, second, third),) * 3
         return _date(third, second, first), _date(third, first, second), _date(first, second, third)
@@ -178,16 +203,16 @@ def _read_day(text: str) -> _Days:
 
 
 def _day_in_words(text: str) -> date | None:
-    figures = re.findall("[0-9]+", text)
+    numbers = re.findall("[0-9]+", text)
     words = [word for word in re.findall(r"[^\W\d_]+", text) if word.lower() not in _FILLERS]
     if len(words) == 2:
         words = words[1:] if weekday_number(words[0]) else words[:1] if weekday_number(words[1]) else []
     month = month_number(words[0]) if len(words) == 1 else None
-    if month and len(figures) == 1 and re.fullmatch(r"\D*(19|20)\d\d\D*|\D{3,5}[-'’]\d\d", text):
-        return _date(figures[0], str(month), "1")
-    if not month or len(figures) != 2:
+    if month and len(numbers) == 1 and re.fullmatch(r"\D*(19|20)\d\d\D*|\D{3,5}[-'’]\d\d", text):
+        return _date(numbers[0], str(month), "1")
+    if not month or len(numbers) != 2:
         return None
-    day, year = figures[::-1] if len(figures[0]) == 4 else figures
+    day, year = numbers[::-1] if len(numbers[0]) == 4 else numbers
     return _date(year, str(month), day)
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
+from engine.data.number_format import CLOCK
 from engine.data.schema import Schema
 from engine.reading import matching
 from engine.reading.cells import Cells, cells_of
@@ -141,7 +142,9 @@ def _columns_in(
     if form == "text":
         found = read_text_file(np.fromfile(path, np.uint8), options, receipt, progress)
         return found if isinstance(found, dict) else find_table(found, options, expected, receipt)
-    return read_parquet(path, receipt, progress) if form == "parquet" else read_cases(path, form, receipt, progress)
+    if form == "parquet":
+        return read_parquet(path, receipt, progress)
+    return read_cases(path, form, options.encoding, receipt, progress)
 
 
 def _typed(
@@ -149,6 +152,8 @@ def _typed(
 ) -> dict[str, pd.Series]:
     if absent := [name for name in options.as_text if name not in columns]:
         receipt.doubts.append(f"There is no column {examples(absent)} to keep as typed.")
+    if absent := [name for name in options.as_numbers if name not in columns]:
+        receipt.doubts.append(f"There is no column {examples(absent)} to read as numbers.")
     return read_columns(columns, options, receipt, progress.part(0.6, 1, "Finding the kind of each column"))
 
 
@@ -156,7 +161,18 @@ def _table(
     columns: Mapping[str, pd.Series], name: str, path: Path | None, options: ReadOptions, receipt: Receipt
 ) -> Table:
     frame = pd.DataFrame({title: series.array for title, series in columns.items()}, copy=False)
-    notes = (*receipt.doubts, *receipt.notes)
+    clocks = {title: CLOCK for title, series in columns.items() if series.dtype.kind == "m"}
     return Table(
-        frame, notes, name, path, options, receipt.sheets, receipt.decided, tuple(receipt.doubts), units=receipt.units
+        frame,
+        (*receipt.doubts, *receipt.notes),
+        name,
+        path,
+        options,
+        receipt.sheets,
+        receipt.decided,
+        tuple(receipt.doubts),
+        units=receipt.units | clocks,
+        labels=receipt.labels,
+        codes=receipt.codes,
+        other_readings=receipt.other_readings,
     )

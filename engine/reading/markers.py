@@ -11,5 +11,6 @@ USUALLY = r"NA|(?i:n/a|n\.a\.?)|[-–—]+|\.+"
 AMONG_VALUES = (
     rf"{ALWAYS}|[-–—*.?_#:/…]+|(?i:n\.?/?[ad]\.?|nan|null|none|nil|missing|unknown|blank|\(blank\)|empty|undefined"
     r"|no data|not available|not applicable|not known|k\.\s?a\.?|s/[do]|н/д|0000-00-00(?: 00:00:00)?)"
+    r"|: ?[a-z]{1,3}"
 )
 """Missing in a column of numbers or dates."""

@@ -14,12 +14,14 @@ from engine.data.schema import Column, Schema
 from engine.reading import markers
 from engine.reading.categories import NO, YES, spelling_keys, spread_texts
 from engine.reading.cells import Cells, Distinct, cells_of, matches
+from engine.reading.codes import why_codes
 from engine.reading.columns import named_missing, read_columns
 from engine.reading.dates import parse_dates
 from engine.reading.numbers import parse_numbers
-from engine.reading.options import ReadOptions
+from engine.reading.options import AUTO, ReadOptions
 from engine.reading.receipt import Receipt, Remark, examples
 from engine.reading.table import Table
+from engine.reading.times import parse_times
 
 
 def names_in(schema: Schema) -> list[str]:
@@ -46,27 +48,50 @@ def read_as(
         progress.check()
         if (place := header.find(column.source.name)) is not None:
             known[names[place]] = column.source
+    in_minutes = [name for name, column in known.items() if like and column.name in like.options.in_minutes]
+    options = options.choosing("in_minutes", tuple(in_minutes))
     kinds = {name: column.kind for name, column in known.items() if not column.has_levels}
     others = {name: cells for name, cells in columns.items() if name in kinds or name not in known}
-    read = read_columns(others, options, receipt, progress, kinds, like.decided if like else {}, keeps_misfits)
+    times = [name for name, column in known.items() if column.is_clock]
+    centuries = {name: _century_of(known[name], like) for name in kinds} if like else {}
+    usual = like.decided if like else {}
+    read = read_columns(others, options, receipt, progress, kinds, usual, keeps_misfits, times, centuries)
     remarks = {}
     for name in names:
         if name not in read:
             progress.check()
             cells = columns[name]
             distinct = (cells if isinstance(cells, Cells) else cells_of(cells)).distinct()
-            read[name], remarks[name] = _as_levels(distinct, known[name], options)
+            codes = {**(like.codes.get(known[name].name, {}) if like else {}), **receipt.codes.get(name, {})}
+            read[name], remarks[name] = _as_levels(distinct, known[name], options, codes)
     receipt.add_remarks(remarks)
     return {name: read[name] for name in names}
 
 
-def _as_levels(cells: Distinct, column: Column, options: ReadOptions) -> tuple[pd.Series, list[Remark]]:
+def _century_of(column: Column, like: Table) -> str:
+    """A short year is read as it was in the training table, whatever else the new file holds."""
+    learnt = like.frame.get(column.name)
+    if like.options.century != AUTO or learnt is None or learnt.dtype.kind != "M":
+        return like.options.century
+    return "past" if learnt.min().year < 1950 else "nearest" if learnt.max() > pd.Timestamp.now() else AUTO
+
+
+def _as_levels(
+    cells: Distinct, column: Column, options: ReadOptions, codes: Mapping[str, str]
+) -> tuple[pd.Series, list[Remark]]:
+    """`codes` are value labels: the file may hold a code where the model has its label, or the other way round."""
     texts, labels = cells.texts.to_pylist(), list(column.labels)
     exact = set(labels)
     is_new = np.array([text not in exact for text in texts], bool)
     missing = cells.empty | named_missing(cells, options)
-    places = np.flatnonzero(is_new & ~missing)
     respelled = []
+    bare = {label: label.removesuffix(f" ({code})") for code, label in codes.items()}
+    for spellings in (codes, {label: code for code, label in codes.items()}, bare) if codes else ():
+        for place in np.flatnonzero(is_new & ~missing):
+            if spellings.get(texts[place]) in exact:
+                respelled.append(texts[place])
+                texts[place], is_new[place] = spellings[texts[place]], False
+    places = np.flatnonzero(is_new & ~missing)
     if len(places) and labels:
         strangers, own = cells.only(places), Distinct.of(labels)
         for theirs, ours in zip(_likenesses(strangers, own), _likenesses(own, own), strict=True):
@@ -83,7 +108,7 @@ def _as_levels(cells: Distinct, column: Column, options: ReadOptions) -> tuple[p
 
 
 def _likenesses(column: Distinct, levels: Distinct) -> list[list[object]]:
-    """Ever looser keys for each text: its spelling, then its truth, its number and its date, where levels have one."""
+    """Ever looser keys for each text: its spelling, then its truth, number, date and time, where levels have one."""
     spellings = spelling_keys(column.texts)
     keys: list[list[object]] = [spellings.to_pylist()]
     if matches(spelling_keys(levels.texts), f"{YES}|{NO}|[01]").all():
@@ -92,7 +117,8 @@ def _likenesses(column: Distinct, levels: Distinct) -> list[list[object]]:
     numbers = parse_numbers(column)
     # Long codes differ in digits that a float does not keep.
     is_short = [len(re.sub(r"\D", "", text)) < 16 for text in column.texts.to_pylist()]
-    values = np.where(is_short, numbers.values(numbers.own_mark or "point"), np.nan)
+    is_number = not why_codes(levels.texts)  # version 1.30 is not version 1.3
+    values = np.where(np.array(is_short) & is_number, numbers.values(numbers.own_mark or "point"), np.nan)
     keys.append(
         [
             None if np.isnan(value) else (value, unit)
@@ -101,7 +127,7 @@ def _likenesses(column: Distinct, levels: Distinct) -> list[list[object]]:
     )
     dates = parse_dates(column)
     keys.append(dates.by_order[dates.own_order or dates.likely_order(continental=False)].tolist())
-    return keys
+    return [*keys, parse_times(column.texts).tolist()]
 
 
 def _unambiguous(keys: list[object], labels: list[str]) -> dict[object, str]:

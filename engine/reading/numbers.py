@@ -1,6 +1,6 @@
 """Numbers as they are written: with either decimal mark, thousands marks, currencies, percent signs and units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,9 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.base.views import Flags, Floats
+from engine.base.wording import count
 from engine.reading.categories import NO, YES
 from engine.reading.cells import Cells, Distinct, as_flags, converted, matches, without
-from engine.reading.receipt import Remark, examples, excerpt
+from engine.reading.codes import may_be_codes
+from engine.reading.receipt import OtherReading, Remark, examples, excerpt
+from engine.reading.times import parse_times
 
 _CURRENCY = (
     r"(?:US|AU|CA|NZ|HK|MX|[ACRS])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|TRY|BRL"
@@ -34,7 +37,9 @@ WRITTEN = (
 DECIMAL_COMMA = Remark("read with a decimal comma")
 _SIGNS = {"point": r"\.", "comma": ","}
 _USUAL_MARKERS = frozenset(("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "?", "-", "."))
-_FOOTNOTE = r"([\d%]) ?(?:[*†‡]+|\[\w{1,2}\]| \([a-z]\)| [bepr])$"
+_FOOTNOTE = r"([\d%]) ?(?:[*†‡]+|\[\w{1,2}\]| \([a-z]\)| [bdefpru]{1,3})$"
+_BOUND = r"[<>≤≥]=? ?"
+_SIDES = {"debit": r"(?:D[Rr]|DB)\.?", "credit": r"C[Rr]\.?"}
 _INFINITY = r"[-+]?(?i:inf|infinity|∞)"
 
 
@@ -105,10 +110,11 @@ class Numbers:
         if self.two_ways.any() and self.own_mark is None:
             place = int(np.argmax(self.two_ways))
             text, chosen = excerpt(self.column.texts[place].as_py()), self.values(mark)[place]
-            other = self.values("comma" if mark == "point" else "point")[place]
+            other = self.values(rival := "comma" if mark == "point" else "point")[place]
             if not proven:
                 choice = f"{text} is read as {chosen:.10g}, with a decimal {mark}, but could be {other:.10g}"
-                remarks.append(Remark(f"{choice}; if so, change the decimal mark", doubt=True, topic=f"likely {mark}"))
+                turned = OtherReading(f"Use a decimal {rival}", "decimal", rival)
+                remarks.append(Remark(f"{choice}; if so, change the decimal mark", True, f"likely {mark}", turned))
             elif abs(chosen) > abs(other) or mark == "comma":
                 remarks.append(Remark(f"{text} is read as {chosen:.10g}, with a decimal {mark}", topic=mark))
         elif self._needs("point").any() and self._needs("comma").any():
@@ -178,7 +184,7 @@ def plain_numbers(cells: Cells) -> PlainNumbers | None:
     texts, start = cells.texts, cells.texts[:1000].combine_chunks().fill_null("")
     is_plain = matches(start, r"(?:-?(?:0|[1-9]\d{0,14})(?:[.,]\d+)?(?:[eE][-+]?\d+)?)?")
     markers = [] if is_plain.all() else pc.unique(start.filter(~is_plain)).to_pylist()
-    if not _USUAL_MARKERS.issuperset(markers):
+    if not _USUAL_MARKERS.issuperset(markers) or may_be_codes(start):
         return None
     typed = start if cells.stored is None else start.filter(~cells.stored[:1000])
     proofs = {mark: rf"-?(?:\d+{sign}(?:\d\d?|\d{{4,}})|0{sign}\d+)(?:[eE].*)?" for mark, sign in _SIGNS.items()}
@@ -233,11 +239,36 @@ def as_amounts(column: Distinct) -> Distinct:
     """For a column that is wanted as numbers: a time as its hours, and yes and no as 1 and 0."""
     texts = pc.if_else(matches(column.texts, f"(?i:{YES})"), "1", column.texts)
     texts = pc.if_else(matches(texts, f"(?i:{NO})"), "0", texts)
-    is_time = matches(texts, r"\d+:[0-5]\d(?::[0-5]\d)?")
-    parts = pc.split_pattern(pc.binary_join_element_wise(pc.if_else(is_time, texts, "0:0"), "0", ":"), ":")
-    hours = sum(pc.list_element(parts, place).cast(pa.float64()).to_numpy() / 60**place for place in range(3))
+    hours = parse_times(texts) / np.timedelta64(1, "h")
+    is_time = ~np.isnan(hours)
     texts = pc.if_else(is_time, pa.array(hours).cast(pa.string()), texts)
     return Distinct(texts, column.codes, column.stored | is_time)
+
+
+def at_their_bounds(column: Distinct) -> tuple[Distinct, list[Remark]]:
+    """A measurement beyond an instrument's range, such as <5, as the end of that range."""
+    bounded = matches(column.texts, f"{_BOUND}(?:{WRITTEN})")
+    if not bounded.any():
+        return column, []
+    texts = pc.if_else(bounded, pc.replace_substring_regex(column.texts, f"^{_BOUND}", ""), column.texts)
+    shown = f"{count(column.rows(bounded), 'cell')} read as the limit named: {examples(column.commonest(bounded))}"
+    return replace(column, texts=texts), [Remark(shown, doubt=True)]
+
+
+def negative_side(column: Distinct) -> str | None:
+    """Which of DR and CR is likely to be below zero, if either is used. Unmarked amounts are above it."""
+    if not pc.any(pc.match_substring_regex(column.texts, f"(?:{'|'.join(_SIDES.values())})$")).as_py():
+        return None
+    debits, credits = (matches(column.texts, rf".*\d{_SPACE}?{side}").any() for side in _SIDES.values())
+    return "debit" if debits else "credit" if credits else None
+
+
+def with_signs(column: Distinct, negative: str) -> Distinct:
+    """With a minus sign, or none, in place of DR and CR."""
+    texts = column.texts
+    for side, letters in _SIDES.items():
+        texts = pc.replace_substring_regex(texts, rf"^(.*\d){_SPACE}?{letters}$", "-" * (side == negative) + r"\1")
+    return replace(column, texts=texts)
 
 
 def _read_parts(parts: pa.StructArray, unit: pa.Array) -> tuple[Floats, Floats]:

@@ -90,11 +90,31 @@ class ReadOptions:
     date_order: str = setting(
         AUTO, "choice", "Date order", "How to read a date such as 03/04/25.", options=_or_automatic(DATE_ORDERS)
     )
+    century: str = setting(
+        AUTO,
+        "choice",
+        "Short years",
+        "The century of a year that has two digits.",
+        options=_or_automatic({"past": "Up to this year", "nearest": "1950 to 2049"}),
+    )
+    negative: str = setting(
+        AUTO,
+        "choice",
+        "Negative amounts",
+        "Which is below zero, where amounts end in DR or CR.",
+        options=_or_automatic({"debit": "Debits (DR)", "credit": "Credits (CR)"}),
+    )
     missing: tuple[str, ...] = setting(
         (), "columns", "Missing markers", "Further cells that mean no value, in every column, such as -999 or unknown."
     )
     as_text: tuple[str, ...] = setting(
         (), "columns", "Keep as typed", "Columns to read as text, with no cell merged or taken for a missing value."
+    )
+    as_numbers: tuple[str, ...] = setting(
+        (), "columns", "Read as numbers", "Columns to read as numbers, though they look like codes or have labels."
+    )
+    in_minutes: tuple[str, ...] = setting(
+        (), "columns", "Minutes and seconds", "Columns in which 3:45 is minutes and seconds, not hours and minutes."
     )
     keep_case: bool = setting(
         False, "flag", "Keep spellings apart", "Treat Yes, yes and YES as three categories instead of one."
@@ -105,6 +125,9 @@ class ReadOptions:
         "Keep totals and notes",
         "Keep every row under the header, even if it looks like a total or note.",
     )
+    skip_hidden: bool = setting(
+        False, "flag", "Leave out hidden cells", "Leave out the rows and columns that a workbook hides or filters out."
+    )
 
     def __post_init__(self) -> None:
         for name, spec in specs_of(ReadOptions).items():
@@ -112,7 +135,16 @@ class ReadOptions:
 
     def for_sheet(self, sheet: str | None) -> ReadOptions:
         """Without the choices that were about the other sheet's rows and columns."""
-        return replace(self, sheet=sheet, header_row=None, as_text=())
+        return replace(self, sheet=sheet, header_row=None, as_text=(), as_numbers=(), in_minutes=())
+
+    def choosing(self, name: str, value: Any) -> ReadOptions:
+        """With one more choice. A list is added to, and a column leaves the opposite list."""
+        if not isinstance(value, tuple):
+            return replace(self, **{name: value})
+        lists: dict[str, Any] = {name: tuple(dict.fromkeys((*getattr(self, name), *value)))}
+        if opposite := {"as_text": "as_numbers", "as_numbers": "as_text"}.get(name):
+            lists[opposite] = tuple(column for column in getattr(self, opposite) if column not in value)
+        return replace(self, **lists)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

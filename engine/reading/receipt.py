@@ -1,6 +1,6 @@
 """The record of what the reader decided."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, NamedTuple
@@ -12,6 +12,19 @@ from engine.base.views import Indices
 from engine.base.wording import listing, quoted
 
 
+class OtherReading(NamedTuple):
+    """The choice that a doubt leaves to the user: what to call it, and the value that it gives to an option."""
+
+    title: str
+    option: str
+    value: Any = None
+    """In a remark, None stands for the columns that share it."""
+
+
+AS_NUMBERS = OtherReading("Read as numbers", "as_numbers")
+AS_TYPED = OtherReading("Keep as typed", "as_text")
+
+
 class Remark(NamedTuple):
     """About one column, without its name, so that the columns that share a remark can share a note."""
 
@@ -19,6 +32,17 @@ class Remark(NamedTuple):
     doubt: bool = False
     topic: str = ""
     """Remarks with one topic differ only in their examples, so the first speaks for all."""
+    other: OtherReading | None = None
+
+
+class Declared(NamedTuple):
+    """A column of a file that states its type."""
+
+    name: str
+    values: pa.Array | pa.ChunkedArray
+    remarks: Sequence[Remark] = ()
+    label: str = ""
+    codes: Mapping[str, str] = {}
 
 
 @dataclass
@@ -27,8 +51,16 @@ class Receipt:
     doubts: list[str] = field(default_factory=list)
     decided: dict[str, Any] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
+    labels: dict[str, str] = field(default_factory=dict)
+    codes: dict[str, Mapping[str, str]] = field(default_factory=dict)
+    other_readings: dict[str, OtherReading] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
     is_guessed_encoding: bool = False
+
+    def doubt(self, text: str, other: OtherReading | None = None) -> None:
+        self.doubts.append(text)
+        if other:
+            self.other_readings[text] = other
 
     def add_remarks(self, by_column: dict[str, list[Remark]]) -> None:
         sharing: dict[str, tuple[Remark, list[str]]] = {}
@@ -36,7 +68,11 @@ class Receipt:
             for remark in remarks:
                 sharing.setdefault(remark.topic or remark.text, (remark, []))[1].append(name)
         for remark, names in sharing.values():
-            (self.doubts if remark.doubt else self.notes).append(f"{examples(names, 6)}: {remark.text}.")
+            text, other = f"{examples(names, 6)}: {remark.text}.", remark.other
+            if remark.doubt:
+                self.doubt(text, other._replace(value=tuple(names)) if other and other.value is None else other)
+            else:
+                self.notes.append(text)
 
     def show_letters(self, columns: Iterable[pa.Array]) -> None:
         """A code page is a guess that only a reader can check, so a few of the words that depend on it are quoted."""

@@ -13,6 +13,7 @@ from engine.base.cache import Cache
 from engine.base.wording import count
 from engine.reading.cells import Cells
 from engine.reading.options import ReadOptions
+from engine.reading.receipt import OtherReading
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,12 @@ class Table:
     """For rows to score: the same columns as the file spelled them."""
     units: Mapping[str, str] = field(default_factory=dict)
     """For each column of numbers that had one, its currency, unit or percent sign, as the file spelled it."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """For each column that the file describes, its variable label."""
+    codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For each column with value labels, each code's label. The frame holds the labels, unless it holds numbers."""
+    other_readings: Mapping[str, OtherReading] = field(default_factory=dict)
+    """For each doubt that one option settles the other way, that choice."""
     cache: Cache = field(default_factory=Cache, init=False, repr=False, compare=False)
     """What was worked out from these rows. It dies with the project."""
 

@@ -16,11 +16,12 @@ from engine.data.schema import Column, Kind
 from engine.reading.cells import Cells
 from engine.reading.dates import parse_dates
 from engine.reading.numbers import parse_numbers
+from engine.reading.times import parse_times
 
 
 def value_text(value: float, column: Column, decimal_comma: bool = False) -> str:
     """An encoded number or date, as `parse_value` reads it back."""
-    return column.text(value) if column.kind is Kind.DATE else typed_text(value, decimal_comma)
+    return column.text(value) if column.kind is Kind.DATE or column.is_clock else typed_text(value, decimal_comma)
 
 
 def parse_value(text: str, column: Column, decimal_comma: bool = False) -> float:
@@ -41,18 +42,22 @@ def parse_thresholds(text: str, column: Column, decimal_comma: bool = False) -> 
 
 
 def _wanted(column: Column) -> str:
+    if column.is_clock:
+        return "a time, such as 13:30"
     return "a date, such as 2025-03-31" if column.kind is Kind.DATE else "a number"
 
 
 def _values(pieces: list[str], column: Column, decimal_comma: bool, advice: str) -> Floats:
     is_date = column.kind is Kind.DATE
-    texts = pieces if is_date else [with_plain_digits(piece, decimal_comma) for piece in pieces]
+    texts = pieces if is_date or column.is_clock else [with_plain_digits(piece, decimal_comma) for piece in pieces]
     cells = Cells(pa.chunked_array([texts], pa.string())).distinct()
     if is_date:
         dates = parse_dates(cells)
         if dates.two_ways.any() and dates.own_order is None:
             raise CoppiceError("Day and month could be either way round. Put the year first, as in 2025-03-31.")
         values = encode_column(column, pd.Series(dates.by_order[dates.best_orders[0]]))
+    elif column.is_clock:
+        values = parse_times(cells.texts) / np.timedelta64(1, "s")
     else:
         values = parse_numbers(cells).values("point")
     for piece, value in zip(cells.texts.to_pylist(), values, strict=True):

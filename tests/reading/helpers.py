@@ -1,6 +1,8 @@
 import pandas as pd
 import xlsxwriter
 
+from engine.reading.files import read_again
+
 
 def values(series):
     """Plain values, with None for missing and dates as text."""
@@ -27,3 +29,9 @@ def workbook(path, **sheets):
                 for place, row in enumerate(rows):
                     sheet.write_row(place, 0, row)
     return path
+
+
+def otherwise(table, *words):
+    """The table read again, with the choice that the doubt with these words offers."""
+    (other,) = (other for doubt, other in table.other_readings.items() if said([doubt], *words))
+    return read_again(table, table.options.choosing(other.option, other.value))

@@ -5,7 +5,9 @@ import io
 
 import pytest
 
-from tests.reading.helpers import rows_of, said, values
+from engine.data.schema import Column, Kind, Schema
+from engine.reading.files import read_for_schema
+from tests.reading.helpers import otherwise, rows_of, said, values
 
 N = None
 
@@ -56,6 +58,26 @@ def column(read):
         (["1,2", "3", "1,2,5", "2", "4", "1"], ["1,2", "3", "1,2,5", "2", "4", "1"]),
         (["yes", "NA", "no"], ["yes", N, "no"]),
         (["12.3 p", "1,234*", "890[1]", "12 (a)"], [12.3, 1234, 890, 12]),
+        (["1111 p", "1450 ep", ": c", "12 bd"], [1111, 1450, N, 12]),
+        (["5.5", "<5", "> 200", "7.25"], [5.5, 5, 200, 7.25]),
+        (["<=50K", ">50K"], ["<=50K", ">50K"]),
+        (["1", "2", "3", ">3"], ["1", "2", "3", ">3"]),
+        (["35.00 CR", "12.50 DR", "1,200.00 CR"], [35, -12.5, 1200]),
+        (["35.00 CR", "12.50"], [-35, 12.5]),
+        (["1", "1,2", "2", "2,3", "3", "1,3"], ["1", "1,2", "2", "2,3", "3", "1,3"]),
+        (["1", "1,5", "2", "2,5", "5"], [1, 1.5, 2, 2.5, 5]),
+        (["1", "1,3", "1,7", "2", "3", "3,3"], [1, 1.3, 1.7, 2, 3, 3.3]),
+        (["1.1", "1.10", "1.2", "2"], ["1.1", "1.10", "1.2", "2"]),
+        (["1.1", "1.10", "2.05"], [1.1, 1.1, 2.05]),
+        (["1.5", "1.50", "2"], [1.5, 1.5, 2]),
+        (["12E3", "1E5", "2041"], ["12E3", "1E5", "2041"]),
+        (["1E5", "2E3", "1e-05"], [100_000, 2000, 0.00001]),
+        (
+            ["2024/03/01 1:15:09 PM GMT+1", "2024/03/02 2:15:09 AM GMT+1"],
+            ["2024-03-01 13:15:09", "2024-03-02 02:15:09"],
+        ),
+        (["07/10/83", "05/25/49", "01/02/61"], ["1983-07-10", "1949-05-25", "1961-01-02"]),
+        (["07/10/98", "05/25/49", "01/02/21"], ["1998-07-10", "2049-05-25", "2021-01-02"]),
         (["1-5", "6-10", "10-20"], ["1-5", "6-10", "10-20"]),
         (["1.2.3", "1.10.4", "2.0.11"], ["1.2.3", "1.10.4", "2.0.11"]),
         (["10.0.0.1", "192.168.100.200"], ["10.0.0.1", "192.168.100.200"]),
@@ -141,6 +163,43 @@ def test_na_is_missing_in_text_only_where_the_file_writes_gaps_so(read):
     frame = read("mass,sex,region\n1,male,EU\nNA,NA,NA\n3,female,APAC\n").frame
     assert values(frame["sex"]) == ["male", N, "female"]
     assert values(frame["region"]) == ["EU", "NA", "APAC"]
+
+
+def test_na_is_read_one_way_in_a_file(read):
+    assert rows_of(read("feet,garage,grade\n60,Attached,TA\nNA,NA,NA\n70,Detached,Gd\n"))[1] == [N, N, N]
+    assert rows_of(read("paid,plan\nyes,Basic\nN/A,N/A\nno,Plus\n"))[1] == [N, N]
+    table = read("mass,region\n1,EU\nNA,NA\n3,APAC\n")
+    assert rows_of(otherwise(table, '"NA" is kept'))[1] == [N, N]
+
+
+@pytest.mark.parametrize(
+    ("cells", "words", "expected"),
+    [
+        (["1,234", "5,678"], "decimal mark", [1.234, 5.678]),
+        (["03/04/2025", "05/06/2025"], "date order", ["2025-03-04", "2025-05-06"]),
+        (["1.1", "1.10"], "versions", [1.1, 1.1]),
+        (["1", "1,2", "2", "2,3"], "list of answers", [1, 1.2, 2, 2.3]),
+        (["35.00 CR", "12.50 DR"], "negative", [-35, 12.5]),
+        (["07/10/83", "05/25/49"], "1949", ["1983-07-10", "2049-05-25"]),
+        (["Yes", "yes", "Yes", "No"], "merged", ["Yes", "yes", "Yes", "No"]),
+    ],
+)
+def test_a_doubt_offers_the_other_reading(column, cells, words, expected):
+    table = otherwise(column(cells)[1], words)
+    assert values(table.frame["value"]) == expected
+    assert not said(table.doubts, words)
+
+
+def test_nobody_is_born_in_the_future(read):
+    assert rows_of(read("DOB,due\n05/25/49,05/25/49\n09/19/05,09/19/05\n"))[0] == ["1949-05-25", "2049-05-25"]
+
+
+def test_new_rows_are_read_as_the_training_table_was(read, write):
+    learnt = read("since,amount,version\n07/10/83,5.00 CR,1.3\n05/25/49,2.50 DR,1.1\n01/02/61,1.00 DR,1.10\n")
+    version = Column("version", Kind.CATEGORY, ("1.1", "1.10", "1.3"))
+    schema = Schema((Column("since", Kind.DATE), Column("amount", Kind.NUMBER)), version)
+    new = read_for_schema(write("since,amount,version\n05/25/48,7.00 CR,1.30\n", "new.csv"), schema, like=learnt)
+    assert rows_of(new) == [["1948-05-25", 7, "1.30"]]
 
 
 def test_merged_spellings_are_noted_and_can_be_kept_apart(column):

@@ -3,7 +3,7 @@
 import pytest
 
 from engine.base.errors import CoppiceError
-from engine.data.encoding import encode_rows
+from engine.data.encoding import date_part_columns, encode_rows
 from engine.data.schema import Column, Kind, Schema
 from engine.reading.files import read_case, read_for_schema
 from tests.reading.helpers import rows_of, said, values
@@ -34,7 +34,7 @@ def test_categories_take_the_models_spelling(write, levels, cells, expected):
 
 def test_kinds_come_from_the_model_and_habits_from_its_table(read, write):
     like = read("x;day\n0,5;04/13/2025\n-999;04/14/2025\n", missing=("-999",))
-    schema = schema_of(Column("x", Kind.NUMBER), Column("day (month)", Kind.CATEGORY, ("Jan",), "month", "day"))
+    schema = schema_of(Column("x", Kind.NUMBER), date_part_columns("day")[0])
     path = write('New rows\nx,day\n"1,234",03/04/2025\n-999,45360\n007,\n', "new.csv")
     assert rows_of(read_for_schema(path, schema, like=like)) == [[1.234, "2025-03-04"], [None, "2024-03-09"], [7, None]]
 

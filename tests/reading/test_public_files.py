@@ -6,8 +6,6 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from engine.data.encoding import kind_of
-from engine.data.schema import Kind
 from engine.reading.files import read_table
 
 FOLDER = Path(__file__).parents[3] / "shared" / "files"
@@ -27,7 +25,7 @@ def test_reads_as_a_person_would(expected):
     for name, cell in zip(frame.columns, expected.get("header_cells", []), strict=False):
         assert name.startswith(cell)
     either = set(expected.get("either", []))
-    numeric = {name for name in frame.columns if kind_of(frame[name]) is Kind.NUMBER}
+    numeric = {name for name in frame.columns if frame[name].dtype.kind in "iuf"}
     assert numeric - either == set(map(name_of, expected["numeric"]))
     for key, total in expected["sums"].items():
         assert frame[name_of(key)].sum() == pytest.approx(total, rel=1e-7)

@@ -3,6 +3,7 @@
 import math
 from datetime import timedelta
 
+from engine.data.number_format import DAY
 from engine.data.schema import EPOCH, Column, Kind, Level, label_of
 from engine.export.excel.book import serial
 from engine.export.routes import last_moment
@@ -26,6 +27,8 @@ def encoded_cell(column: Column, encoded: float) -> float:
     """A number or a date of the data."""
     if column.kind is Kind.DATE and not math.isnan(encoded):
         return serial(EPOCH + timedelta(seconds=encoded))
+    if column.is_clock:
+        return encoded / DAY
     return math.copysign(LARGEST, encoded) if abs(encoded) > LARGEST else encoded
 
 
@@ -33,6 +36,8 @@ def bound_cell(column: Column, bound: float) -> float:
     """One end of an interval. An open end lies beyond every cell of the data."""
     if math.isinf(bound):
         return math.copysign(2 * LARGEST, bound)
+    if column.is_clock:  # between two microseconds, clear of how a sheet rounds its fractions of a day
+        return (math.floor(bound * 1e6) + 0.5) / 1e6 / DAY
     return serial(last_moment(bound)) if column.kind is Kind.DATE else encoded_cell(column, bound)
 
 

@@ -150,6 +150,8 @@ def _input_cells(column: Column, encoded: Floats, series: pd.Series) -> list[Any
 
 
 def _input_style(column: Column, encoded: Floats) -> str | None:
+    if column.is_clock:
+        return "time"
     if column.kind is Kind.DATE:
         return "moment" if (encoded % 86_400 > 0).any() else "date"
     return "text" if column.levels and all(isinstance(level, str) for level in column.levels) else None

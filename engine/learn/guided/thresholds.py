@@ -90,6 +90,13 @@ def roundest_moment(low: float, high: float, whole_days: bool) -> float:
     return next((option - shift for option in options if low <= option - shift < high), low)
 
 
+def roundest_time(low: float, high: float) -> float:
+    """In seconds: a multiple of the largest step that a clock's face suggests."""
+    steps = (_DAY, 21_600, 3600, 1800, 900, 300, 60, 30, 10, 5, 1)
+    options = (float(nearest((low + high) / 2 / step) * step) for step in steps for nearest in (round, math.floor))
+    return next((option for option in options if low <= option < high), low)
+
+
 def _cuts(column: Column, values: Floats, rows: Floats | Indices) -> list[float]:
     """Rising thresholds, with at least one of `values` between each two and beyond the outer ones."""
     is_few = len(values) <= FEW_VALUES
@@ -103,6 +110,8 @@ def _cuts(column: Column, values: Floats, rows: Floats | Indices) -> list[float]
     gaps = list(pairwise(marks.tolist()))
     if column.has_levels:
         cuts = [low for low, _ in gaps]
+    elif column.is_clock:
+        cuts = [roundest_time(low, high) for low, high in gaps]
     elif column.kind is Kind.DATE:
         whole_days = not (marks % _DAY).any()
         cuts = [roundest_moment(low, high, whole_days) for low, high in gaps]

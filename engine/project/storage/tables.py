@@ -16,10 +16,11 @@ from engine.prepare.roles import ColumnPlan, Role, Suggestion, Topic
 from engine.project.frames import categories
 from engine.project.storage.archive import Json, Record, Writer, require
 from engine.reading.options import ReadOptions
+from engine.reading.receipt import OtherReading
 from engine.reading.table import Table
 
 _WHOLE = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
-_DATES = [f"datetime64[{unit}]" for unit in ("s", "ms", "us", "ns")]
+_DATES = [f"{kind}64[{unit}]" for kind in ("datetime", "timedelta") for unit in ("s", "ms", "us", "ns")]
 _ARRAY_TYPES = {
     **dict.fromkeys([*_WHOLE, *_DATES], "int64"),
     **dict.fromkeys(["float32", "float64"], "float64"),
@@ -94,6 +95,9 @@ def write_table(writer: Writer, table: Table) -> Json:
         "notes": table.notes,
         "doubts": table.doubts,
         "units": dict(table.units),
+        "labels": dict(table.labels),
+        "codes": {name: dict(codes) for name, codes in table.codes.items()},
+        "other_readings": [{"doubt": doubt, **other._asdict()} for doubt, other in table.other_readings.items()],
         "rows": len(table.frame),
         "columns": [{"name": name, **write_values(writer, series)} for name, series in table.frame.items()],
     }
@@ -116,8 +120,24 @@ def read_table(record: Record) -> Table:
         sheets=record.several("sheets", str),
         notes=record.several("notes", str),
         doubts=record.several("doubts", str),
-        units={name: record.record("units").get(name, str) for name in record.optional("units", dict) or {}},
+        units=_read_mapping(record, "units"),
+        labels=_read_mapping(record, "labels"),
+        codes={name: _read_mapping(record.record("codes"), name) for name in record.optional("codes", dict) or {}},
+        other_readings=_read_other_readings(record),
     )
+
+
+def _read_mapping(record: Record, key: str) -> dict[str, str]:
+    return {name: record.record(key).get(name, str) for name in record.optional(key, dict) or {}}
+
+
+def _read_other_readings(record: Record) -> dict[str, OtherReading]:
+    specs, readings = specs_of(ReadOptions), {}
+    for it in record.records("other_readings") if record.has("other_readings") else ():
+        option = it.choice("option", list(specs))
+        value = specs[option].check(it.json.get("value"))
+        readings[it.get("doubt", str)] = OtherReading(it.get("title", str), option, value)
+    return readings
 
 
 def is_plan_of(plan: Plan, table: Table) -> bool:
@@ -145,6 +165,7 @@ def write_plan(plan: Plan) -> Json:
                 "low": it.low,
                 "high": it.high,
                 "keep_missing": it.keep_missing,
+                "is_clock": it.is_clock,
             }
             for it in plan.filters
         ],
@@ -183,6 +204,7 @@ def read_plan(record: Record) -> Plan:
             low=it.optional("low", float),
             high=it.optional("high", float),
             keep_missing=it.get("keep_missing", bool),
+            is_clock=bool(it.optional("is_clock", bool)),
         )
         for it in record.records("filters")
     )

@@ -104,6 +104,7 @@ def _read_column(record: Record) -> Column:
 
 def _read_format(record: Record) -> NumberFormat:
     flags = {name: record.get(name, bool) for name in ("whole", "is_year", "is_flag")}
+    flags["is_time_of_day"] = bool(record.optional("is_time_of_day", bool))
     return NumberFormat(
         record.get("unit", str), least=record.index("least", 2) if record.has("least") else None, **flags
     )

@@ -18,8 +18,8 @@ from PySide6.QtWidgets import (
 )
 
 from engine.base.errors import CoppiceError
-from engine.data.schema import Column, Kind
-from engine.prepare.filters import RowFilter, range_filter
+from engine.data.schema import Kind
+from engine.prepare.filters import RowFilter, bounded_column, range_filter
 from engine.prepare.roles import ColumnPlan
 from engine.reading.thresholds import value_text
 from gui.kit import ElidedLabel, having, plain_label
@@ -32,13 +32,19 @@ class FilterDialog(QDialog):
     """Once accepted, `row_filter` is the one to use: None keeps every row."""
 
     def __init__(
-        self, parent: QWidget, column: ColumnPlan, counts: Mapping[str, int], old: RowFilter | None, decimal_comma: bool
+        self,
+        parent: QWidget,
+        column: ColumnPlan,
+        counts: Mapping[str, int],
+        old: RowFilter | None,
+        decimal_comma: bool,
+        is_clock: bool = False,
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Filter the rows")
         self.setMinimumWidth(360)
         self.column, self.row_filter = column, old
-        self._decimal_comma = decimal_comma
+        self._decimal_comma, self._is_clock = decimal_comma, is_clock
         self._is_range = column.kind in (Kind.NUMBER, Kind.DATE)
         self.missing = having(QCheckBox("Keep the rows where it is &missing"), checked=old is None or old.keep_missing)
         self.problem = plain_label(role="problem", wrap=True)
@@ -58,7 +64,8 @@ class FilterDialog(QDialog):
         self.problem.hide()
 
     def _add_range(self, layout: QVBoxLayout, old: RowFilter | None) -> None:
-        hint = "No limit" if self.column.kind is Kind.NUMBER else "No limit, or such as 2025-12-31"
+        example = "13:30" if self._is_clock else "2025-12-31" if self.column.kind is Kind.DATE else ""
+        hint = f"No limit, or such as {example}" if example else "No limit"
         self.low, self.high = (having(QLineEdit(), placeholderText=hint) for _ in range(2))
         form = QFormLayout()
         for title, field, bound in (
@@ -67,7 +74,9 @@ class FilterDialog(QDialog):
         ):
             form.addRow(title, having(field, accessibleName=title.replace("&", "")))
             if isinstance(bound, float):
-                field.setText(value_text(bound, Column("", self.column.kind), self._decimal_comma))
+                field.setText(
+                    value_text(bound, bounded_column("", self.column.kind, self._is_clock), self._decimal_comma)
+                )
         layout.addLayout(form)
 
     def _add_levels(self, layout: QVBoxLayout, counts: Mapping[str, int], old: RowFilter | None) -> None:
@@ -105,7 +114,13 @@ class FilterDialog(QDialog):
         if self._is_range:
             try:
                 chosen = range_filter(
-                    name, self.column.kind, self.low.text(), self.high.text(), keep_missing, self._decimal_comma
+                    name,
+                    self.column.kind,
+                    self.low.text(),
+                    self.high.text(),
+                    keep_missing,
+                    self._decimal_comma,
+                    self._is_clock,
                 )
             except CoppiceError as error:
                 having(self.problem, text=str(error), visible=True)

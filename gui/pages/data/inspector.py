@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QHBoxLayout, QPushButton, 
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
 from engine.base.wording import count
+from engine.data.number_format import CLOCK
 from engine.data.schema import Kind
 from engine.drawing.column_chart import distribution_in, draw_column
 from engine.drawing.distribution import Distribution
@@ -125,8 +126,8 @@ class Inspector(QWidget):
 
         def ask(look: Profile) -> None:
             if self._session.table is table:
-                comma = uses_decimal_comma(table.decided)
-                dialog = FilterDialog(self, column, look.counts, plan.filter_on(column.name), comma)
+                comma, is_clock = uses_decimal_comma(table.decided), table.units.get(column.name) == CLOCK
+                dialog = FilterDialog(self, column, look.counts, plan.filter_on(column.name), comma, is_clock)
                 dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
                 dialog.accepted.connect(self._set_filter)
                 dialog.open()

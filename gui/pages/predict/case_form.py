@@ -93,7 +93,7 @@ class CaseForm(QScrollArea):
         field.setCursorPosition(0)
         field.setPlaceholderText("missing")
         field.textChanged.connect(self._take_text)
-        hint = _HINTS.get(column.kind, "a category, or pick one")
+        hint = "a time, such as 13:30" if column.is_clock else _HINTS.get(column.kind, "a category, or pick one")
         editor.setAccessibleName(column.name)
         editor.setToolTip(plain_tooltip(f"Type {hint}. Leave it empty if it is not known."))
         self.fields[column.name] = field
