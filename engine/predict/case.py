@@ -15,6 +15,7 @@ from engine.base.views import Floats
 from engine.base.wording import count, listing, percent
 from engine.data.encoding import Header, encode_rows
 from engine.data.number_format import NumberFormat
+from engine.data.profile import Profile
 from engine.data.schema import Column, Kind, label_of
 from engine.model.combine import REJECTED
 from engine.model.conditions import branch_label, describe, describe_test, question_condition, shown_condition
@@ -22,6 +23,7 @@ from engine.model.ensemble import Predictor
 from engine.model.phrases import whole_bounds
 from engine.model.questions import Question
 from engine.model.tree import TIE, Tree
+from engine.predict.drift import differences
 from engine.predict.predictions import score_table
 from engine.reading.files import read_case
 from engine.reading.options import ReadOptions
@@ -74,7 +76,12 @@ def row_as_typed(table: Table, row: int, columns: list[Column], decimal_comma: b
 
 
 def predict_case(
-    model: Predictor, shown: Tree, texts: Mapping[str, str], like: Table | None, decimal_comma: bool = False
+    model: Predictor,
+    shown: Tree,
+    texts: Mapping[str, str],
+    like: Table | None,
+    decimal_comma: bool = False,
+    profiles: Mapping[str, Profile] | None = None,
 ) -> Outcome:
     """`texts` are by column, and the columns not given are missing. The trace is through `shown`."""
     schema = model.schema
@@ -83,16 +90,18 @@ def predict_case(
     typed = {name: texts.get(name, "") for name in names or [schema.columns[0].source.name]}
     typed |= {name: _plain_number(name, typed[name], decimal_comma) for name in numbers & typed.keys()}
     table = read_case(typed, schema, ReadOptions(decimal="point"), like)
+    read = [schema.columns[at] for at in sorted(model.needed_columns)]
+    doubts = (*differences(read, profiles or {}, table.frame, table.units), *table.doubts)
     (outputs,), (decision,) = score_table(model, table, Progress()).answers
     trace = trace_of(shown, encode_rows(schema.columns, table.frame, shown.used_columns))
     if not schema.classifies:
-        return Outcome(schema.target.amount(float(decision), 4), (), trace, table.doubts)
+        return Outcome(schema.target.amount(float(decision), 4), (), trace, doubts)
     chances = tuple((int(at), float(outputs[at])) for at in np.argsort(-outputs, kind="stable"))
     if decision == REJECTED:
-        return Outcome("No decision", chances, trace, ("Too few of the members agree.", *table.doubts))
+        return Outcome("No decision", chances, trace, ("Too few of the members agree.", *doubts))
     leaning = ["It is not the likeliest class, but the best by the model's costs, threshold or rule."]
     remarks = leaning * bool(outputs[int(decision)] < outputs.max() - TIE)
-    return Outcome(schema.classes[int(decision)], chances, trace, (*remarks, *table.doubts))
+    return Outcome(schema.classes[int(decision)], chances, trace, (*remarks, *doubts))
 
 
 def _plain_number(name: str, text: str, decimal_comma: bool) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,10 +14,12 @@ from engine.base.progress import Progress
 from engine.base.views import Floats, Ints
 from engine.base.wording import count, listing, percent, quoted, rounded_number
 from engine.data.encoding import Header, encode_rows
+from engine.data.profile import Profile
 from engine.data.schema import UNSEEN, label_of
 from engine.model.combine import REJECTED, Answers
 from engine.model.ensemble import Predictor
 from engine.model.tree import Tree
+from engine.predict.drift import differences
 from engine.predict.names import Names, probability_titles
 from engine.predict.row_rules import row_rules
 from engine.prepare.plan import Plan, prepare
@@ -85,6 +88,16 @@ def score_own_table(model: Predictor, table: Table, plan: Plan | None, progress:
     """Every row of the table that the model was grown on with `plan`, those that were filtered out too."""
     frame = prepare(table, replace(plan, filters=())) if plan else table.frame
     return replace(score_table(model, Table(frame), progress), table=table, read=frame)
+
+
+def score_new_table(
+    model: Predictor, profiles: Mapping[str, Profile], table: Table, progress: Progress, any_unit: bool = False
+) -> Scored:
+    """With remarks on how the rows differ from those that the model learned from. Another unit is refused."""
+    columns = [model.schema.columns[at] for at in sorted(model.needed_columns)]
+    differing = differences(columns, profiles, table.frame, table.units, any_unit)
+    scored = score_table(model, table, progress)
+    return replace(scored, remarks=(*differing, *scored.remarks))
 
 
 def score_table(model: Predictor, table: Table, progress: Progress) -> Scored:

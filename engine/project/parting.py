@@ -13,12 +13,14 @@ from engine.base.views import Flags, Floats, Indices, Longs
 from engine.base.wording import count, listing, percent, quoted, suggestion
 from engine.data.dataset import Dataset
 from engine.data.encoding import Header, describe_column, encode_column, find_column
+from engine.data.profile import Profile, thinned
 from engine.data.sample import hold_out
 from engine.data.schema import Column, Kind
 from engine.evaluate.folds import SeparateTable, encode_separate
 from engine.evaluate.holdout import latest_from, parted_by, tells_the_time
 from engine.evaluate.overlap import also_in_training
 from engine.evaluate.validation import ValidationPlan
+from engine.predict.drift import OtherUnit, differences
 from engine.prepare.plan import Plan, planned_column
 from engine.prepare.roles import Role
 from engine.reading.files import read_for_schema
@@ -117,6 +119,7 @@ def read_test_file(
     if not path:
         raise CoppiceError("Choose the test file, or another way to test.")
     read = read_for_schema(Path(path), data.schema, like=table, progress=progress)
+    differing = _differences(read, data)
     separate = encode_separate(read.frame, Path(path).name, data.schema, plan.weight)
     is_seen, seen = also_in_training(separate, data), "are also among the rows that the model learns from"
     if plan.group and (place := find_column(read.frame, plan.group)) is not None:
@@ -133,8 +136,19 @@ def read_test_file(
             f"All {count(separate.n_rows, 'row')} of the test file {quoted(separate.name)} {seen}. "
             f"Choose a file of other rows, or cross-validation.{again}"
         )
-    remarks = [f"In the test file: {doubt}" for doubt in read.doubts]
+    remarks = [f"In the test file: {doubt}" for doubt in (*differing, *read.doubts)]
     if is_seen.any():
         share = f"{is_seen.sum():,} of the test file's {count(len(is_seen), 'row')} ({percent(is_seen.mean())})"
         remarks.insert(0, f"{share} {seen}, and are left out of the score.")
     return separate.without(is_seen), tuple(remarks)
+
+
+def _differences(read: Table, data: Dataset) -> list[str]:
+    schema, rows = data.schema, thinned(data.n_rows)
+    profiles = {column.name: Profile.of(column, data.column(at, rows)) for at, column in enumerate(schema.columns)}
+    targets = [] if schema.classifies else [schema.target]
+    profiles |= {column.name: Profile.of(column, data.target[rows]) for column in targets}
+    try:
+        return differences([*targets, *schema.columns], profiles, read.frame, read.units)
+    except OtherUnit as error:
+        raise CoppiceError(f"In the test file {quoted(read.name)}: {error}") from error

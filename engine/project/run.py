@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import uuid
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from engine.base.cache import Cache
 from engine.base.errors import CoppiceError
 from engine.base.views import Floats, Indices, Longs
 from engine.data.dataset import Dataset
+from engine.data.profile import Profile, thinned
 from engine.data.sample import class_totals, sample_for
 from engine.evaluate.folds import SeparateTable
 from engine.evaluate.validation import Validation
@@ -43,6 +45,8 @@ class Run:
     plan: Plan | None = None
     validation: Validation | None = None
     """None until `score_run` has measured this very model."""
+    kept_profiles: Mapping[str, Profile] = field(default_factory=dict, compare=False)
+    """What `profiles` gives once the rows are gone."""
     data: Dataset | None = None
     """None in a project that was saved without its data; and then so are the fields below."""
     table_rows: Longs | None = None
@@ -81,6 +85,17 @@ class Run:
         return model.value[0] if isinstance(model, Tree) else np.ones(n_classes)
 
     @property
+    def profiles(self) -> Mapping[str, Profile]:
+        """What the columns that the model reads were like, by name. New rows are compared with these."""
+        if (data := self.data) is None:
+            return self.kept_profiles
+        columns, known = data.schema.columns, self.cache.latest("profiles", data, dict[int, Profile])
+        used = sorted(self.model.used_columns | (self.sizes.largest.used_columns if self.sizes else set()))
+        for at in (at for at in used if at not in known):
+            known[at] = Profile.of(columns[at], data.column(at, thinned(data.n_rows)))
+        return {columns[at].name: known[at] for at in used}
+
+    @property
     def required_data(self) -> Dataset:
         if self.data is None:
             raise CoppiceError("This needs the table, and the project was saved without it.")
@@ -89,6 +104,7 @@ class Run:
 
 def detached(run: Run) -> Run:
     """Parted from its table. It keeps its model and its score."""
+    run = replace(run, kept_profiles=run.profiles)
     return replace(
         run, data=None, table_rows=None, train_rows=None, held_out=None, held_out_as="", separate=None, cache=Cache()
     )

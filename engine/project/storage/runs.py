@@ -12,6 +12,7 @@ from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
 from engine.base.specs import specs_of
 from engine.base.views import Indices
+from engine.data.profile import Profile
 from engine.data.schema import Schema
 from engine.evaluate.validation import ValidationPlan
 from engine.learn.methods import METHODS, SPECS
@@ -74,6 +75,7 @@ def write_run(writer: Writer, schemas: SchemaWriter, run: Run) -> Json:
         **models.write_model(writer, schemas, run.model),
         "sizes": None if run.sizes is None else models.write_sizes(writer, schemas, run.sizes),
         "step": int(run.step),
+        "profiles": {name: vars(profile) for name, profile in run.profiles.items()},
         "score": run.validation and scores.write_validation(writer, run.validation),
         "rows": rows,
     }
@@ -99,6 +101,10 @@ def read_run(record: Record, schemas: Sequence[Schema], table: Table | None, pro
         remarks=record.several("remarks", str),
         edited=record.get("edited", bool),
         threshold=scores.read_threshold(record, model.schema),
+        kept_profiles={
+            name: _read_profile(record.record("profiles").record(name))
+            for name in record.optional("profiles", dict) or {}
+        },
         picked=record.several("picked", str) if record.has("picked") else (),
         plan=read_plan(record.record("plan")) if record.has("plan") else None,
         validation=scores.read_validation(record.record("score"), model) if record.has("score") else None,
@@ -107,6 +113,17 @@ def read_run(record: Record, schemas: Sequence[Schema], table: Table | None, pro
     if model.focus is None and len(model.schema.classes) == 2:
         run = replace(revising.with_focus(run, None), recipe=run.recipe)
     return run
+
+
+def _read_profile(record: Record) -> Profile:
+    n_rows = record.index("n_rows", 2**53)
+    ends, marks, shares, sizes = (record.several(key, float) for key in ("ends", "marks", "shares", "sizes"))
+    n_blank = record.index("n_blank", n_rows + 1)
+    is_whole = (len(ends), len(shares)) == (2 * bool(marks), len(marks)) and len(sizes) in (0, 3)
+    is_possible = np.isfinite([*ends, *marks, *sizes]).all() and all(0 <= it <= 1 for it in shares)
+    has_values = n_rows > (n_blank if marks or sizes else 0) and all(size > 0 for size in sizes)
+    require(is_whole and is_possible and has_values, "a column's profile is impossible")
+    return Profile(n_rows, n_blank, ends, marks, shares, sizes)
 
 
 def _read_recipe(record: Record, settings: Settings) -> Recipe:

@@ -164,7 +164,7 @@ class CaseView(Page):
         texts, table, comma = dict(self.form.texts), self.session.table, self._comma
 
         def work(progress: Progress) -> Outcome:
-            return predict_case(model, tree, texts, table, comma)
+            return predict_case(model, tree, texts, table, comma, run.profiles)
 
         def done(outcome: Outcome) -> None:
             if tree is self.session.shown_tree:

@@ -12,7 +12,8 @@ from engine.base.progress import Progress
 from engine.base.specs import specs_of
 from engine.export.scored_file import SCORED_TYPES, save_scored
 from engine.model.ensemble import Predictor
-from engine.predict.predictions import Scored, score_own_table, score_table
+from engine.predict.drift import OtherUnit
+from engine.predict.predictions import Scored, score_new_table, score_own_table
 from engine.reading.files import FILE_SUFFIXES, read_for_schema
 from engine.reading.options import ReadOptions
 from gui.kit import Placeholder, SpecForm, ask_open_path, ask_save_path, having, plain_label, plain_tooltip, set_role
@@ -32,7 +33,7 @@ class FileView(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._path: Path | None = None
-        self._wants_own_table = self._is_waiting = False
+        self._wants_own_table = self._is_waiting = self._any_unit = False
         self._options = ReadOptions()
         self.scored: Scored | None = None
         self._asked: Predictor | None = None
@@ -41,6 +42,8 @@ class FileView(Page):
         self.own = _button("Use my table", "Predict for the rows of the table that is open.")
         self.reading = _button("Import details…", "Choose the sheet, the header row, or how values are written.")
         self.save = _button("Save the results…", "Your columns as they were, and the predictions, as Excel or CSV.")
+        self.anyway = _button("Predict anyway", "The column is right as it is.")
+        self.anyway.clicked.connect(self._accept_unit)
         self.reading.setCheckable(True)
         set_role(self.save, "primary")
         self.options = SpecForm([specs_of(ReadOptions)[name] for name in _READING])
@@ -62,7 +65,7 @@ class FileView(Page):
 
     def _arrange(self) -> None:
         tools = QHBoxLayout()
-        for button in (self.choose, self.own, self.reading):
+        for button in (self.choose, self.own, self.reading, self.anyway):
             tools.addWidget(button)
         tools.addStretch()
         tools.addWidget(self.save)
@@ -94,18 +97,26 @@ class FileView(Page):
             self.session.jobs.cancel(_JOB)
             self._show_instead(_INVITATION)
             return
-        options = self._options
+        options, any_unit = self._options, self._any_unit
 
-        def work(progress: Progress, send_sheets: Callable[[Sequence[str]], None]) -> Scored:
+        def score(progress: Progress, send_sheets: Callable[[Sequence[str]], None]) -> Scored:
             if isinstance(source, Path):
                 reading = progress.part(0, 0.6)
                 new = read_for_schema(source, run.model.schema, options=options, like=table, progress=reading)
                 send_sheets(new.sheets)  # now, since the wrong sheet is one reason for the scoring to fail
-                scored = score_table(run.model, new, progress.part(0.6, 1))
+                scored = score_new_table(run.model, run.profiles, new, progress.part(0.6, 1), any_unit)
+            elif run.data is None:  # the table was read again since, and may be another
+                scored = score_new_table(run.model, run.profiles, source, progress, any_unit)
             else:
-                scored = score_own_table(run.model, source, run.plan if run.data else None, progress)
+                scored = score_own_table(run.model, source, run.plan, progress)
             _ = scored.preview, scored.summary  # worked out here, and not on the thread that shows them
             return scored
+
+        def work(progress: Progress, send_sheets: Callable[[Sequence[str]], None]) -> Scored | str:
+            try:
+                return score(progress, send_sheets)
+            except OtherUnit as error:
+                return str(error)
 
         self._show_instead(f"Predicting for {source.name}…")
         self._is_waiting = True
@@ -119,6 +130,7 @@ class FileView(Page):
 
     def _aim_at(self, path: Path | None, own_table: bool = False) -> None:
         self._path, self._wants_own_table, self._options = path, own_table, ReadOptions()
+        self._any_unit = False
         self.options.show_settings(self._options)
         self._offer_sheets(())
         self.reading.setChecked(False)
@@ -137,7 +149,16 @@ class FileView(Page):
         self._show_instead(_INVITATION)
         self.invalidate()
 
-    def _show(self, scored: Scored) -> None:
+    def _accept_unit(self) -> None:
+        self._any_unit = True
+        self._score_again()
+
+    def _show(self, scored: Scored | str) -> None:
+        """A text says why the unit is refused."""
+        if isinstance(scored, str):
+            self._show_instead(scored)
+            self.anyway.show()
+            return
         self.scored = scored
         self.table.show_frame(scored.preview)
         self.summary.setText(f"{scored.table.name} · {scored.summary}")
@@ -168,6 +189,7 @@ class FileView(Page):
         self.save.setEnabled(has_results)
         self.summary.setVisible(has_results)
         self.remarks.hide()
+        self.anyway.hide()
 
     def _save(self) -> None:
         if (scored := self.scored) is None:
