@@ -1,4 +1,4 @@
-"""How the outcome varies along one column: a stacked histogram, or a bar for each category."""
+"""How the outcome varies along one column: the rate or the mean of each interval or category, or its classes."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,14 +8,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 
 from engine.base.views import Floats, Indices
+from engine.base.wording import percent
 from engine.data.schema import Column, Kind
 from engine.drawing.charts.frame import number_ticks, say_instead, short
 from engine.drawing.colours import Theme, class_colours
 from engine.drawing.style import style_axes
 from engine.model.questions import Question
+from engine.model.rates import ratio
 
 _BINS = 30
 _TAILS = 0.002
@@ -34,7 +36,19 @@ class Distribution:
     counts: Floats
     """Bars by classes. One column for a numeric target."""
     means: Floats
-    """Of a numeric target; NaN for an empty bar."""
+    """Weighted: the rate of `focus`, or the mean of a numeric target. NaN for an empty bar."""
+    overall: float = math.nan
+    """The same for all the bars together."""
+    focus: int | None = None
+
+    @property
+    def shows_classes(self) -> bool:
+        return self.target.has_levels and self.focus is None
+
+    @property
+    def measure(self) -> str:
+        """What `means` are."""
+        return f"Mean {self.target.title}" if self.focus is None else f"Rate of {self.target.labels[self.focus]}"
 
     @property
     def rows(self) -> Floats:
@@ -54,9 +68,15 @@ class Distribution:
 
 
 def distribution_of(
-    column: Column, values: Floats, target_column: Column, target: Floats, sizes: Floats | None = None
+    column: Column,
+    values: Floats,
+    target_column: Column,
+    target: Floats,
+    sizes: Floats | None = None,
+    weights: Floats | None = None,
+    focus: int | None = None,
 ) -> Distribution:
-    """`values` and `target` are encoded. `sizes` is how many rows each stands for."""
+    """`values` and `target` are encoded. `sizes` is how many rows each stands for, and `weights` how much it counts."""
     known, sizes = ~np.isnan(values), np.ones(len(values)) if sizes is None else sizes
     edges = None if column.has_levels else _edges(values[known])
     n_bars = (len(column.levels) if edges is None else len(edges) - 1) + 1
@@ -65,8 +85,10 @@ def distribution_of(
     n_outputs = len(target_column.levels) or 1
     cells = bars * n_outputs + (target.astype(int) if target_column.has_levels else 0)
     counts = np.bincount(cells, sizes, n_bars * n_outputs).reshape(n_bars, n_outputs).astype(float)
-    means = np.bincount(bars, sizes * target, n_bars) / np.where(counts.any(axis=1), counts.sum(axis=1), np.nan)
-    return Distribution(column, target_column, edges, counts, means)
+    weights, outcome = sizes if weights is None else weights, target if focus is None else target == focus
+    sums, totals = (np.bincount(bars, it, n_bars).astype(float) for it in (weights * outcome, weights))
+    overall = float(ratio(sums.sum(), totals.sum()))
+    return Distribution(column, target_column, edges, counts, ratio(sums, totals), overall, focus)
 
 
 def draw_distribution(
@@ -113,26 +135,33 @@ def _draw_histogram(
     axes: Axes, theme: Theme, distribution: Distribution, edges: Floats, palette: Sequence[str], size: np.ndarray
 ) -> None:
     inches, figure_height = size
-    column, target, counts = distribution.column, distribution.target, distribution.counts[:-1]
+    column, counts = distribution.column, distribution.counts[:-1]
     gap = np.diff(edges) * 0.06
-    if target.has_levels:
+    if distribution.shows_classes:
         _stack(axes, edges[:-1] + gap, edges[1:] - gap, counts, palette, upright=True)
         axes.set_ylim(bottom=0)
         axes.set_ylabel("Rows")
     else:
-        areas = 8 + 70 * counts[:, 0] / counts.max()
-        axes.scatter(edges[:-1] + np.diff(edges) / 2, distribution.means[:-1], areas, theme.accent, linewidths=0)
-        axes.set_ylabel(short(f"Mean {target.name}", 48 * figure_height))
+        areas = 4 + 70 * counts.sum(axis=1) / counts.sum(axis=1).max()
+        colour = theme.accent if distribution.focus is None else palette[distribution.focus]
+        axes.scatter(edges[:-1] + np.diff(edges) / 2, distribution.means[:-1], areas, colour, linewidths=0, zorder=3)
+        axes.axhline(distribution.overall, color=theme.line, linewidth=1)
+        axes.set_ylabel(short(distribution.measure, 48 * figure_height))
     number_ticks(axes.xaxis, axes.yaxis)
-    axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], integer=target.has_levels))
+    axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], integer=distribution.shows_classes))
+    if distribution.focus is not None:
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
     n_ticks = max(2, int(inches * 8 / (len(column.text(float(np.rint(edges[-1])))[:12]) + 5)))
     axes.xaxis.set_major_locator(MaxNLocator(n_ticks, steps=[1, 2, 5, 10]))
     if column.kind is Kind.DATE:
         unit = _date_unit(edges[-1] - edges[0])
         axes.set_xticks(np.linspace(edges[0], edges[-1], 7)[1::2] // unit * unit)
         axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: column.text(seconds)))
-    missing = f" ({distribution.rows[-1]:,.0f} missing)" if distribution.rows[-1] >= 0.5 else ""
-    axes.set_xlabel(short(column.name, 30 * inches if missing else 50 * inches) + missing)
+    missing = ""
+    if distribution.rows[-1] >= 0.5:
+        their_rate = "" if distribution.focus is None else f": {percent(distribution.means[-1])}"
+        missing = f" ({distribution.rows[-1]:,.0f} missing{their_rate})"
+    axes.set_xlabel(short(column.title, 30 * inches if missing else 50 * inches) + missing)
 
 
 def _draw_levels(
@@ -151,16 +180,18 @@ def _draw_levels(
     branch_of = dict(zip(question.keys, question.branches, strict=True)) if question and question.exact else {}
     branches = np.array([branch_of.get(bar, len(rows)) for bar in bars.tolist()])
     bars, places = bars[np.argsort(branches, kind="stable")], np.arange(len(bars), dtype=float)
-    if distribution.target.has_levels:
+    if distribution.shows_classes:
         _stack(axes, places - 0.36, places + 0.36, distribution.counts[bars], palette, upright=False)
         axes.set_xlim(left=0)
         title = "Rows"
     else:
         areas = 14 + 70 * rows[bars] / rows.max()
-        axes.scatter(distribution.means[bars], places, areas, theme.accent, linewidths=0)
+        colour = theme.accent if distribution.focus is None else palette[distribution.focus]
+        axes.scatter(distribution.means[bars], places, areas, colour, linewidths=0, zorder=3)
+        axes.axvline(distribution.overall, color=theme.line, linewidth=1)
         axes.grid(axis="y", color=theme.grid)
         axes.margins(x=0.1)
-        title = short(f"Mean {distribution.target.name}", 100)
+        title = short(distribution.measure, 100)
     for place in np.flatnonzero(np.diff(np.sort(branches))):
         axes.axhline(place + 0.5, color=theme.text, linewidth=1, linestyle=(0, (4, 2)))
     width = 25 * axes.figure.bbox.width / axes.figure.dpi
@@ -169,7 +200,9 @@ def _draw_levels(
     axes.tick_params(axis="y", length=0)
     axes.set_ylim(len(bars) - 0.4, -0.6)
     number_ticks(axes.xaxis)
-    axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], integer=distribution.target.has_levels))
+    axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], integer=distribution.shows_classes))
+    if distribution.focus is not None:
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
     left_out = len(present) - len(bars)
     if left_out:  # too long to centre in a narrow panel, so it runs on under the labels
         axes.set_xlabel(f"{title} ({left_out:,} not shown)", loc="right")

@@ -65,7 +65,24 @@ class TreeOptions(PictureOptions):
         "Direction",
         "Which way the tree grows.",
         options={"best": "Whichever shows more", "down": "Top down", "right": "Left to right"},
-        applies=lambda options: not options.wants_slide,
+    )
+    card: str = setting(
+        "usual",
+        "choice",
+        "A card shows",
+        "The figures under each card's condition.",
+        options={
+            "usual": "Rate and rows",
+            "rate": "Rate alone",
+            "range": "Rate, range and lift",
+            "classes": "Each class's rows",
+        },
+    )
+    all_rows: bool = setting(
+        False,
+        "flag",
+        "Count the held-out rows too",
+        "Show the figures of the whole table. The splits, the predictions and the score stay as they are.",
     )
     legend: bool = setting(True, "flag", "Legend", "Say what the colours and the figures mean.")
     scored: bool = setting(
@@ -80,7 +97,7 @@ class TreeOptions(PictureOptions):
         "flag",
         "Continue on more pages (PDF)",
         "Draw the folded branches on further pages, each linked from the place where it was folded.",
-        applies=lambda options: options.page != "natural" and not options.wants_slide,
+        applies=lambda options: options.page != "natural",
     )
     title: str | None = None
     """None for the usual one; empty for none."""

@@ -14,10 +14,18 @@ from engine.export.report import page
 from engine.export.subject import Need, Subject
 from engine.model.ensemble import Ensemble
 
+
+def _write_deck(subject: Subject, path: Path, progress: Progress) -> str:
+    from engine.export.powerpoint.deck import write_deck  # python-pptx and lxml would slow every start
+
+    return write_deck(subject, path, progress)
+
+
 _LISTED = (
     Format(".png", "PNG picture", pictures.write_picture, needs={Need.PICTURE}),
     Format(".svg", "SVG drawing", pictures.write_picture, needs={Need.PICTURE}),
     Format(".pdf", "PDF document", pictures.write_picture, needs={Need.PICTURE}),
+    Format(".pptx", "PowerPoint slides", _write_deck, needs={Need.PICTURE, Need.GAINS}),
     Format(
         ".html", "Report (HTML)", page.write_report, True, needs={Need.SCORE, Need.GAINS, Need.CHARTS, Need.SUMMARIES}
     ),

@@ -29,6 +29,8 @@ class Document:
     colours: Mapping[str, str] = field(default_factory=dict)
     """The class colours that the user chose: "#rrggbb" by class label."""
     segments: SegmentChoices = field(default_factory=SegmentChoices)
+    wording: Mapping[str, str] = field(default_factory=dict)
+    """The user's own titles and words for pictures, under the keys that `picturing` gives them."""
     view: Mapping[str, Any] = field(default_factory=dict)
     """JSON values in which pages keep what was on screen."""
     labels: Mapping[str, pd.Series] = field(default_factory=dict)

@@ -12,14 +12,16 @@ from engine.base.specs import Spec
 from engine.base.wording import count, exact_number, listing
 from engine.drawing.charts import confusion, importance, pruning, ranking, residuals
 from engine.drawing.options import TreeOptions
+from engine.drawing.slide.arranging import MOST_LEAVES
 from engine.drawing.style import Chart, class_colours
 from engine.evaluate.curves import class_curves
 from engine.export.formats import export, format_of
 from engine.export.subject import Need, Subject
 from engine.learn.methods import SPECS
 from engine.model.ensemble import Ensemble
+from engine.model.tree import Tree
 from engine.prepare.plan import prepare
-from engine.project import scoring, segmenting
+from engine.project import picturing, scoring, segmenting
 from engine.project.document import Document
 from engine.project.run import Run
 
@@ -40,7 +42,7 @@ def export_run(
     """
     needs, progress = format_of(path).needs, progress or Progress()
     document.guard.check(path)
-    share = 0.7 if {Need.SCORE, Need.CHARTS} & set(needs) else 0
+    share = 0.7 if {Need.SCORE, Need.CHARTS, Need.PICTURE} & set(needs) else 0
     subject = subject_of(document, needs, progress.part(0, share), member, picture)
     return export(subject, path, document.guard, progress.part(share, 1))
 
@@ -55,24 +57,35 @@ def subject_of(
     """What a writer may say about the project's current model, with the parts that it `needs`."""
     run, table, colours = document.run, document.table, document.colours
     assert run is not None
-    if member is None and Need.SCORE in needs and run.needs_score:
+    picture = picture or picturing.picture_options(document)
+    # A slide says how its rates held up on unseen rows.
+    is_slide = Need.PICTURE in needs and picture.wants_slide and run.model.n_leaves <= MOST_LEAVES
+    if member is None and (Need.SCORE in needs or is_slide) and run.needs_score:
         run = scoring.score_run(run, progress.part(0, 0.4))
+        picture = picturing.with_facts(picture, run)
+    picture = picture if Need.PICTURE in needs else picturing.with_facts(replace(picture, all_rows=False), run)
+    model = picturing.drawn_tree(run, run.model, picture) if isinstance(run.model, Tree) else run.model
     plan = run.plan if table and run.data else None  # without its data, a run may belong to an earlier table
     subject = Subject(
-        run.model,
+        model,
         colours,
         method=run.title,
         warnings=scoring.warnings(run),
         weight=run.plan.weight if run.plan else None,
         weights_are_counts=bool(run.plan and run.plan.role_settings.weights_are_counts),
         filters=[it.text(run.plan.column(it.column).kind) for it in run.plan.filters] if run.plan else (),
-        picture=picture or TreeOptions(colours=colours),
+        picture=picture,
     )
     if Need.SUMMARIES in needs and plan:
         subject = replace(subject, table=table, plan=plan)
     if Need.ROWS in needs and table:
         subject = replace(subject, rows=prepare(table, plan) if plan else table.frame)
-    if Need.GAINS in needs and member is None and (run.validation or not isinstance(run.model, Ensemble)):
+    if (
+        Need.GAINS in needs
+        and member is None
+        and model is run.model
+        and (run.validation or not isinstance(run.model, Ensemble))
+    ):
         subject = replace(subject, gains=segmenting.gains_table(document.updating(run), progress.silent()))
     if member is not None:
         ensemble = _ensemble_with(run, member)

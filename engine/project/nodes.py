@@ -47,7 +47,8 @@ class NodeRows:
     def distribution(self, column: int) -> Distribution:
         data, rows = self.run.required_data, self.sample.rows
         described, target = data.schema.columns[column], data.schema.target
-        return distribution_of(described, data.column(column, rows), target, data.target[rows], self.sample.sizes)
+        values, sizes, weights = data.column(column, rows), self.sample.sizes, self.sample.weights
+        return distribution_of(described, values, target, data.target[rows], sizes, weights, self.run.model.focus)
 
 
 @dataclass(frozen=True, eq=False)

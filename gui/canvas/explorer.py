@@ -6,6 +6,9 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from engine.base.progress import Progress
+from engine.drawing.colours import Theme
+from engine.drawing.options import TreeOptions
+from engine.drawing.slide.scene import SlideLayout, SlideScene, slide_layout
 from engine.drawing.tree import folding
 from engine.drawing.tree.cards import CardStyle
 from engine.drawing.tree.colouring import Colouring
@@ -30,8 +33,13 @@ class _Wish(NamedTuple):
     direction: Direction
     kept: Set[int]
     selected: int
+    slide: TreeOptions | None
+    theme: Theme
 
     def layout(self, progress: Progress) -> Layout:
+        cards = self.fitter.card_cache(CARD_WIDTHS[self.direction][1])
+        if self.slide and (slide := slide_layout(cards, self.slide, self.viewport, self.theme, progress)):
+            return slide
         return filling(
             self.fitter.fit(self.viewport, Part(self.kept), [self.direction], progress=progress), self.viewport
         )[0]
@@ -51,6 +59,9 @@ class Explorer(QObject):
         self.direction = Direction.DOWN
         self.rate_of: int | None = None
         self.colours: Mapping[str, str] = {}
+        self.card = "usual"
+        self.slide: TreeOptions | None = None
+        """If set, a tree that fits a slide is shown as one, and nothing folds."""
         self.shown: Set[int] = frozenset({0})
         self.by_hand = False
         self._width = CARD_WIDTHS[self.direction][1]
@@ -60,6 +71,10 @@ class Explorer(QObject):
         view.resized.connect(self._follow_size)
         view.fold_toggled.connect(self.toggle)
         view.more_wanted.connect(self.unfold)
+
+    @property
+    def shows_slide(self) -> bool:
+        return isinstance(self._view.scene, SlideScene)
 
     def open(self, tree: Tree, selected: int = 0, shown: Set[int] | None = None) -> None:
         """Start on a tree: fitted, or with the nodes `shown`."""
@@ -87,8 +102,21 @@ class Explorer(QObject):
         if self.tree is not None:
             self.open(self.tree, self._view.selected, self.shown if self.by_hand else None)
 
+    def set_look(self, slide: TreeOptions | None, card: str) -> None:
+        before, self.slide, self.card = (self.slide, self.card), slide, card
+        if self.tree is None or before == (slide, card):
+            return
+        if (before[0] is None) != (slide is None):
+            self.open(self.tree, self._view.selected)
+        elif before[1] != card:
+            self.restyle(self.direction, self.rate_of)
+        elif self.shows_slide or self._wish:
+            self.recolour()
+
     def recolour(self) -> None:
-        if self._view.scene and not self._view.is_stale:
+        if self._wish or self.shows_slide:  # a slide's colours are part of its layout
+            self._fit(self._kept, self._wish.selected if self._wish else 0)
+        elif self._view.scene and not self._view.is_stale:
             self._present(self._view.scene.layout)
 
     def fold_to_fit(self) -> None:
@@ -116,12 +144,12 @@ class Explorer(QObject):
             self._show_by_hand(folding.revealing(self.tree, self.shown, node), node)
 
     def _change(self, change: Callable[[Tree, Set[int], int], Set[int]], node: int) -> None:
-        if self.tree is not None:
+        if self.tree is not None and not self.shows_slide:
             self._show_by_hand(change(self.tree, folding.revealing(self.tree, self.shown, node), node), node)
 
     def _take(self, tree: Tree) -> None:
         self._view.is_stale |= tree is not self.tree
-        self.tree, self._fitter = tree, Fitter(tree, CardStyle(rate_of=self.rate_of))
+        self.tree, self._fitter = tree, Fitter(tree, CardStyle(rate_of=self.rate_of, shows=self.card))
 
     def _fit(self, kept: Set[int], selected: int) -> None:
         if len(kept) > _MOST_TO_FIT_AROUND:
@@ -130,7 +158,7 @@ class Explorer(QObject):
         self._jobs.cancel(self._unfold_job)
         self._kept, self.by_hand = kept, False
         self.shown = kept if self._view.is_stale else self.shown
-        wish = _Wish(self._fitter, self._view.viewport, self.direction, kept, selected)
+        wish = _Wish(self._fitter, self._view.viewport, self.direction, kept, selected, self.slide, window_theme())
         self._wish = wish
         if not self._jobs.is_running(self._fit_job):
             self._start_fit(wish)
@@ -143,12 +171,12 @@ class Explorer(QObject):
             if latest == wish:
                 self._wish = None
                 self._present(layout)
-                self._view.fit(least_zoom=1.0)
+                self._view.fit(least_zoom=float(not self.shows_slide))
                 self._view.bring_into_view(wish.selected, with_children=True)
             elif latest is not None:
                 if self._view.is_stale:
                     self._view.show_scene(self._scene(layout))
-                    self._view.fit(least_zoom=1.0)
+                    self._view.fit(least_zoom=float(not self.shows_slide))
                 self._start_fit(latest)
 
         self._jobs.start("Arranging the tree", wish.layout, done, key=self._fit_job, quiet=True)
@@ -201,6 +229,5 @@ class Explorer(QObject):
         self.changed.emit()
 
     def _scene(self, layout: Layout) -> Scene:
-        return Scene(
-            layout, Colouring(layout.card_cache.tree, window_theme(), self.colours, layout.card_cache.style.rate_of)
-        )
+        colouring = Colouring(layout.card_cache.tree, window_theme(), self.colours, layout.card_cache.style.rate_of)
+        return SlideScene(layout, colouring) if isinstance(layout, SlideLayout) else Scene(layout, colouring)

@@ -28,7 +28,7 @@ _LEAST_GAP_X, _MOST_GAP_X = 1.3, 3.0
 _INDENT = 1.4
 _LEAST_ROW, _MOST_ROW = 1.65, 5.0
 _NARROWEST, _WIDEST = 3, (20, 14, 10)
-_SPARE = 0.25
+_SPARE = 0.45
 """Added to every box, since another program's type may run a little wider."""
 _MOST_LINES = 5
 
@@ -77,7 +77,7 @@ class Arrangement:
     @property
     def merit(self) -> float:
         """Large type is good, but not at the price of a key, of broken lines or of short bars."""
-        return self.size - 1.1 * len(self.keyed) - 6.5 * self.indented - self.crowding
+        return self.size - 1.1 * len(self.keyed) - 9 * self.indented - self.crowding
 
 
 def arrange(tree: Tree, captions: Captions, width: float, height: float, easy_width: float) -> Arrangement | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from engine.drawing.lettering import shortened
 from engine.drawing.slide.arranging import Caption, Captions
-from engine.model.conditions import describe_test, path_conditions
+from engine.model.conditions import branch_label
 from engine.model.tree import Tree
 
 _MOST_VALUES = (8, 5, 3, 2, 1)
@@ -40,12 +40,9 @@ def key_text(keyed: Sequence[str]) -> str:
 
 
 def _choices(tree: Tree, node: int) -> list[Caption]:
-    """A column that is asked about again shows what is left of it, so that the last box is true alone."""
-    index, note = int(tree.column[tree.parent[node]]), tree.notes.get(node, "")
-    column = tree.schema.columns[index]
-    condition = next(it for it in path_conditions(tree, node) if it.column == index)
-    name, test = column.title, describe_test(condition, column).removeprefix("is ")
-    cut = (describe_test(condition, column, most).removeprefix("is ") for most in _MOST_VALUES)
+    column, note = tree.schema.columns[tree.column[tree.parent[node]]], tree.notes.get(node, "")
+    name, test = column.title, branch_label(tree, node)
+    cut = (branch_label(tree, node, most) for most in _MOST_VALUES)
     tests = list(dict.fromkeys([test, *cut]))
     tests += [short for most in _LONGEST_TEXTS if (short := shortened(tests[-1], most, 1.0, True)).endswith("…")]
     names = [name, *(short for most in _LONGEST_TEXTS if (short := shortened(name, most, 1.0)).endswith("…"))]

@@ -1,13 +1,16 @@
 """What a tree found, and the sentences that say so. Nothing is claimed that the rows do not bear out."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
 from engine.base.views import Indices
-from engine.base.wording import percent, rounded_number
+from engine.base.wording import percent
 from engine.drawing.options import TreeOptions
 from engine.drawing.tree.summary import main_columns
+from engine.evaluate.segments.columns import rate_writer
+from engine.evaluate.segments.table import GainsTable
 from engine.model.focus import reads_as_yes
 from engine.model.node_rates import node_rates, own_values
 from engine.model.segments import Segments
@@ -161,19 +164,10 @@ class Finding:
         how = {"kfold": "cross-validated", "holdout": "held out", "test_file": "a test file"}.get(test.method)
         return f"{expected}Among unseen {self.unit} ({how or test.source}), {outcome}."
 
-    def figure(self, rate: float) -> str:
-        """A rate or a mean, with as many digits as the segments need to be told apart."""
-        if self.tree.schema.classifies:
-            return percent(float(rate), int(not self.is_mix and self.rates.rate[self.tree.leaves].max() < 0.1))
-        if self._decimals > 6 or not abs(rate) < 1e15:
-            return rounded_number(float(rate), 4)
-        return f"{round(float(rate), self._decimals):z,.{max(self._decimals, 0)}f}"
-
     @cached_property
-    def _decimals(self) -> int:
-        means = self.rates.rate[self.tree.leaves]
-        span = float(np.ptp(means)) or float(np.abs(means).max()) or 1.0
-        return max(1 - int(np.floor(np.log10(min(span, 1e300) / 3))), 0)
+    def figure(self) -> Callable[[float], str]:
+        """Writes a rate or a mean as the table of segments does."""
+        return rate_writer(GainsTable.of(self.tree))
 
     @property
     def _extremes(self) -> tuple[str, str]:

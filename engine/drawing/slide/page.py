@@ -94,6 +94,8 @@ def footnote(
         about.append(f"{figures} are those of these {finding.unit}; lines are 95% ranges.")
     if finding.rates.is_small[tree.leaves].any():
         about.append(f"{SMALL_MARK}\u00a0Fewer than {SMALL} {finding.unit}: too few to rely on.")
+    if tree.indirect_rows is not None and tree.indirect_rows.any():
+        about.append(f"Some {finding.unit} lacked a value, and are counted where the method placed them.")
     about += [finding.on_new_rows, *finding.options.caveats]
     lines = []
     for text, colour, bold in (

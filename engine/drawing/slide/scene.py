@@ -20,6 +20,8 @@ from engine.drawing.tree.layout import Direction, Layout, Part
 from engine.drawing.tree.scene import Scene, faded
 
 _MARGINS = (4.0, 2.0)
+_SMALLEST_ON_SCREEN = 7.4
+"""In points. Rather than go below it, the tree is indented."""
 _ZOOMS = (1.0, 0.92, 0.84, 0.76, 0.68, 0.6)
 
 
@@ -65,8 +67,9 @@ def slide_layout(
         return None
 
     def merit(slide: Slide) -> float:
-        zoom = min(viewport.width / slide.width, viewport.height / slide.height)
-        return slide.arrangement.merit - (1 - min(zoom, 1)) * 1.6 * slide.arrangement.size
+        size = slide.arrangement.size
+        seen = size * min(viewport.width / slide.width, viewport.height / slide.height, 1)
+        return slide.arrangement.merit - 1.2 * (size - seen) - 6 * max(_SMALLEST_ON_SCREEN - seen, 0)
 
     best = exported
     largest = float(np.clip(min(viewport.width / SLIDE_SIZE[0], viewport.height / SLIDE_SIZE[1]), 1, 1.3))

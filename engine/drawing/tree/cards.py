@@ -13,7 +13,7 @@ import numpy as np
 
 from engine.base.views import Floats
 from engine.base.wording import count, percent
-from engine.drawing.lettering import text_width, widest_word, wrap
+from engine.drawing.lettering import shortened, text_width, widest_word, wrap
 from engine.drawing.tree.folding import heaviest_first
 from engine.model.conditions import branch_label
 from engine.model.node_rates import class_of, node_rates, own_values
@@ -32,6 +32,7 @@ _NARROWEST = 56.0
 _WIDEST_WORD = 170.0
 _WORD_GAP = 3.0
 _COLUMN_GAP = 8.0
+_MOST_CLASSES = 6
 _MOST_SET_ALIKE = 8
 """So many siblings have their headings all on one line, or all on more."""
 _STRETCH = 22.0
@@ -94,6 +95,8 @@ class CardStyle:
     """Text wraps at this width. A card is narrower if it can be, and wider only for a long word."""
     rate_of: int | None = None
     """As `node_rates` takes it."""
+    shows: str = "usual"
+    """As `TreeOptions.card`."""
     page_links: bool = False
     """Whether stubs leave room for a page number."""
 
@@ -198,12 +201,29 @@ class CardCache:
         else:
             lines += [(Words(line, Ink.PLAIN),) for line in self._wrap(detail, False, 3)]
         rows = _rows_text(self._rates.rows[node], self._rates.share[node])
-        if self._figures_share_a_line:
+        if self.style.shows != "rate" and self._figures_share_a_line:
             lines[-1] += (Words(rows, Ink.MUTED, None),)
-        else:
+        elif self.style.shows != "rate":
             lines.append((Words(rows, Ink.MUTED),))
+        lines += self._further_figures(node)
         remarks = [(Words(line, Ink.MUTED),) for remark in self._remarks(node) for line in self._wrap(remark, False, 3)]
         return [*lines, *remarks]
+
+    def _further_figures(self, node: int) -> Iterator[Line]:
+        tree, rates = self.tree, self._rates
+        if self.style.shows == "range" and not math.isnan(rates.low[node]):
+            ends = " to ".join(self._figure(node, float(end[node])) for end in (rates.low, rates.high))
+            yield from ((Words(line, Ink.PLAIN),) for line in self._wrap(ends, False, 2))
+        if self.style.shows == "range" and not math.isnan(rates.lift[node]):
+            yield (Words(f"lift {rates.lift[node]:.2f}", Ink.PLAIN),)
+        if self.style.shows == "classes" and tree.schema.classifies:
+            commonest = np.sort(np.argsort(-tree.counts[node], kind="stable")[:_MOST_CLASSES]).tolist()
+            for place in commonest:
+                rows = _rounded_rows(float(tree.counts[node, place])).partition(" ")[0]
+                label = shortened(
+                    tree.schema.classes[place], max(self.style.width - text_width(rows) - _COLUMN_GAP, 30)
+                )
+                yield Words(label, Ink.PLAIN), Words(rows, Ink.PLAIN, None)
 
     def _remarks(self, node: int) -> Iterator[str]:
         tree, rates = self.tree, self._rates

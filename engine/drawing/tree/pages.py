@@ -87,7 +87,7 @@ class _Composer:
         self.theme: Theme = options.theme
         self.colouring = Colouring(tree, self.theme, options.colours, options.rate_of)
         self.continues = options.continued and options.page_size is not None
-        self.fitter = Fitter(tree, CardStyle(rate_of=options.rate_of, page_links=self.continues))
+        self.fitter = Fitter(tree, CardStyle(rate_of=options.rate_of, shows=options.card, page_links=self.continues))
         self.root = options.root
         self.within: Set[int] | None = options.unfolded if options.part == "visible" else None
         self.directions = tuple(Direction) if options.direction == "best" else (Direction(options.direction),)
@@ -155,7 +155,7 @@ class _Composer:
 
     def _footnote(self, page: PicturePage, remark: str) -> Block:
         block = Block()
-        key = title_and_legend.card_key(self.colouring) if self.options.legend else ""
+        key = title_and_legend.card_key(self.colouring, self.options.card) if self.options.legend else ""
         width = page.width - 2 * _MARGIN_X
         block.write(" ".join(filter(None, [key, *self.options.caveats, remark])), width, self.theme.muted, most_lines=8)
         block.write(" ".join(self.options.warnings), width, self.theme.text, bold=True, most_lines=8)

@@ -76,7 +76,7 @@ def legend(colouring: Colouring, width: float, most_rows: int = _MOST_LEGEND_ROW
         n_listed = min(n_listed - 1, 120)
 
 
-def card_key(colouring: Colouring) -> str:
+def card_key(colouring: Colouring, shows: str = "usual") -> str:
     tree = colouring.tree
     if colouring.by_class:
         figures = "the prediction and its share of these rows"
@@ -84,7 +84,10 @@ def card_key(colouring: Colouring) -> str:
         figures = "these rows' rate"
     else:
         figures = "these rows' mean ± standard deviation"
-    key = f"Each card: a condition, {figures}, and the rows with their share of all rows."
+    rows = "the rows with their share of all rows"
+    parts = {"rate": [], "range": [rows, "the 95% range", "the lift"], "classes": [rows, "each class's rows"]}
+    more = parts.get(shows if tree.schema.classifies or shows != "classes" else "", [rows])
+    key = f"Each card: {', '.join(['a condition', figures, *more][:-1])}, and {[figures, *more][-1]}."
     if node_rates(tree).is_small[tree.leaves].any():
         key += f" Small: under {SMALL} rows, with the 95% range."
     if tree.indirect_rows is not None:

@@ -14,6 +14,7 @@ from engine.drawing.pages import compose
 from engine.drawing.slide.elements import Element, Panel
 from engine.drawing.slide.finding import Finding, capitalised
 from engine.drawing.slide.page import MARGINS, SLIDE_SIZE, Slide, footnote, heading
+from engine.evaluate.segments.table import GainsTable
 from engine.export.powerpoint import gains
 from engine.export.powerpoint.cards import card_elements
 from engine.export.powerpoint.segments import MOST_SEGMENTS, SegmentTable
@@ -31,7 +32,7 @@ def write_deck(subject: Subject, path: Path, progress: Progress) -> str:
     deck.add(page.elements if isinstance(page, Slide) else card_elements(page, options.title != ""))
     progress.update(0.6)
     if tree.n_leaves > 1:
-        deck.add_segments()
+        deck.add_segments(subject.gains or GainsTable.of(tree))
     progress.update(0.8)
     deck.add_gains()
     deck.presentation.save(str(path))
@@ -56,12 +57,12 @@ class _Deck:
         add_elements(slide, elements)
         return slide
 
-    def add_segments(self) -> None:
+    def add_segments(self, figures: GainsTable) -> None:
         finding, n_leaves = self._finding, self._finding.tree.n_leaves
         which = f"The {MOST_SEGMENTS} highest of {n_leaves:,}" if n_leaves > MOST_SEGMENTS else f"The {n_leaves}"
         order = "purest" if finding.is_mix else "highest"
         title, subtitle = f"{which} segments, {order} first", finding.subtitle
-        table = SegmentTable(finding, self._theme, self._frame(f"{title} (88 of 88)", subtitle)[1])
+        table = SegmentTable(finding, figures, self._theme, self._frame(f"{title} (88 of 88)", subtitle)[1])
         for number, part in enumerate(table.parts, 1):
             of_several = f" ({number} of {len(table.parts)})" if len(table.parts) > 1 else ""
             table.add_to(self.add(self._frame(title + of_several, subtitle)[0]), part)
@@ -71,7 +72,7 @@ class _Deck:
         if curves := gains.gains_curves(finding, self._theme):
             whole = finding.cases if finding.tree.focus is not None else f"the total {finding.target}"
             whole = "each class" if finding.is_mix else whole
-            title = f"How much of {whole} the top segments hold"
+            title = f"The share of {whole} that the top segments hold"
             panels, room = self._frame(
                 title, "The further a line bows above the diagonal, the better the segments sort."
             )

@@ -14,6 +14,7 @@ from engine.drawing.colours import Theme, class_colours
 from engine.drawing.marks import Box
 from engine.drawing.slide.elements import single
 from engine.drawing.slide.finding import Finding
+from engine.drawing.style import one_line
 from engine.export.powerpoint.shapes import FONT, rgb, write
 from engine.model.node_rates import node_rates
 
@@ -41,9 +42,11 @@ def gains_curves(finding: Finding, theme: Theme) -> list[Curve]:
 
 def add_chart(slide: Any, curves: list[Curve], titles: tuple[str, str], theme: Theme, room: Box) -> None:
     data = XyChartData(number_format="0.0%")
+    # LibreOffice leaves out a series that is shorter than the next, so all get the same points.
+    shares = np.unique(np.concatenate([curve.picked for curve in curves]).round(9))
     for curve in curves:
-        series = data.add_series(curve.name)
-        for picked, found in zip(curve.picked.tolist(), curve.found.tolist(), strict=True):
+        series = data.add_series(one_line(curve.name))
+        for picked, found in zip(shares.tolist(), np.interp(shares, curve.picked, curve.found).tolist(), strict=True):
             series.add_data_point(picked, found)
     frame = slide.shapes.add_chart(XL_CHART_TYPE.XY_SCATTER_LINES_NO_MARKERS, *map(Pt, room), data)
     frame.name, chart = "Gains", frame.chart
@@ -65,7 +68,7 @@ def add_chart(slide: Any, curves: list[Curve], titles: tuple[str, str], theme: T
 
 def _curves(finding: Finding, theme: Theme) -> Iterator[Curve]:
     tree, palette = finding.tree, class_colours(finding.tree.schema.classes, finding.options.colours)
-    unit = " ".join(finding.unit.split())
+    unit = finding.unit
 
     def curve(name: str, of_class: int | None, colour: str) -> Curve:
         rates = node_rates(tree, of_class)
@@ -77,7 +80,7 @@ def _curves(finding: Finding, theme: Theme) -> Iterator[Curve]:
 
     if finding.is_mix:
         for place in np.sort(np.argsort(-tree.counts[0], kind="stable")[:_MOST_CLASSES]).tolist():
-            yield curve(f"Class {' '.join(tree.schema.classes[place][:40].split())}", place, palette[place])
+            yield curve(f"Class {tree.schema.classes[place][:40]}", place, palette[place])
         return
     yield curve(f"These {unit}", None, theme.accent if tree.focus is None else palette[tree.focus])
     if finding.unseen and tree.focus is not None and (ranking := finding.unseen.ranking(tree.focus)).is_defined:

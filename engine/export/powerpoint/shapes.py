@@ -12,7 +12,7 @@ from pptx.oxml.xmlchemy import OxmlElement
 from pptx.util import Pt
 
 from engine.drawing.slide.elements import CORNER, LEADING, Element, Panel, Stroke, TextLine
-from engine.drawing.slide.page import TITLE
+from engine.drawing.slide.page import FOOTNOTE, SUBTITLE, TITLE
 from engine.drawing.style import one_line
 
 FONT = "Arial"
@@ -43,15 +43,15 @@ def add_elements(slide: Any, elements: Sequence[Element]) -> None:
         slide.shapes._spTree.remove(slide.shapes.title._element)
 
 
-def write(frame: Any, lines: Iterable[TextLine], size: float, align: str = "left") -> None:
-    """Lines that were wrapped at a space become one paragraph again."""
+def write(frame: Any, lines: Iterable[TextLine], size: float, align: str = "left", is_prose: bool = True) -> None:
+    """Lines that were wrapped at a space become one paragraph again. In prose, so do those that broke a word."""
     paragraph = run = None
     for line in lines:
         if paragraph is None or line.follows == "paragraph":
             paragraph = frame.paragraphs[0] if paragraph is None else frame.add_paragraph()
             paragraph.alignment, paragraph.line_spacing = _ALIGNMENTS[align], Pt(LEADING * size)
-        elif line.follows == "space" and run is not None:
-            run.text += f" {line.spans[0].text}"
+        elif run is not None and (line.follows == "space" or is_prose):
+            run.text += " " * (line.follows == "space") + line.spans[0].text
             continue
         else:
             paragraph.add_line_break()
@@ -81,12 +81,15 @@ def _add_panel(slide: Any, panel: Panel) -> Any:
         if panel.form == "rounded":
             shape.adjustments[0] = min(CORNER / min(panel.box[2:]), 0.5)
     frame = shape.text_frame
-    frame.auto_size, frame.vertical_anchor = MSO_AUTO_SIZE.NONE, _ANCHORS[panel.anchor]
-    frame.word_wrap = panel.form != "oval"
+    # Where Arial is missing, a wider font must not break a figure in two or run over its neighbour.
+    is_prose = panel.node is None and panel.name in (TITLE, SUBTITLE, FOOTNOTE)
+    frame.word_wrap = is_prose or any(line.follows == "space" for line in panel.lines)
+    frame.auto_size = MSO_AUTO_SIZE.TEXT_TO_FIT_SHAPE if frame.word_wrap else MSO_AUTO_SIZE.NONE
+    frame.vertical_anchor = _ANCHORS[panel.anchor]
     # A rounded shape already keeps its text clear of its corners.
     frame.margin_left = Pt(max(panel.padding - 0.3 * CORNER, 0))
     frame.margin_top, frame.margin_right, frame.margin_bottom = Pt(panel.top_padding), 0, 0
-    write(frame, panel.lines, panel.size, panel.align)
+    write(frame, panel.lines, panel.size, panel.align, is_prose)
     return shape
 
 

@@ -126,6 +126,7 @@ def _write_document(writer: Writer, document: Document) -> Json:
         "models": models,
         "current": document.current,
         "colours": dict(document.colours),
+        "wording": dict(document.wording),
         "view": dict(document.view),
         "segments": asdict(document.segments),
         "other_sources": [str(path) for path in document.other_sources],
@@ -139,13 +140,14 @@ def _read_document(project: Record, progress: Progress) -> Document:
         table, plan = tables.read_table(project.record("table")), tables.read_plan(project.record("plan"))
         require(tables.is_plan_of(plan, table), "the roles are another table's")
     schemas, records = read_schemas(project), project.records("models")
-    colours = project.record("colours")
+    colours, wording = project.record("colours"), project.record("wording") if project.has("wording") else None
     document = Document(
         table=table,
         plan=plan,
         runs=tuple(runs.read_run(record, schemas, table, progress) for record in records),
         current=project.optional("current", str),
         colours={label: colours.get(label, str) for label in colours.json},
+        wording={key: wording.get(key, str) for key in wording.json} if wording else {},
         view=project.get("view", dict),
         segments=_read_segments(project.record("segments")) if project.has("segments") else SegmentChoices(),
         other_sources=tuple(map(Path, project.several("other_sources", str) if project.has("other_sources") else ())),

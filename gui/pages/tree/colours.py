@@ -64,6 +64,8 @@ class ColourMenu(QMenu):
         super().__init__(parent)
         self._session = session
         self.rate_of: int | None = None
+        self.for_cards = True
+        """The slide always follows the class of interest."""
         self.rates, self.swatches = QMenu("By the rate of", self), QMenu("Change a colour", self)
         self.aboutToShow.connect(self.list_classes)
 
@@ -87,6 +89,8 @@ class ColourMenu(QMenu):
             swatch.fill(colour)
             self.swatches.addAction(QIcon(swatch), title, partial(self._pick, label, colour))
         self.addMenu(self.rates)
+        predicted.setVisible(self.for_cards)
+        self.rates.menuAction().setVisible(self.for_cards)
         self.addSeparator()
         self.addMenu(self.swatches)
         self.addAction("Restore the colours", partial(self._apply, {}, "Restore the colours")).setEnabled(bool(chosen))

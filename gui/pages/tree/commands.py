@@ -6,11 +6,13 @@ from functools import partial
 from PySide6.QtGui import QKeySequence
 
 from engine.drawing.tree.layout import Direction
+from engine.project.picturing import look_of
 from gui.actions import Command, Menu
 from gui.canvas.explorer import Explorer
 from gui.canvas.tree_view import ZOOM_STEP, TreeView
 from gui.pages.page import Page
 from gui.pages.tree.find import FindField
+from gui.pages.tree.look import LookMenu
 from gui.pages.tree.panel import NodePanel
 from gui.pages.tree.steering import Steering
 
@@ -29,6 +31,7 @@ def tree_commands(
     copy_picture: Callable[[], object],
     fold_to_fit: Callable[[], object],
     turn: Callable[[], object],
+    look: LookMenu,
     show_rows: Callable[[], object],
 ) -> list[Command]:
     session = page.session
@@ -39,8 +42,17 @@ def tree_commands(
     def on_show(also: Callable[[], bool] = has_tree) -> Callable[[], bool]:
         return lambda: page.isVisible() and also()
 
+    def has_cards() -> bool:
+        return has_tree() and not explorer.shows_slide
+
     def has_rows() -> bool:
         return session.run is not None and session.run.data is not None
+
+    def wants_cards() -> bool:
+        return bool(look_of(session.document)["layout"] == "cards")
+
+    def toggle_cards() -> None:
+        look.choose("layout", "slide" if wants_cards() else "cards")
 
     def find() -> None:
         find_field.setFocus()
@@ -51,21 +63,22 @@ def tree_commands(
         page.invalidate()
 
     return [
-        Command("export-picture", "Tree &picture…", Menu.EXPORT, partial(export, "whole"), "Ctrl+E", has_tree),
+        Command("export-picture", "Slide or &picture…", Menu.EXPORT, partial(export, "whole"), "Ctrl+E", has_tree),
         Command("export-subtree", "Picture from this &node…", Menu.EXPORT, partial(export, "subtree"), None, on_show()),
         Command("copy-picture", "Copy the tree as a &picture", Menu.EDIT, copy_picture, "Ctrl+Shift+C", has_tree),
         Command("find-node", "&Find in the tree", Menu.EDIT, find, Key.Find, on_show()),
         Command("zoom-in", "Zoom &in", Menu.VIEW, partial(view.zoom_by, ZOOM_STEP), Key.ZoomIn, on_show()),
         Command("zoom-out", "Zoom &out", Menu.VIEW, partial(view.zoom_by, 1 / ZOOM_STEP), Key.ZoomOut, on_show()),
         Command("fit-tree", "&Fit the tree", Menu.VIEW, view.fit, "Ctrl+0", on_show()),
-        Command("fold-to-fit", "Fol&d to fit", Menu.VIEW, fold_to_fit, "Ctrl+9", on_show()),
+        Command("as-cards", "As &cards", Menu.VIEW, toggle_cards, "Ctrl+Shift+L", on_show(), wants_cards),
+        Command("fold-to-fit", "Fol&d to fit", Menu.VIEW, fold_to_fit, "Ctrl+9", on_show(has_cards)),
         Command(
             "unfold-all",
             "&Unfold all below the node",
             Menu.VIEW,
             lambda: explorer.unfold_fully(session.node),
             "Ctrl+U",
-            on_show(),
+            on_show(has_cards),
         ),
         Command(
             "left-to-right",
@@ -73,7 +86,7 @@ def tree_commands(
             Menu.VIEW,
             turn,
             "Ctrl+L",
-            on_show(),
+            on_show(has_cards),
             checked=lambda: explorer.direction is Direction.RIGHT,
         ),
         Command(

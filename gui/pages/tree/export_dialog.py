@@ -1,60 +1,119 @@
-"""The export dialog for a tree: the shared one, with a title and the choice of what to show."""
+"""The export dialog for a tree: the shared one, with the wording and the choice of what to show."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QPushButton, QWidget
 
 from engine.base.progress import Progress
 from engine.drawing.options import TreeOptions
-from engine.drawing.pages import compose
-from engine.drawing.tree.pages import default_subtitle, default_title
+from engine.drawing.pages import UsualWording, compose, usual_wording
 from engine.export.formats import PICTURES
 from engine.model.tree import Tree
+from engine.project import picturing
 from engine.project.exporting import export_run
 from gui.dialogs.picture import PictureDialog
-from gui.kit import having, plain_label
+from gui.kit import having, plain_label, plain_tooltip, set_role
 from gui.session import Session
 
-_FIELDS = ("page", "part", "direction", "dpi", "legend", "scored", "dark", "continued")
+_FIELDS = ("layout", "page", "part", "card", "direction", "dpi", "legend", "scored", "dark", "continued")
+_ONLY_FOR_CARDS = ("card", "direction", "continued")
+_WORDS = {
+    "title": ("Title", "Kept with this model, as you type it. Its figures no longer follow the tree."),
+    "subtitle": ("Subtitle", "Kept with this model, as you type it."),
+    "unit": ("Rows are", "What the rows are, in the plural: loans, customers, patients."),
+    "cases": ("Cases are", "What to call the rows that you are looking for: the leavers, those who defaulted."),
+}
+_WORDING_JOB = "picture wording"
 
 
 class TreeDialog(PictureDialog[TreeOptions]):
     suffixes = tuple(PICTURES)
 
     def __init__(self, parent: QWidget, session: Session, tree: Tree, options: TreeOptions) -> None:
-        document = session.document
-        member = None if session.run and session.run.model is tree else session.member or 0
+        document, run = session.document, session.run
+        assert run is not None
+        member = None if run.model is tree else session.member or 0
 
         def draw(options: TreeOptions, progress: Progress) -> tuple[Figure, str]:
-            first = compose(tree, options, progress)[0]
+            first = compose(picturing.drawn_tree(run, tree, options), options, progress)[0]
             return first.figure(), first.remark
 
         def save(path: Path, options: TreeOptions, progress: Progress) -> None:
             export_run(document, path, progress, member=member, picture=options)
 
         super().__init__(parent, session.jobs, f"{tree.schema.target.name} tree", options, _FIELDS, draw, save)
-        self.title = QLineEdit(default_title(tree) if options.title is None else options.title)
-        self.subtitle = QLineEdit(default_subtitle(tree, options.root))
-        self._tree = tree
-        words = having(QFormLayout(), spacing=6)
-        for name, field in (("title", self.title), ("subtitle", self.subtitle)):
-            field.setAccessibleName(name.capitalize())
+        self._session, self._run, self._tree = session, run, tree
+        self._usual: UsualWording | None = None
+        self.words = {name: QLineEdit(getattr(options, name) or "") for name in _WORDS}
+        self._word_rows = having(QFormLayout(), spacing=6)
+        for name, field in self.words.items():
+            field.setAccessibleName(_WORDS[name][0])
+            field.setToolTip(plain_tooltip(_WORDS[name][1]))
             field.setCursorPosition(0)
             field.textEdited.connect(partial(self.change, name))
-            words.addRow(having(plain_label(name.capitalize()), fixedWidth=self.label_width), field)
-        self.side.insertLayout(0, words)
-        self.setTabOrder(self.title, self.subtitle)
-        self.setTabOrder(self.subtitle, self.form.editors[_FIELDS[0]].widget)
-        self.title.setFocus()
+            self._word_rows.addRow(having(plain_label(_WORDS[name][0]), fixedWidth=self.label_width), field)
+        self.words["unit"].setPlaceholderText("rows")
+        self.usual_button = QPushButton("Use the usual title and subtitle", autoDefault=False)
+        self.usual_button.clicked.connect(self._use_usual)
+        set_role(self.usual_button, "link")
+        self._word_rows.addRow("", self.usual_button)
+        self.side.insertLayout(0, self._word_rows)
+        order = [*self.words.values(), self.usual_button, self.form.editors[_FIELDS[0]].widget]
+        for before, after in zip(order, order[1:], strict=False):  # noqa: RUF007
+            self.setTabOrder(before, after)
+        self.words["title"].setFocus()
+        self._find_usual()
 
     def change(self, name: str, value: Any) -> None:
         super().change(name, value)
-        if self.options.subtitle is None:  # it follows the part that is shown, until the user types another
-            self.subtitle.setText(default_subtitle(self._tree, self.options.root))
-            self.subtitle.setCursorPosition(0)
+        self._find_usual()
 
     def suggested_suffix(self) -> str:
-        return ".pdf" if self.options.continued else ".png"
+        is_cards = self._usual is not None and not self._usual.is_slide
+        return ".pdf" if self.options.continued and is_cards else ".png"
+
+    def done(self, result: int) -> None:
+        """The wording is kept however the dialog is closed."""
+        session = self._session
+        session.jobs.cancel(_WORDING_JOB)
+        if session.run and session.run.id == self._run.id:
+            worded = picturing.with_wording(session.document, self.options)
+            if worded is not session.document:
+                session.apply("Change the wording", worded)
+        super().done(result)
+
+    def _use_usual(self) -> None:
+        self.options = replace(self.options, subtitle=None)
+        self.change("title", None)
+
+    def _find_usual(self) -> None:
+        run, tree, options = self._run, self._tree, self.options
+
+        def work(progress: Progress) -> UsualWording:
+            return usual_wording(picturing.drawn_tree(run, tree, options), options)
+
+        self._show_fields()
+        self._session.jobs.start("Wording the picture", work, self._show_usual, key=_WORDING_JOB, quiet=True)
+
+    def _show_usual(self, usual: UsualWording) -> None:
+        """The title and subtitle follow the other choices, until the user types their own."""
+        self._usual = usual
+        for name in ("title", "subtitle"):
+            if getattr(self.options, name) is None:
+                self.words[name].setText(getattr(usual, name))
+                self.words[name].setCursorPosition(0)
+        self.words["cases"].setPlaceholderText(usual.cases)
+        self._show_fields()
+
+    def _show_fields(self) -> None:
+        options = self.options
+        is_slide = self._usual.is_slide if self._usual else options.wants_slide
+        for name in _ONLY_FOR_CARDS:
+            self.form.set_shown(name, not is_slide and self.form.specs[name].applies(options))
+        self._word_rows.setRowVisible(self.words["unit"], is_slide)
+        self._word_rows.setRowVisible(self.words["cases"], is_slide and self._tree.focus is not None)
+        self._word_rows.setRowVisible(self.usual_button, options.title is not None or options.subtitle is not None)

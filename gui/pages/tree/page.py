@@ -23,6 +23,7 @@ from engine.drawing.pages import compose
 from engine.drawing.tree.layout import Direction
 from engine.model.conditions import describe_path
 from engine.model.tree import Tree
+from engine.project import picturing
 from engine.project.nodes import NodeRows
 from engine.project.run import Run
 from gui.actions import Command
@@ -37,6 +38,7 @@ from gui.pages.tree.commands import tree_commands
 from gui.pages.tree.export_dialog import TreeDialog
 from gui.pages.tree.find import FindField
 from gui.pages.tree.headline import Headline, verdict_of
+from gui.pages.tree.look import LookMenu
 from gui.pages.tree.panel import NodePanel
 from gui.pages.tree.size import SizeBar
 from gui.pages.tree.steering import Steering
@@ -63,6 +65,10 @@ class TreePage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._shown_run: Run | None = None
+        self._source: Tree | None = None
+        """The tree that the explorer's is, or is a recount of."""
+        self._recounted: tuple[Tree, Tree] | None = None
+        self._wording = session.document.wording
         self._sought: int | None = None
         """The node to bring into view at the next refresh."""
         self._last_export = TreeOptions()
@@ -77,9 +83,14 @@ class TreePage(Page):
         self.colour_menu = ColourMenu(session, self)
         self.colour_button = _button("Colour  ", "What colour stands for, and which colour each class has.")
         self.colour_button.setMenu(self.colour_menu)
+        self.look_menu = LookMenu(session, self)
+        self.look_button = _button("Layout  ", "Segments or cards, what a card shows, and which rows are counted.")
+        self.look_button.setMenu(self.look_menu)
         self.turn_button = _button("Turn", "Grow the tree from the top down, or from left to right.")
         self.fit_button = _button("Fit", "Bring all that is unfolded into view.")
-        self.export_button = _button("Export…", "Save or copy the tree as a picture, fitted to a slide or a page.")
+        self.export_button = _button(
+            "Export…", "Save the tree for PowerPoint or as a picture, or copy it, and word its title."
+        )
         self._commands = tree_commands(
             self,
             self.view,
@@ -91,6 +102,7 @@ class TreePage(Page):
             copy_picture=self.copy_picture,
             fold_to_fit=self.fold_to_fit,
             turn=self.turn,
+            look=self.look_menu,
             show_rows=self.show_rows,
         )
         self._arrange()
@@ -106,7 +118,12 @@ class TreePage(Page):
             self.headline.refresh()
             self.size_bar.refresh()
             self.colour_button.setVisible(tree.schema.classifies)
-            self._show_tree(run, tree)
+            options = picturing.picture_options(self.session.document)
+            if options.all_rows and not (self._recounted and self._recounted[0] is tree):
+                self._recount(run, tree, options)
+                return
+            self._show_tree(run, self._recounted[1] if options.all_rows and self._recounted else tree, options)
+            self._source = tree
             if self._sought is not None and self._sought in (self.session.node, *self.session.lit_path):
                 self.explorer.reveal(self._sought)
             self._mark()
@@ -129,24 +146,28 @@ class TreePage(Page):
 
     def export(self, part: str = "whole") -> None:
         if tree := self.session.shown_tree:
-            dialog = TreeDialog(self, self.session, tree, replace(self._picture_options(), part=part))
+            options = replace(self._picture_options(), part=part)
+            options = replace(options, title=None, subtitle=None) if part == "subtree" else options
+            dialog = TreeDialog(self, self.session, tree, options)
             dialog.exported.connect(self.session.inform)
             dialog.finished.connect(self._remember_export)
             dialog.open()
 
     def copy_picture(self) -> None:
-        session, tree, options = self.session, self.session.shown_tree, self._picture_options()
+        session, run, tree = self.session, self.session.run, self.session.shown_tree
+        if run is None or tree is None:
+            return
+        options = self._picture_options()
 
         def done(image: QImage) -> None:
             copy_image(image)
             session.inform("Copied the picture.")
 
         def work(progress: Progress) -> QImage:
-            assert tree is not None
-            return clipboard_image(compose(tree, options, progress)[0].figure(), options.dpi)
+            first = compose(picturing.drawn_tree(run, tree, options), options, progress)[0]
+            return clipboard_image(first.figure(), options.dpi)
 
-        if tree is not None:
-            session.jobs.start("Copying the picture", work, done, key="copy")
+        session.jobs.start("Copying the picture", work, done, key="copy")
 
     def _picture_options(self) -> TreeOptions:
         """The page as it was last chosen, and the tree as it is on screen."""
@@ -154,10 +175,9 @@ class TreePage(Page):
         run = self.session.run
         is_scored = run is not None and run.validation is not None and run.model is self.session.shown_tree
         return replace(
-            self._last_export,
+            picturing.picture_options(self.session.document, self._last_export),
             part="whole",
             score=verdict_of(run) if run and is_scored else "",
-            colours=self.session.document.colours,
             rate_of=self.explorer.rate_of,
             unfolded=frozenset(self.explorer.shown),
             selected=self.session.node,
@@ -167,21 +187,38 @@ class TreePage(Page):
         if isinstance(dialog := self.sender(), TreeDialog):
             self._last_export = dialog.options
 
-    def _show_tree(self, run: Run, tree: Tree) -> None:
+    def _recount(self, run: Run, tree: Tree, options: TreeOptions) -> None:
+        def done(recounted: Tree) -> None:
+            self._recounted = tree, recounted
+            self.invalidate()
+
+        self.view.is_stale, self._source = True, None
+        work = partial(picturing.drawn_tree, run, tree, options)
+        self.session.jobs.start("Counting all the rows", lambda _: work(), done, key="recount", quiet=True)
+
+    def _follow_wording(self) -> None:
+        if self._wording != self.session.document.wording:
+            self._wording = self.session.document.wording
+            self.invalidate()
+
+    def _show_tree(self, run: Run, tree: Tree, options: TreeOptions) -> None:
         explorer, before, node = self.explorer, self._shown_run, self.session.node
         if explorer.colours != self.session.document.colours:
             explorer.colours = self.session.document.colours
             explorer.recolour()
-        if explorer.tree is tree and before is not None:
+        slide = options if options.wants_slide else None
+        if explorer.tree is tree and before is not None and self._source is not None:
+            explorer.set_look(slide, options.card)
             return
+        explorer.slide, explorer.card = slide, options.card
         if explorer.tree is None or explorer.tree.schema.target != tree.schema.target:
             explorer.rate_of = None
             self._place_legend(is_long=len(tree.schema.classes) > _MOST_CLASSES_BESIDE_THE_TOOLS)
-            self._last_export = replace(self._last_export, title=None)
-        self._last_export = replace(self._last_export, subtitle=None)
         if before is None:
             memory.restore(explorer, self.session.document.view.get(memory.KEY), run, tree, node)
-        elif before.id == run.id and tree is run.model and (before.sizes is not run.sizes or before.step == run.step):
+        elif (
+            before.id == run.id and not options.is_member and (before.sizes is not run.sizes or before.step == run.step)
+        ):
             explorer.follow_edit(tree, node)
         else:
             explorer.open(tree, node)
@@ -208,7 +245,7 @@ class TreePage(Page):
 
     def _fill_in(self) -> None:
         """The panel and the slider's curve wait for the picture, which their jobs would slow."""
-        if not self.view.is_stale and self.explorer.tree is self.session.shown_tree:
+        if not self.view.is_stale and self._source is self.session.shown_tree:
             self.size_bar.score_sizes()
             if not self.panel.isHidden():
                 self.panel.refresh()
@@ -220,6 +257,9 @@ class TreePage(Page):
         explorer, run = self.explorer, self.session.run
         assert self.view.scene is not None
         self.legend.show_colouring(self.view.scene.colouring)
+        self.legend.setHidden(explorer.shows_slide)
+        self.turn_button.setHidden(explorer.shows_slide)
+        self.colour_menu.for_cards = not explorer.shows_slide
         self.colour_menu.rate_of = explorer.rate_of
         if run is not None:
             self.session.save_view(memory.KEY, memory.state_of(explorer, run))
@@ -227,7 +267,7 @@ class TreePage(Page):
         self.commands_changed.emit()
 
     def _forget(self) -> None:
-        self._shown_run = None
+        self._shown_run = self._recounted = None
         self.panel.forget()
 
     def _show_menu(self, place: QPoint) -> None:
@@ -247,6 +287,8 @@ class TreePage(Page):
         session.node_selected.connect(self._seek_node)
         session.path_lit.connect(self._seek_path)
         session.page_requested.connect(self._take_focus)
+        session.changed.connect(self._follow_wording)
+        self.look_menu.chosen.connect(self.invalidate)
         session.replaced.connect(self._forget)
         session.theme_changed.connect(self.explorer.recolour)
         self.explorer.changed.connect(self._follow_explorer)
@@ -279,6 +321,7 @@ class TreePage(Page):
         self._tools = QWidget()
         tools = having(QHBoxLayout(self._tools), spacing=6)
         tools.setContentsMargins(0, 0, 0, 0)
+        tools.addWidget(self.look_button)
         tools.addWidget(self.colour_button)
         tools.addWidget(self.find_field)
         self._place_legend(is_long=False)

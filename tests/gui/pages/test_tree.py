@@ -8,9 +8,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QColorDialog
 
 from engine.drawing.tree.layout import Direction
-from engine.export.formats import export
-from engine.export.subject import Subject
 from engine.learn import training
+from engine.prepare.roles import Role
+from engine.project.exporting import export_run
 from gui.pages.tree.export_dialog import TreeDialog
 from tests.export.test_pictures import svg_texts
 from tests.gui.pages.tree_driver import click_card, click_row
@@ -20,9 +20,19 @@ from tests.tables import sample
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
 
 
-def grown(driver, name, base="cart", **settings):
+def grown(driver, name, base="cart", as_cards=False, **settings):
     driver.open(name)
     driver.grow(base, **settings)
+    page = driver.page("Tree")
+    if as_cards:
+        driver.command("as-cards")
+    return page
+
+
+def large_tree(driver):
+    driver.open("penguins")
+    driver.session.set_plan(driver.session.plan.with_role(("bill_length_mm", "island"), Role.IGNORED), "Leave out")
+    driver.grow(pruning="none", min_leaf=1)
     return driver.page("Tree")
 
 
@@ -55,7 +65,7 @@ def test_the_panel_shows_the_textbook_gains_and_leads_to_the_rows(driver, sessio
 
 
 def test_keyboard_mouse_and_find_move_about_a_large_tree(driver, session):
-    page = grown(driver, "penguins", pruning="none", min_leaf=1, ignore=("bill_length_mm", "island"))
+    page = large_tree(driver)
     view, tree = page.view, session.run.model
     assert view.window().focusWidget() is view
     assert view.zoom >= 1
@@ -95,7 +105,7 @@ def test_keyboard_mouse_and_find_move_about_a_large_tree(driver, session):
 
 
 def test_the_tree_stays_in_view_when_it_folds_or_shrinks_after_a_far_scroll(driver, session):
-    page = grown(driver, "penguins", pruning="none", min_leaf=1, ignore=("bill_length_mm", "island"))
+    page = large_tree(driver)
     view = page.view
     for change in (lambda: press(driver, view, Key.Key_Return), lambda: page.size_bar.slider.setValue(1)):
         driver.command("unfold-all")
@@ -168,6 +178,7 @@ def test_awkward_classes_stay_text_in_the_panel_the_menu_and_the_clipboard(drive
     swatches = {action.text(): action for action in page.colour_menu.swatches.actions()}
     monkeypatch.setattr(QColorDialog, "getColor", lambda *_: QColor("#123456"))
     swatches["R&&D"].trigger()
+    driver.command("as-cards")
     assert page.view.scene.colouring.palette[session.shown_tree.schema.classes.index("R&D")] == "#123456"
     page.colour_menu.rates.actions()[2].trigger()
     driver.settle()
@@ -186,19 +197,19 @@ def test_the_dialog_saves_and_copies_what_it_previews(driver, session, tmp_path)
 
     driver.choose_file(tmp_path / "window.svg")
     driver.click(opened("export-picture").save_button)
-    export(Subject(session.run.model), tmp_path / "engine.svg")
+    export_run(session.document, tmp_path / "engine.svg")
     assert (tmp_path / "window.svg").read_bytes() == (tmp_path / "engine.svg").read_bytes()
 
     click_card(driver, page, "Outlook is Rain")
     dialog = opened("export-subtree")
-    dialog.title.selectAll()
-    QTest.keyClicks(dialog.title, "Rain")
+    dialog.words["title"].selectAll()
+    QTest.keyClicks(dialog.words["title"], "Rain")
     driver.choose_file(tmp_path / "absent" / "rain.svg")
     driver.click(dialog.save_button)
     assert "folder does not exist" in dialog.problem.text()
     driver.choose_file(tmp_path / "rain.svg")
-    dialog.title.setFocus()
-    press(driver, dialog.title, Key.Key_Return)
+    dialog.words["title"].setFocus()
+    press(driver, dialog.words["title"], Key.Key_Return)
     words = [text for text, _ in svg_texts((tmp_path / "rain.svg").read_bytes())]
     assert {"Rain", "Light"} <= set(words)
     assert "is Sunny" not in words
@@ -213,7 +224,7 @@ def test_the_dialog_saves_and_copies_what_it_previews(driver, session, tmp_path)
 
 
 def test_a_lit_path_is_unfolded_and_escape_puts_it_out(driver, session):
-    page = grown(driver, "play-tennis", "id3")
+    page = grown(driver, "play-tennis", "id3", as_cards=True)
     page.explorer.toggle(0)
     path = session.shown_tree.lineage(7)
     session.light_path(path, reveal=True)
@@ -237,7 +248,7 @@ def test_an_ensemble_shows_its_members_and_cannot_be_steered(driver, session):
 
 
 def test_a_project_reopens_as_it_was_being_looked_at(driver, session, tmp_path):
-    page = grown(driver, "play-tennis", "id3")
+    page = grown(driver, "play-tennis", "id3", as_cards=True)
     driver.command("left-to-right")
     page.explorer.toggle(2)
     shown = page.explorer.shown

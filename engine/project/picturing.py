@@ -1,0 +1,110 @@
+"""What a picture of the project's current tree says: the user's own words, and what a reader must know."""
+
+from dataclasses import replace
+from typing import Any
+
+from engine.base.specs import specs_of
+from engine.base.wording import count
+from engine.data.sample import sample_for
+from engine.drawing.options import TreeOptions
+from engine.model.recounting import counted_on
+from engine.model.tree import Tree
+from engine.prepare.roles import Role
+from engine.prepare.units import guess_unit
+from engine.project import scoring, segmenting
+from engine.project.document import Document
+from engine.project.run import Run
+
+LOOK = "picture"
+"""The key, in the project's view, of the choices that the screen and the exports share."""
+_LOOK_SPECS = [specs_of(TreeOptions)[name] for name in ("layout", "card", "all_rows")]
+
+
+def look_of(document: Document) -> dict[str, Any]:
+    """A view may hold anything, so only what is valid is taken."""
+    kept = document.view.get(LOOK)
+    kept = kept if isinstance(kept, dict) else {}
+    return {
+        spec.name: next((it for it in spec.options or (True, False) if it == kept.get(spec.name)), spec.default)
+        for spec in _LOOK_SPECS
+    }
+
+
+def can_count_all(run: Run) -> bool:
+    return isinstance(run.model, Tree) and run.data is not None and run.held_out is not None
+
+
+def drawn_tree(run: Run, tree: Tree, options: TreeOptions) -> Tree:
+    """`tree` itself, or with the figures of all the rows if those were asked for."""
+    if not (options.all_rows and can_count_all(run)):
+        return tree
+    data = run.required_data
+    return run.cache.latest("all rows", tree, lambda: counted_on(tree, data, sample_for(data)))
+
+
+def picture_options(document: Document, options: TreeOptions | None = None) -> TreeOptions:
+    """`options`, or the usual ones, with all that the project knows."""
+    run = document.run
+    assert run is not None
+    own = {field: document.wording.get(key) for field, key in _keys(run).items()}
+    worded = replace(
+        options or TreeOptions(),
+        **look_of(document),
+        colours=document.colours,
+        title=own["title"],
+        subtitle=own["subtitle"],
+        unit=own["unit"] or _guessed_unit(document, run),
+        cases=own["cases"] or "",
+    )
+    return with_facts(worded, run)
+
+
+def with_facts(options: TreeOptions, run: Run) -> TreeOptions:
+    """With the run's test, and the sentences that its picture must carry."""
+    all_rows, is_tree = options.all_rows and can_count_all(run), isinstance(run.model, Tree)
+    return replace(
+        options,
+        all_rows=all_rows,
+        caveats=_caveats(run, all_rows),
+        warnings=scoring.warnings(run),
+        validation=run.validation if is_tree else None,
+        is_member=not is_tree,
+    )
+
+
+def with_wording(document: Document, options: TreeOptions) -> Document:
+    """Keeps the words in `options` that differ from the usual ones. The same document if nothing changes."""
+    run = document.run
+    assert run is not None
+    own = {"cases": options.cases.strip() or None}
+    if options.part != "subtree":
+        own |= {"title": options.title, "subtitle": options.subtitle}
+    own["unit"] = None if options.unit.strip() in ("", _guessed_unit(document, run)) else options.unit.strip()
+    wording = {**document.wording, **{_keys(run)[field]: text for field, text in own.items()}}
+    kept = {key: text for key, text in wording.items() if text is not None}
+    return document if kept == document.wording else replace(document, wording=kept)
+
+
+def _caveats(run: Run, all_rows: bool) -> tuple[str, ...]:
+    """Which rows the figures are of, and how they count, a sentence each."""
+    said = segmenting.rows_used(run)
+    if run.validation and run.validation.method == "holdout":
+        held_out = count(run.validation.n_rows, "row")
+        said.append(f"The figures {'include' if all_rows else 'leave out'} the {held_out} held out for testing.")
+    if run.edited:
+        said.append("The tree was edited by hand.")
+    return tuple(said)
+
+
+def _keys(run: Run) -> dict[str, str]:
+    """A title states one model's figures, and the cases are one class of one target. A row is the same throughout."""
+    schema, focus = run.model.schema, run.model.focus
+    cases = f"cases/{schema.target.name}/{'' if focus is None else schema.classes[focus]}"
+    return {"title": f"title/{run.id}", "subtitle": f"subtitle/{run.id}", "unit": "unit", "cases": cases}
+
+
+def _guessed_unit(document: Document, run: Run) -> str:
+    schema = run.model.schema
+    columns = [column.name for column in (run.plan.columns if run.plan else schema.columns)]
+    left_out = run.plan.names(Role.IGNORED) if run.plan else ()
+    return guess_unit(document.table.name if document.table else "", columns, left_out, schema.target.name)
