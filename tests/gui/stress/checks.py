@@ -31,7 +31,7 @@ def check_nothing_is_stale(workspace):
         in_table = planned_column(session.table, run.plan.column(target.name)).iloc[run.table_rows]
         assert np.array_equal(encode_column(target, in_table), run.data.target), "the model's rows are another table's"
     if page.title == "Tree":
-        assert page.explorer.tree is session.shown_tree, "the picture is of another tree"
+        assert page.explorer.tree.questions is session.shown_tree.questions, "the picture is of another tree"
         assert page.headline.verdict.text().endswith(headline(run)), "the Tree tab has another model's score"
     elif page.title == "Evaluate":
         assert page.verdict.text() == headline(run), "the Evaluate tab has another model's score"
