@@ -19,7 +19,7 @@ from engine.model.tree import Tree
 
 MOST_LEAVES = 32
 MOST_NOTE_LINES = 4
-_SIZES = (14.0, 13.0, 12.0, 11.0, 10.0, SMALLEST_TEXT)
+_SIZES = (13.0, 12.0, 11.0, 10.0, SMALLEST_TEXT)
 _LARGEST_INDENTED = 11.0
 # These lengths are in type sizes.
 PADDING = 0.5
@@ -173,7 +173,7 @@ def _placed_in_columns(
         if node not in joined
     )
     too_wide = max(placed.width / (room.easy_width * room.size) - 1, 0)
-    return replace(placed, crowding=4 * extra_lines / len(captions) + 3 * bool(joined) + 6 * too_wide)
+    return replace(placed, crowding=4 * extra_lines / len(captions) + 4.5 * bool(joined) + 6 * too_wide)
 
 
 def _rows(tree: Tree, heights: Mapping[int, float], room: float) -> dict[int, float] | None:

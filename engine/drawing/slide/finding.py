@@ -9,7 +9,6 @@ from engine.base.views import Indices
 from engine.base.wording import percent
 from engine.drawing.options import TreeOptions
 from engine.drawing.tree.summary import main_columns
-from engine.evaluate.segments.columns import rate_writer
 from engine.evaluate.segments.table import GainsTable
 from engine.model.focus import reads_as_yes
 from engine.model.node_rates import node_rates, own_values
@@ -167,7 +166,7 @@ class Finding:
     @cached_property
     def figure(self) -> Callable[[float], str]:
         """Writes a rate or a mean as the table of segments does."""
-        return rate_writer(GainsTable.of(self.tree))
+        return GainsTable.of(self.tree).write_rate
 
     @property
     def _extremes(self) -> tuple[str, str]:
