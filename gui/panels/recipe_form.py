@@ -13,6 +13,7 @@ from engine.base.errors import CoppiceError
 from engine.base.specs import Spec, specs_of
 from engine.evaluate.validation import ValidationPlan
 from engine.learn.methods import SPECS, titles
+from engine.learn.tree_methods import MEMBER_METHODS
 from engine.model.combine import RULES, rules_for
 from engine.project import sources
 from engine.project.recipe import Recipe
@@ -220,7 +221,8 @@ class RecipeForm(QWidget):
         elif name == "measure":
             self._session.set_measure(value)
         elif name == "base":
-            self._session.set_recipe(recipe.with_base(value))
+            alone = recipe if value in MEMBER_METHODS else recipe.with_ensemble(None)
+            self._session.set_recipe(alone.with_base(value))
         elif name == "ensemble":
             self._session.set_recipe(recipe.with_ensemble(value))
         else:

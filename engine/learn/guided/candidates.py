@@ -36,6 +36,8 @@ class Candidates:
     """On the real rows."""
     sums: Floats
     """For each node, a cell of `cuts_kernel`."""
+    is_weak: Flags
+    """For each node: whether the stopping threshold refused a split of it."""
 
     @staticmethod
     def joined(searches: Sequence[LookAhead], columns: Indices) -> Candidates:
@@ -45,6 +47,10 @@ class Candidates:
 
         def per_split(name: str) -> np.ndarray:
             return np.concatenate([np.asarray(getattr(search, name))[:n] for search, n in parts])
+
+        def per_node(name: str) -> np.ndarray:
+            arrays = [np.asarray(getattr(search, name))[: 2 * n + 1] for search, n in parts]
+            return np.concatenate([arrays[0][:1], *(array[1:] for array in arrays)])
 
         parent = per_split("parent")
         parent += 2 * np.repeat(before, [n for _, n in parts]).astype(np.int32) * (parent > 0)
@@ -56,7 +62,8 @@ class Candidates:
             per_split("n_values"),
             per_split("gain"),
             per_split("z"),
-            np.vstack([np.asarray(searches[0].sums)[:1], *(np.asarray(it.sums)[1 : 2 * n + 1] for it, n in parts)]),
+            per_node("sums"),
+            per_node("is_weak") > 0,
         )
 
 

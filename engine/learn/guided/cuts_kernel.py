@@ -6,13 +6,14 @@ A cell holds `width` sums: the weight of each class or, for a number, its weight
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import log2
 
 from engine.learn.ensembles.bins import BINS, EMPTY
 from engine.learn.guided.params import LIST_CHARGE, SearchLimits
+from engine.splits.criteria import CRITERIA
 
 if not cython.compiled:
-    from engine.base.views import Flag, Index
+    from engine.base.views import Flag, Floats, Index
+    from engine.splits.scorer_kernel import Scorer
 
 _EMPTY = cython.declare(cython.int, EMPTY)
 _SLACK = cython.declare(cython.double, 1e-6)  # a histogram made by subtraction is not exactly 0 where it is empty
@@ -25,7 +26,8 @@ class CutSearch:
         self.cells = cells
         self.width = width
         self.classifies = classifies
-        self.by_information = limits.criterion in ("entropy", "gain_ratio")
+        # At one node, F ranks two-way splits as the variance does.
+        self.scorer = Scorer(limits.criterion if classifies else CRITERIA["variance"], classifies * (width - 1), 0)
         self.min_leaf = limits.min_leaf - _SLACK
         self.list_charge = LIST_CHARGE
         self.whole, self.left = np.empty((2, width))
@@ -40,6 +42,7 @@ class CutSearch:
             self.whole[place] = 0
             for bin_ in range(n_bins):
                 self.whole[place] += self.cells[at + bin_ * self.width + place]
+        self.write(self.scorer.both, self.whole)
 
     def best(self, at: Index, n_bins: Index, is_nominal: Flag) -> float:
         """The merit of the best split of the column whose cells start `at` a place, or 0. Bin 0 holds the blanks."""
@@ -110,17 +113,18 @@ class CutSearch:
 
     def merit(self) -> float:
         """Of parting `left` from the rest of `whole`. Sets `gain`, which adds up over a tree's splits."""
-        self.gain = 0.0
-        for part in range(3):
-            weight: float = 0.0
-            purity: float = 0.0
-            for place in range(self.width - 1):
-                amount: float = (self.whole[place] if part else 0.0) + self.left[place] * (1 if part == 0 else part - 2)
-                amount = max(amount, 1e-100) if self.classifies or place else amount
-                if self.classifies or place:
-                    weight += amount
-                if self.classifies or not place:
-                    purity += amount * log2(amount) if self.by_information else amount * amount
-            purity = purity - weight * log2(weight) if self.by_information else purity / weight
-            self.gain += -purity if part == 2 else purity
-        return self.gain
+        self.write(self.scorer.pair, self.left)
+        merit = self.scorer.measure_left()
+        self.gain = self.scorer.information if self.scorer.by_information else merit
+        if self.classifies and not self.scorer.by_test:  # those gains are per unit of weight
+            self.gain *= self.scorer.table[self.scorer.both, self.scorer.weight]
+        return merit
+
+    def write(self, row: Index, cell: Floats) -> None:
+        """Into the scorer's table. The guide's estimates have no noise to test, so each unit of weight is a row."""
+        weight: float = 0.0
+        for place in range(self.scorer.n_sums):
+            self.scorer.table[row, place] = cell[place]
+            weight += cell[place]
+        for place in range(self.scorer.n_sums, self.scorer.width):
+            self.scorer.table[row, place] = weight if self.classifies else cell[1]

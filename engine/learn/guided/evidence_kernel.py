@@ -6,18 +6,26 @@ Its variance allows for weights, for groups of rows and for skew: Liang and Zege
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import sqrt
+from cython.cimports.libc.math import exp, sqrt
 
-from engine.data.sample import Sample
+from engine.learn.ensembles.booster import Problem
+from engine.learn.guided.params import SearchLimits
 
 if not cython.compiled:
     from engine.base.views import Index, Ints
+    from engine.splits.scorer_kernel import Scorer
 
 
 class SplitTest:
     """Set `direction` first: for each class, or for the number, how much more the guide expects on the right."""
 
-    def __init__(self, sample: Sample, targets: np.ndarray, n_classes: int, units: np.ndarray | None) -> None:
+    def __init__(self, problem: Problem, factors: np.ndarray, units: np.ndarray | None, limits: SearchLimits) -> None:
+        """`factors` are the classes' altered priors, and `units` the rows' groups."""
+        sample, targets, n_classes = problem.sample, problem.targets, problem.n_classes
+        self.scorer = Scorer(limits.criterion, n_classes, 0)
+        self.factors = np.resize(factors, max(n_classes, 1))
+        self.min_gain, self.alpha_split = limits.min_gain, limits.alpha_split
+        self.sizes = sample.sizes
         self.classifies = n_classes > 0
         self.targets = targets
         self.labels = targets.astype(np.int32) if n_classes else np.zeros(len(targets), np.int32)
@@ -26,10 +34,37 @@ class SplitTest:
         self.units = np.zeros(0, np.int32) if units is None else units.astype(np.int32)
         self.pulls = np.zeros(0 if units is None else units.max() + 1)
         self.direction = np.zeros(max(n_classes, 1))
-        self.totals = np.zeros((2, max(n_classes, 1) + 1))
 
     def outcome(self, row: Index) -> float:
         return self.direction[self.labels[row]] * (1.0 if self.classifies else self.targets[row])
+
+    def meets_threshold(self, order: Ints, first: Index, middle: Index, end: Index) -> bool:
+        """Whether the split's gain on the real rows, or its p-value, passes the stopping threshold."""
+        if not self.scorer.by_test and self.min_gain <= 0:
+            return True
+        pair = self.scorer.pair
+        self.scorer.clear(pair)
+        self.scorer.clear(pair + 1)
+        squares: float = 0.0
+        for place in range(first, end):
+            row, branch = order[place], pair + 1 if place >= middle else pair
+            weight = self.weights[row] * self.factors[self.labels[row]]
+            amount = 1.0 if self.classifies else self.targets[row]
+            self.scorer.table[branch, self.labels[row]] += weight * amount
+            self.scorer.table[branch, self.scorer.weight] += weight
+            self.scorer.table[branch, self.scorer.size] += self.sizes[row]
+            squares += weight * amount * amount
+            if self.scorer.by_test:
+                self.scorer.table[branch, self.scorer.square] += weight * amount * amount
+                self.scorer.table[branch, self.scorer.weight_square] += weight * weight / self.sizes[row]
+        self.scorer.total(pair, 2)
+        self.scorer.scatter = (
+            squares - self.scorer.totals[0] * self.scorer.totals[0] / self.scorer.totals[self.scorer.weight]
+        )
+        self.scorer.measure(pair, 2)
+        if self.scorer.by_test:
+            return self.alpha_split > 0 and exp(self.scorer.log_p(self.scorer.gain)) <= self.alpha_split
+        return self.scorer.gain >= self.min_gain - 1e-12
 
     def z_score(self, order: Ints, first: Index, middle: Index, end: Index) -> float:
         """Above 0 where the rows agree with the guide. The left branch's rows lie before `middle` in `order`."""

@@ -1,6 +1,8 @@
 """The guided tree from start to finish: round bins, a guide, a search on its estimates, and a test on the real rows."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -30,6 +32,7 @@ from engine.learn.tree_settings import least_rows
 from engine.model.focus import default_focus
 from engine.model.pruning_path import PruningPath, TreesOnDemand
 from engine.model.tree import Stop, Tree
+from engine.splits.criteria import CRITERIA
 
 MOST_LEAVES = 100
 _FEW_ROWS = 100
@@ -57,11 +60,14 @@ def fit_guided(data: Dataset, settings: Settings, sample: Sample, progress: Prog
     effect = design_effect(targets, sample.weights, units)
     guidance = fit_guide(problem, centre, scale, effect, settings.seed, progress.part(0.05, 0.7, "Fitting the guide"))
 
-    factors = _class_factors(data, settings, sample)
+    priors, totals = AlteredPriors.of(data, settings, sample).factors, class_totals(data, sample)
+    # Two classes count equally, so that the rarer is ranked well. More count as the costs and balancing say.
+    factors = totals.mean() / totals if len(totals) == 2 else priors
     amounts = _amounts(guidance.estimates, factors, problem)
     limits = _limits(settings, max_leaves, amounts, problem)
     stage = progress.part(0.7, 1, "Searching for the best tree")
-    candidates = _search(problem, guidance, amounts, units, limits, settings.threads, stage)
+    new_test = partial(SplitTest, problem, priors, units, limits)
+    candidates = _search(problem, guidance, amounts, new_test, limits, settings.threads, stage)
     allowed, holds = borne_out(candidates, np.array([it.is_nominal for it in strips]), data.schema.classifies)
     n_leaves, chosen, on_left = best_sizes(candidates, allowed, holds, max_leaves)
 
@@ -72,20 +78,12 @@ def fit_guided(data: Dataset, settings: Settings, sample: Sample, progress: Prog
         means = candidates.sums[:, :1] / candidates.sums[:, 1:2] * scale + centre
     effect *= float((sample.weights**2 / sample.sizes).sum() / sample.weights.sum())
     could_split = np.isin(np.arange(len(means)), candidates.parent[holds])
-    leading = default_focus(data.schema.classes, class_totals(data, sample)) if data.schema.classifies else 0
+    leading = default_focus(data.schema.classes, totals) if data.schema.classifies else 0
     maker = TreeMaker(
         data, settings, sample, strips, candidates, limits, means, leading, effect, could_split, chosen, on_left
     )
     sizes = PruningPath.of_trees(TreesOnDemand(len(n_leaves), lambda step: maker.tree(int(n_leaves[step]))), n_leaves)
     return Fit(sizes.largest, sizes, _remarks(sizes.largest, max_leaves), guidance.guide.outputs)
-
-
-def _class_factors(data: Dataset, settings: Settings, sample: Sample) -> Floats:
-    """Two classes count equally, so that the rarer is ranked well. More count as the costs and balancing say."""
-    if len(data.schema.classes) != 2:
-        return AlteredPriors.of(data, settings, sample).factors
-    totals = class_totals(data, sample)
-    return totals.mean() / totals
 
 
 def _amounts(estimates: Floats, factors: Floats, problem: Problem) -> Floats:
@@ -101,7 +99,9 @@ def _limits(settings: Settings, max_leaves: int, amounts: Floats, problem: Probl
     spread = ((sums**2).sum(axis=1) / weights).sum() - (sums.sum(axis=0) ** 2).sum() / weights.sum()
     min_leaf = least_rows(settings.min_leaf, float(problem.sample.sizes.sum()))
     return SearchLimits(
-        criterion=settings.criterion,
+        criterion=CRITERIA[settings.criterion],
+        min_gain=settings.min_gain,
+        alpha_split=settings.alpha_split,
         max_depth=min(max_leaves - 1, max_leaves if settings.max_depth is None else settings.max_depth),
         min_leaf=min_leaf,
         min_split=max(settings.min_split, 2 * min_leaf),
@@ -114,7 +114,7 @@ def _search(
     problem: Problem,
     guidance: Guidance,
     amounts: Floats,
-    units: np.ndarray | None,
+    new_test: Callable[[], SplitTest],
     limits: SearchLimits,
     threads: int | None,
     progress: Progress,
@@ -125,9 +125,8 @@ def _search(
     is_nominal = np.array([problem.strips[column].is_nominal for column in columns])
 
     def below(root_rank: int) -> LookAhead:
-        test = SplitTest(problem.sample, problem.targets, problem.n_classes, units)
-        search = LookAhead(bins, n_bins, is_nominal, amounts, test, limits)
-        search.run(root_rank)
+        search = LookAhead(bins, n_bins, is_nominal, amounts, new_test(), limits)
+        search.run(root_rank, progress)
         return search
 
     searches = map_threads(below, range(LOOK_AHEAD[0]), threads if bins.size >= _SHARED_WORK else 1, progress)

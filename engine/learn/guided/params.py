@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from engine.splits.criteria import Criterion
+
 LOOK_AHEAD = (4, 2, 2)
 """How many columns are tried at each of the first levels. Below them, only the best."""
 LIST_CHARGE = 0.02
@@ -12,7 +14,10 @@ LEAST_Z = 1.0
 
 @dataclass(frozen=True, kw_only=True)
 class SearchLimits:
-    criterion: str
+    criterion: Criterion
+    min_gain: float
+    alpha_split: float
+    """The stopping thresholds. They apply to the real rows, as the tree shows them."""
     max_depth: int
     min_leaf: float
     min_split: float

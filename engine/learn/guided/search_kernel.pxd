@@ -1,6 +1,6 @@
 cimport cython
 
-from engine.base.views cimport Bytes, Flag, FloatGrid, Floats, Index, IntGrid, Ints, ReadBytes, ReadFloats, ReadInts
+from engine.base.views cimport Bytes, Flag, FloatGrid, Floats, Index, Ints, ReadBytes, ReadFloats, ReadInts
 from engine.learn.guided.cuts_kernel cimport CutSearch
 from engine.learn.guided.evidence_kernel cimport SplitTest
 
@@ -14,7 +14,8 @@ cdef class LookAhead:
     cdef ReadInts n_bins, starts, tries
     cdef Index n_columns, width, n_cells, max_depth, root_rank
     cdef double min_split, least_spread, least_z
-    cdef Flag classifies
+    cdef object progress
+    cdef Flag classifies, is_cancelled
     cdef Floats cells
     cdef FloatGrid merits
     cdef Ints order, spare
@@ -22,7 +23,7 @@ cdef class LookAhead:
     cdef readonly FloatGrid sums
     cdef readonly Ints parent, depth, column, n_values
     cdef readonly Floats gain, z
-    cdef readonly Bytes sides
+    cdef readonly Bytes sides, is_weak
 
     cdef void expand(self, Index node, Index depth, Index first, Index end, Index at) noexcept nogil
     cdef void try_split(self, Index node, Index depth, Index column, Index first, Index end, Index at) noexcept nogil

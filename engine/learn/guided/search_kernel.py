@@ -4,6 +4,7 @@
 import cython
 import numpy as np
 
+from engine.base.progress import Progress
 from engine.learn.ensembles.bins import BINS
 from engine.learn.guided.params import LEAST_Z, LOOK_AHEAD, SearchLimits
 
@@ -13,6 +14,7 @@ if not cython.compiled:
     from engine.learn.guided.evidence_kernel import SplitTest
 
 _BINS = cython.declare(cython.Py_ssize_t, BINS)
+_LONG_WORK = cython.declare(cython.Py_ssize_t, 3_000_000)  # sums from which a node is worth listening for Cancel
 
 
 class LookAhead:
@@ -51,21 +53,26 @@ class LookAhead:
         self.parent, self.depth, self.column, self.n_values = np.empty((4, most), np.int32)
         self.gain, self.z = np.empty((2, most))
         self.sides = np.empty(most * BINS, np.uint8)
+        self.is_weak = np.zeros(2 * most + 1, np.uint8)  # whether the stopping threshold refused a split of the node
         self.n_splits = 0
 
-    def run(self, root_rank: Index) -> None:
+    def run(self, root_rank: Index, progress: Progress) -> None:
         """Search below the root's split on its best column (0), its second best (1), and so on."""
-        self.root_rank = root_rank
+        self.root_rank, self.progress, self.is_cancelled = root_rank, progress, False
         with cython.nogil:
             self.fill(0, self.order.shape[0], 0)
             self.expand(0, 0, 0, self.order.shape[0], 0)
+        progress.check()
 
     def expand(self, node: Index, depth: Index, first: Index, end: Index, at: Index) -> None:
         """The node's rows lie from `first` to `end` in `order`, and its histogram starts `at` a place in `cells`."""
         self.cuts.enter(at, self.n_bins[0])
         for place in range(self.width):
             self.sums[node, place] = self.cuts.whole[place]
-        if depth >= self.max_depth or self.sums[node, self.width - 1] < self.min_split:
+        if (end - first) * self.n_columns * self.width >= _LONG_WORK:
+            with cython.gil:
+                self.is_cancelled = self.progress.cancelled
+        if self.is_cancelled or depth >= self.max_depth or self.sums[node, self.width - 1] < self.min_split:
             return
         for column in range(self.n_columns):
             self.merits[depth, column] = self.cuts.best(
@@ -91,6 +98,9 @@ class LookAhead:
         if is_slight and not looks_ahead:
             return
         middle = self.partition(split, first, end)
+        if not self.test.meets_threshold(self.order, first, middle, end):
+            self.is_weak[node] = True
+            return
         self.z[split] = 0.0 if is_slight else self.test.z_score(self.order, first, middle, end)
         if self.z[split] < self.least_z and not looks_ahead:
             return

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.base.views import Flags, Floats, Ints
+from engine.base.views import Flags, Floats, Indices, Ints
 from engine.data.dataset import Dataset
 from engine.data.sample import Sample
 from engine.learn.counting import Address, counted_tree
@@ -57,7 +57,7 @@ class TreeMaker:
         own = (tree.rows / (tree.rows + _GUIDE_WORTH * self.effect))[:, None]
         expected = own * tree.value + (1 - own) * self.guide_means[nodes]
         expected[0] = tree.value[0]
-        return replace(tree, value=expected, observed=tree.value, stop=self._stops(tree, self.could_split[nodes]))
+        return replace(tree, value=expected, observed=tree.value, stop=self._stops(tree, nodes))
 
     def _split(self, split: int) -> tuple[Split, bool]:
         """With the higher rate first, so that the segments that matter lead. Also says if that turned it round."""
@@ -69,7 +69,7 @@ class TreeMaker:
         turned = replace(question, branches=tuple(1 - branch for branch in question.branches))
         return Split((turned,), 1 - int(sides[0])), True
 
-    def _stops(self, tree: Tree, could_split: Flags) -> Ints:
+    def _stops(self, tree: Tree, nodes: Indices) -> Ints:
         depth_limit = np.inf if self.settings.max_depth is None else self.settings.max_depth
         reasons = {
             Stop.SPLIT: ~tree.is_leaf,
@@ -77,7 +77,8 @@ class TreeMaker:
             Stop.MAX_DEPTH: tree.depth >= depth_limit,
             Stop.MIN_SPLIT: tree.rows < self.settings.min_split,
             Stop.MIN_LEAF: tree.rows < 2 * self.limits.min_leaf,
-            Stop.MAX_LEAVES: could_split | (tree.depth >= self.limits.max_depth),
+            Stop.MAX_LEAVES: self.could_split[nodes] | (tree.depth >= self.limits.max_depth),
+            Stop.MIN_GAIN: self.candidates.is_weak[nodes] & (not self.limits.criterion.is_test),
         }
         return np.select(list(reasons.values()), list(reasons), Stop.NOT_SIGNIFICANT).astype(np.int32)
 

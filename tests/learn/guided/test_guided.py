@@ -8,6 +8,7 @@ import engine
 from engine.base.errors import CoppiceError
 from engine.learn.guided.budget_kernel import best_subtrees
 from engine.model.tree import Stop
+from engine.splits.criteria import CRITERIA
 from tests.learning import assert_same_tree, column_at, fitted, grown, matrix_of, mixed_table
 
 
@@ -162,6 +163,30 @@ def test_the_limits_apply_and_each_leaf_says_which():
     assert Stop.MAX_LEAVES in guided(frame, max_leaves=3).stop
     with pytest.raises(CoppiceError, match="at most 100 leaves"):
         guided(frame, max_leaves=101)
+
+
+@pytest.mark.parametrize(("criterion", "task"), [(name, task) for name, it in CRITERIA.items() for task in it.tasks])
+def test_every_criterion_grows_it_and_its_stopping_threshold_holds(criterion, task):
+    frame = mixed_table(0, 1500, 2 if task == "classification" else 0)
+    free = guided(frame, criterion=criterion, weight="w")
+    assert free.criterion == criterion and free.n_leaves > 6
+    if CRITERIA[criterion].is_test:
+        least = np.nanmedian(free.log_p)
+        tree = guided(frame, criterion=criterion, weight="w", alpha_split=np.exp(least))
+        assert np.nanmax(tree.log_p) <= least + 1e-6
+    else:
+        least = min(np.nanmedian(free.gain) + 1e-6, free.gain[0])
+        tree = guided(frame, criterion=criterion, weight="w", min_gain=least)
+        assert np.nanmin(tree.gain) >= least - 1e-9
+        assert guided(frame, criterion=criterion, min_gain=0.9).stop.tolist() == [Stop.MIN_GAIN]
+    assert tree.n_leaves > 1
+
+
+def test_the_criterion_chooses_the_split():
+    """Entropy likes the small pure branch of `a`, and the share of errors the even one of `b`."""
+    rows = [("p", "l", "yes")] * 500 + [("q", "l", "yes")] * 240 + [("q", "r", "yes")] * 260
+    frame = pd.DataFrame(rows + [("q", "l", "no")] * 200 + [("q", "r", "no")] * 800, columns=["a", "b", "y"])
+    assert [used(guided(frame, criterion=it, max_leaves=2)) for it in ("entropy", "error")] == [{"a"}, {"b"}]
 
 
 def test_the_guide_answers_new_rows_better_than_the_tree():
