@@ -47,7 +47,7 @@ def read_table(path: FilePath, sheet: str | int | None = None) -> Table:
 def train(frame: pd.DataFrame, target: str, method: str = "cart", **settings: Any) -> Model:
     """Grow a tree or an ensemble on every column that is not in `ignore`. Kinds of column come from the dtypes."""
     _require_frame(frame)
-    table, plan = table_and_plan(frame, target, settings.get("weight"))
+    table, plan = table_and_plan(frame, target, settings.get("weight"), settings.get("formulas"))
     run = growing.fit_run(table, *sources.as_typed(table, plan, method, settings), Progress())
     labels = _labels_in(table.frame, run.required_data) if run.model.schema.classifies else None
     return Model(run.model, labels, partial(_project_of, run, table, labels, FILES_READ.behind(table)))
@@ -203,7 +203,10 @@ def _labels_in(frame: pd.DataFrame, data: Dataset) -> pd.Series:
     """Each class as the target holds it, so that predictions have the target's dtype."""
     a_row_of_each = np.zeros(data.schema.n_outputs, np.int64)
     a_row_of_each[data.labels] = data.table_rows
-    place = find_column(frame, data.schema.target.name)
+    target = data.schema.target
+    if target.derivation:
+        return pd.Series(target.levels)
+    place = find_column(frame, target.name)
     assert place is not None
     return frame.iloc[a_row_of_each, place].reset_index(drop=True)
 

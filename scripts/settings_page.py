@@ -6,7 +6,7 @@ from typing import Any
 from engine.base.specs import Spec, specs_of
 from engine.evaluate.validation import ValidationPlan
 from engine.learn.methods import METHODS, SPECS, with_defaults
-from engine.prepare.roles import ROLE_SPECS
+from engine.prepare.roles import COLUMN_SPECS, ROLE_SPECS
 from engine.project.setting_groups import setting_groups
 from scripts.run import ROOT
 
@@ -23,6 +23,9 @@ that does not suit the target or your other choices gives way: CART on a number 
 _ROLES = """\
 In the window, these are the [roles of the columns](reading.md#roles-and-suggestions) in the Data tab.
 """
+_COLUMNS = """\
+[Columns](columns.md) describes these. On the command line, give `--set` once for each column.
+"""
 _TESTING = """\
 These are for the window and the command line, which score the model. `--set test_file=PATH` names a test file.
 """
@@ -32,6 +35,7 @@ def page() -> str:
     sections = [_INTRODUCTION]
     sections += [f"## {title}\n\n{_table(specs)}" for title, specs in setting_groups().items()]
     sections.append(f"## Roles\n\n{_ROLES}\n{_table(ROLE_SPECS.values())}")
+    sections.append(f"## Labels and formulas\n\n{_COLUMNS}\n{_table(COLUMN_SPECS.values())}")
     sections.append(f"## Testing\n\n{_TESTING}\n{_table(specs_of(ValidationPlan).values())}")
     changes = "".join(f"| {method.title} | `{name}` | {_changes(name)} |\n" for name, method in METHODS.items())
     sections.append(f"## What each method changes\n\n| Method | Name | Defaults |\n|---|---|---|\n{changes}")

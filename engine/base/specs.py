@@ -15,7 +15,9 @@ from engine.base.errors import CoppiceError
 from engine.base.typed_numbers import TwoReadings, typed_number, with_plain_digits
 from engine.base.wording import listing, quoted
 
-SpecKind = Literal["choice", "choices", "integer", "number", "flag", "text", "class", "column", "columns", "costs"]
+SpecKind = Literal[
+    "choice", "choices", "integer", "number", "flag", "text", "texts", "class", "column", "columns", "costs"
+]
 Costs = tuple[tuple[str, str, float], ...]
 """(true class, predicted class, cost) for each mistake that does not cost 1."""
 
@@ -64,8 +66,10 @@ class Spec:
                 value = _YES_AND_NO.get(word, text)
             elif self.kind == "choice":
                 value = word
-            elif self.kind == "costs" or (self.kind == "columns" and word.startswith("[")):
+            elif self.kind == "costs" or (self.kind, word[:1]) in (("columns", "["), ("texts", "{")):
                 value = json.loads(text)
+            elif self.kind == "texts":
+                value = [[part.strip() for part in text.split("=", 1)]]
             elif self.kind in ("columns", "choices"):
                 value = [part.strip() for part in text.split(",") if part.strip()]
             return self.check(value)
@@ -86,6 +90,7 @@ class Spec:
             "choices": f"a list out of {listing(list(self.options))}",
             "flag": "true or false",
             "text": "some text",
+            "texts": 'a text for each column, as NAME=TEXT or as {"name": "text"}',
             "class": "one of the target's classes",
             "column": "a column's name",
             "columns": "a list of column names",
@@ -116,6 +121,11 @@ class Spec:
             return str(value)
         if self.kind == "costs":
             return _stored_costs(value)
+        if self.kind == "texts":
+            pairs = tuple((str(name), text) for name, text in dict(value or ()).items())
+            _require(all(isinstance(text, str) for _, text in pairs))
+            "".join(name + text for name, text in pairs).encode()  # no file could hold half a character
+            return pairs
         names = (value,) if isinstance(value, str) else tuple(str(name) for name in (() if value is None else value))
         _require(self.kind == "columns" or all(name in self.options for name in names))
         return names

@@ -14,7 +14,6 @@ from engine.base.progress import Progress
 from engine.base.specs import specs_of
 from engine.base.wording import count, listing, quoted, suggestion
 from engine.commands.inspect import add_reading_flags, reading_options
-from engine.data.encoding import Header
 from engine.evaluate.validation import ValidationPlan
 from engine.evaluate.verdict import how_measured
 from engine.export.english import tree_english
@@ -23,7 +22,7 @@ from engine.learn import methods
 from engine.model.describing import size_text
 from engine.model.tree import Tree
 from engine.prepare.plan import Plan, suggest_plan
-from engine.prepare.roles import ROLE_SPECS, Role
+from engine.prepare.roles import COLUMN_SPECS, ROLE_SPECS, Role
 from engine.project import growing, scoring, segmenting, sources
 from engine.project.document import Document
 from engine.project.exporting import export_run
@@ -31,7 +30,7 @@ from engine.project.run import Run
 from engine.project.storage import SUFFIX, save_project
 from engine.reading.files import read_table
 
-_SPECS = methods.SPECS | ROLE_SPECS
+_SPECS = methods.SPECS | ROLE_SPECS | COLUMN_SPECS
 _TESTING = specs_of(ValidationPlan)
 _MOST_LEAVES_PRINTED = 40
 
@@ -59,7 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
     _check_output(arguments.save, "--save", (SUFFIX,))
     _check_output(arguments.image, "--image", tuple(PICTURES))
     table = read_table(arguments.file, options=reading_options(arguments))
-    plan = _as_is(suggest_plan(table, arguments.target), arguments.as_is)
+    plan = _as_is(suggest_plan(table, arguments.target, formulas=chosen.get("formulas", ())), arguments.as_is)
     plan, recipe = sources.as_typed(table, plan, arguments.method, chosen, testing)
     grown = scoring.score_run(growing.grow_run(table, plan, recipe, Progress()), Progress())
     notes = list(dict.fromkeys([*table.doubts, *plan.remarks, *grown.remarks]))
@@ -76,9 +75,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _as_is(plan: Plan, names: list[str]) -> Plan:
-    header = Header(column.name for column in plan.columns)
-    for typed in names:
-        name = plan.column(typed).name if (place := header.find(typed)) is None else plan.columns[place].name
+    for name in map(plan.spelled, names):
         for taken in (it for it in plan.relevant if it.column == name and it.was_taken):
             plan = plan.following(taken, False)
         plan = plan if name == plan.target else plan.with_role([name], Role.PREDICTOR)
@@ -99,7 +96,7 @@ def _settings(assignments: list[str]) -> tuple[dict[str, Any], ValidationPlan]:
             testing[name] = _TESTING[name].parse(text)
         elif name in _SPECS:
             value = _SPECS[name].parse(text)
-            chosen[name] = (*chosen.get(name, ()), *value) if _SPECS[name].kind == "columns" else value
+            chosen[name] = (*chosen.get(name, ()), *value) if _SPECS[name].kind in ("columns", "texts") else value
         else:
             raise CoppiceError(f"There is no setting {quoted(name)}.{suggestion(name, [*_SPECS, *_TESTING])}")
     return chosen, ValidationPlan(**testing)
@@ -135,7 +132,7 @@ def _facts(run: Run, notes: list[str]) -> dict[str, Any]:
         "method": run.settings.method,
         "target": schema.target.name,
         "task": run.settings.task,
-        "classes": schema.classes,
+        "classes": schema.target.keys,
         "predictors": [column.name for column in schema.columns],
         "n_rows": len(run.train_rows),
         "n_trees": 1 if isinstance(model, Tree) else len(model.members),

@@ -16,11 +16,11 @@ from engine.base.progress import Progress
 from engine.base.ragged import starts_of
 from engine.base.views import Flags, Floats, Indices, Ints, Longs, ReadShorts
 from engine.base.wording import quoted, suggestion
-from engine.data.encoding import Header, date_part_columns, describe_column, encode_column, kind_of
+from engine.data.encoding import Header, date_part_columns, derived_values, describe_column, encode_column, kind_of
 from engine.data.groups import Digests, copies_among, joined_groups
 from engine.data.number_format import DAY, NumberFormat
 from engine.data.ranking_kernel import rank_in_order
-from engine.data.schema import UNSEEN, Column, Kind, Schema
+from engine.data.schema import UNSEEN, Column, Kind, Schema, sources_of
 
 MOST_CLASSES = 1000
 
@@ -190,10 +190,12 @@ def encode_table(
     columns = schema.columns
     require_memory(12 * len(columns) * len(frame), "Use fewer rows or columns.")
     ranks = np.empty((len(columns), len(frame)), np.int32)
-    sources = [frame[_name_in(frame, header, column.source.name)] for column in columns]
+    cells = {it.name: frame[_name_in(frame, header, it.name)] for it in sources_of(columns)}
 
     def rank(index: int) -> Floats:
-        return _rank_column(columns[index], _as_listed(columns[index], sources[index]), ranks[index])
+        column = columns[index]
+        values = derived_values(column, cells) if column.derivation else cells[column.name]
+        return _rank_column(column, _as_listed(column, values), ranks[index])
 
     stage = (progress or Progress()).part(0, 1, "Sorting the columns")
     values = map_threads(rank, range(len(columns)), threads if len(frame) > 20_000 else 1, stage)
@@ -245,7 +247,7 @@ def _formatted(column: Column, values: Floats, units: Mapping[str, str] | None) 
     if column.kind is Kind.DATE:
         return replace(column, format=NumberFormat.of(column.name, "", values, DAY))
     unit = column.format.unit or (units or {}).get(column.name, "")
-    return replace(column, format=NumberFormat.of(column.name, unit, values))
+    return replace(column, format=replace(NumberFormat.of(column.name, unit, values), style=column.format.style))
 
 
 def _as_listed(column: Column, series: pd.Series) -> Floats:

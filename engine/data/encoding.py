@@ -1,6 +1,6 @@
 """A DataFrame's columns as float64, the one form that learning and prediction read."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,9 +11,10 @@ from pandas.api import types
 from engine.base.errors import CoppiceError
 from engine.base.views import Floats
 from engine.base.wording import listing, quoted
-from engine.data.derivation import FUNCTIONS, Derivation
+from engine.data.derivation import DATE_PARTS, Type, date_part
+from engine.data.evaluation import Texts, evaluate, texts_of
 from engine.data.number_format import CLOCK, NumberFormat
-from engine.data.schema import EPOCH, UNSEEN, Column, Kind, Level, label_of
+from engine.data.schema import EPOCH, UNSEEN, Column, Kind, Level, label_of, sources_of
 
 
 def kind_of(series: pd.Series) -> Kind:
@@ -56,19 +57,39 @@ def require_whole_characters(texts: Collection[str], holder: str) -> None:
 
 
 def date_part_columns(name: str) -> list[Column]:
+    date = (Column(name, Kind.DATE),)
     return [
-        Column(f"{name} ({part})", Kind.CATEGORY, it.levels, Derivation(part, name)) for part, it in FUNCTIONS.items()
+        Column(f"{name} ({part})", Kind.CATEGORY, it, date_part(part, name), date) for part, it in DATE_PARTS.items()
     ]
 
 
-def encode_column(column: Column, series: pd.Series) -> Floats:
-    if column.derivation:
-        return (
-            FUNCTIONS[column.derivation.function].evaluate(_as_dates(column, series)).to_numpy(float, na_value=np.nan)
+def derived_values(column: Column, cells: Mapping[str, pd.Series]) -> pd.Series:
+    """A derived column, from the `cells` of each of its inputs."""
+    assert column.derivation is not None
+
+    def read(name: str, type: Type) -> Floats | Texts:
+        source, series = column.input_as(name, type), cells[name]
+        if not source.has_levels:
+            return encode_column(source, series)
+        is_coded = isinstance(series.dtype, pd.CategoricalDtype)
+        codes, values = (
+            (series.cat.codes.to_numpy(), series.cat.categories.tolist()) if is_coded else _factorize(series)
         )
+        keys = (label_of(plain_level(value)) for value in values)
+        return texts_of(codes.astype(np.int32, copy=False), ["" if key in source.missing else key for key in keys])
+
+    index = cells[column.inputs[0].name].index
+    values = evaluate(column.derivation, read, len(index))
+    values.index, values.name = index, column.name
+    return values
+
+
+def encode_column(column: Column, series: pd.Series) -> Floats:
+    """`series` holds the column's own values. For a derived one, `values_in` gives those."""
     if column.has_levels:
         codes, values = _factorize(series)
-        code_of = {"": np.nan, **{label: float(code) for code, label in enumerate(column.labels)}}
+        code_of: dict[Level, float] = {key: float(code) for code, key in enumerate(column.keys)}
+        code_of |= dict.fromkeys(("", *column.missing), np.nan)
         return np.array([*(code_of.get(label_of(plain_level(value)), UNSEEN) for value in values), np.nan])[codes]
     if column.kind is Kind.DATE:
         micros = _as_dates(column, series).to_numpy("datetime64[us]") - np.datetime64(EPOCH, "us")
@@ -106,19 +127,32 @@ def find_column(frame: pd.DataFrame, name: str) -> int | None:
     return Header(frame.columns).find(name)
 
 
+def values_in(frame: pd.DataFrame, column: Column, header: Header | None = None) -> pd.Series | None:
+    """The column as the frame holds it, or as it works out from those that it does. None if one of them is absent."""
+    header, cells = header or Header(frame.columns), {}
+    for source in column.sources:
+        if (place := header.find(source.name)) is None:
+            return None
+        cells[source.name] = frame.iloc[:, place]
+    return derived_values(column, cells) if column.derivation else cells[column.name]
+
+
+def absent_from(header: Header, columns: Iterable[Column]) -> list[str]:
+    """The names that a table needs for these columns, and lacks."""
+    return [source.name for source in sources_of(columns) if header.find(source.name) is None]
+
+
 def encode_rows(
     columns: Sequence[Column], frame: pd.DataFrame, needed: Collection[int], helpful: Collection[int] = ()
 ) -> Floats:
     """Rows by columns. The frame must hold the `needed` ones; `helpful` ones are read if there; the rest stay NaN."""
     header = Header(frame.columns)
-    places = {index: header.find(columns[index].source.name) for index in sorted({*needed, *helpful})}
-    absent = dict.fromkeys(quoted(columns[index].source.name) for index in needed if places[index] is None)
-    if absent:
-        raise CoppiceError(f"The model needs {listing(list(absent), most=8)}, which the table does not have.")
+    if absent := [quoted(name) for name in absent_from(header, (columns[index] for index in sorted(needed)))]:
+        raise CoppiceError(f"The model needs {listing(absent, most=8)}, which the table does not have.")
     matrix = np.full((len(frame), len(columns)), np.nan)
-    for index, place in places.items():
-        if place is not None:
-            matrix[:, index] = encode_column(columns[index], frame.iloc[:, place])
+    for index in sorted({*needed, *helpful}):
+        if (values := values_in(frame, columns[index], header)) is not None:
+            matrix[:, index] = encode_column(columns[index], values)
     return matrix
 
 
@@ -147,7 +181,5 @@ def _converted(column: Column, original: pd.Series, converted: pd.Series) -> pd.
     lost = lost[np.array([bool(str(value).strip()) for value in lost.tolist()], bool)]
     if len(lost):
         expected = "times, such as 13:30" if column.is_clock else "numbers" if column.kind is Kind.NUMBER else "dates"
-        raise CoppiceError(
-            f"Column {quoted(column.source.name)} should hold {expected}, but has {quoted(lost.iloc[0])}."
-        )
+        raise CoppiceError(f"Column {quoted(column.name)} should hold {expected}, but has {quoted(lost.iloc[0])}.")
     return converted

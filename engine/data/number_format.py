@@ -23,6 +23,18 @@ _YEAR_NAME = re.compile(r"year|yr|jahr|ann[ée]e|anno|año|yıl|built|born|birth
 _YEARS = (1500, 2200)
 
 
+POINTS = "%%"
+"""The unit of numbers that are percentages already, so that 45 shows as 45%."""
+
+
+@dataclass(frozen=True)
+class Style:
+    """What the user chose. None leaves it to the file and the values."""
+
+    unit: str | None = None
+    decimals: int | None = None
+
+
 @dataclass(frozen=True)
 class NumberFormat:
     unit: str = ""
@@ -35,6 +47,7 @@ class NumberFormat:
     is_flag: bool = False
     """Whether the values are just 0 and 1."""
     is_time_of_day: bool = False
+    style: Style = Style()
 
     @staticmethod
     def of(name: str, unit: str, values: Floats, step: int = 1) -> NumberFormat:
@@ -50,27 +63,44 @@ class NumberFormat:
         is_year = not unit and _YEARS[0] <= low and high <= _YEARS[1] and bool(_YEAR_NAME.search(name))
         return NumberFormat(unit, True, is_year, int(low) if low in (0, 1) else None, (low, high) == (0, 1))
 
+    @property
+    def shown_unit(self) -> str:
+        return self.unit if self.style.unit is None or self.unit == CLOCK else self.style.unit
+
+    @property
+    def plain(self) -> NumberFormat:
+        """With no claim that the values are whole."""
+        return NumberFormat(self.unit, style=self.style)
+
     def exact(self, value: float) -> str:
-        """The value with every digit that it has."""
-        if self.unit == CLOCK:
+        """The value with every digit that it has, even past the chosen decimals: what a rule says is what it does."""
+        unit, decimals = self.shown_unit, self.style.decimals
+        if unit == CLOCK:
             return clock_text(value)
-        if self.unit == "%":  # in decimal, since 100 times 0.07 is not 7
-            return exact_number(float(Decimal(repr(float(value))).scaleb(2))) + "%"
+        if unit == "%":  # in decimal, since 100 times 0.07 is not 7
+            value = float(Decimal(repr(float(value))).scaleb(2))
         text = exact_number(value)
-        if self.unit and 1000 <= abs(value) < 10_000:
+        if unit and 1000 <= abs(value) < 10_000:
             text = re.sub(r"\d", r"\g<0>,", text, count=1)
+        if decimals and "e" not in text and math.isfinite(value):
+            whole, _, fraction = text.partition(".")
+            text = f"{whole}.{fraction:0<{decimals}}"
         return self.with_unit(text)
 
     def rounded(self, value: float, digits: int = 3) -> str:
-        if self.unit == CLOCK and math.isfinite(value):
+        """To the chosen decimals, or else to so many significant digits."""
+        unit, decimals = self.shown_unit, self.style.decimals
+        if unit == CLOCK and math.isfinite(value):
             return clock_text(round(value / 60) * 60 if abs(value) >= 3600 else float(f"{value:.{digits + 1}g}"))
-        text = rounded_number(value * 100 if self.unit == "%" else value, digits)
-        return text.replace(",", "") if self.is_year else self.with_unit(text)
+        value = value * 100 if unit == "%" else value
+        text = rounded_number(value, digits) if decimals is None or abs(value) >= 1e15 else f"{value:z,.{decimals}f}"
+        return text.replace(",", "") if self.is_year and not unit else self.with_unit(text)
 
     def with_unit(self, text: str) -> str:
-        if self.unit and unicodedata.category(self.unit[-1]) == "Sc":
-            return f"-{self.unit}{text[1:]}" if text.startswith("-") else self.unit + text
-        return f"{text}{self.unit}" if self.unit[:1] in ("", "%", "°", "‰") else f"{text} {self.unit}"
+        unit = "%" if self.shown_unit == POINTS else self.shown_unit
+        if unit and unicodedata.category(unit[-1]) == "Sc":
+            return f"-{unit}{text[1:]}" if text.startswith("-") else unit + text
+        return f"{text}{unit}" if unit[:1] in ("", "%", "°", "‰") else f"{text} {unit}"
 
 
 def clock_text(seconds: float) -> str:

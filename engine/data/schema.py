@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import math
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import cached_property
 
 from engine.base.wording import exact_number
-from engine.data.derivation import Derivation
+from engine.data.derivation import DATE_PARTS, Derivation, Type
 from engine.data.number_format import CLOCK, DAY, NumberFormat, clock_text
 
 Level = str | int | float | bool
@@ -29,6 +33,17 @@ def label_of(level: Level) -> str:
     return str(int(level)) if isinstance(level, float) and level.is_integer() else str(level)
 
 
+def missing_for(kind: Kind, codes: Iterable[Level]) -> tuple[Level, ...]:
+    """Codes for a missing value as a column of this kind holds them: as numbers, or as the keys of levels."""
+    if kind is not Kind.NUMBER:
+        return () if kind is Kind.DATE else tuple(map(label_of, codes))
+    numbers = []
+    for code in codes:
+        with suppress(ValueError):
+            numbers.append(float(code))
+    return tuple(filter(math.isfinite, numbers))
+
+
 @dataclass(frozen=True)
 class Column:
     """Encoded, a number is itself, a date is its seconds since `EPOCH`, and a category is its index in `levels`."""
@@ -38,10 +53,14 @@ class Column:
     levels: tuple[Level, ...] = ()
     derivation: Derivation | None = None
     """Set if the table does not hold the column itself."""
-    missing: tuple[float, ...] = ()
-    """Numbers that stand for a missing value."""
+    inputs: tuple[Column, ...] = ()
+    """The table's columns that the derivation reads."""
+    missing: tuple[Level, ...] = ()
+    """What stands for a missing value, as `missing_for` gives it."""
     label: str = ""
     """What to show in place of `name`, which is the key by which files and code know the column."""
+    value_labels: tuple[tuple[str, str], ...] = ()
+    """The key of each value that has a label, with that label."""
     format: NumberFormat = field(default=NumberFormat(), compare=False)
 
     @property
@@ -54,13 +73,35 @@ class Column:
         return self.kind in (Kind.CATEGORY, Kind.ORDERED)
 
     @property
-    def source(self) -> Column:
-        """The column as the table holds it."""
-        return Column(self.derivation.source, Kind.DATE) if self.derivation else self
+    def sources(self) -> tuple[Column, ...]:
+        """The columns that a table has to hold for this one."""
+        return self.inputs if self.derivation else (self,)
+
+    @property
+    def is_date_part(self) -> bool:
+        return any(self.name == f"{it.name} ({part})" for it in self.inputs[:1] for part in DATE_PARTS)
+
+    def input_as(self, name: str, type: Type) -> Column:
+        """One of `inputs`, as the derivation reads it. A category may be read as a number."""
+        own = next(it for it in self.inputs if it.name == name)
+        if type is Type.NUMBER and own.has_levels:
+            return Column(name, Kind.NUMBER, missing=missing_for(Kind.NUMBER, own.missing))
+        return own
+
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        """The levels as files, code and settings spell them."""
+        return tuple(label_of(level) for level in self.levels)
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
-        return tuple(label_of(level) for level in self.levels)
+        """The levels as a reader sees them. Two never look alike."""
+        named = dict(self.value_labels)
+        labels = [named.get(key, key) for key in self.keys]
+        uses = Counter(labels)
+        return tuple(
+            it if uses[it] == 1 or it == key else f"{it} ({key})" for key, it in zip(self.keys, labels, strict=True)
+        )
 
     @property
     def is_clock(self) -> bool:
@@ -86,6 +127,16 @@ class Column:
         if encoded % 86_400 == 0:
             return moment.date().isoformat()
         return moment.isoformat(" ", "minutes" if encoded % 60 == 0 else "auto")
+
+
+def sources_of(columns: Iterable[Column]) -> list[Column]:
+    """The table's columns behind these, each once."""
+    found: dict[str, Column] = {}
+    for column in columns:
+        for source in column.sources:
+            if source is column or source.name not in found:
+                found[source.name] = source
+    return list(found.values())
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Permutation importance: how much worse a model does on its test rows when one column is shuffled."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from itertools import compress
 from statistics import NormalDist
 
@@ -39,7 +39,7 @@ IN_POINTS = (ACCURACY.name, BALANCED.name)
 @dataclass(frozen=True, eq=False)
 class Importance:
     names: tuple[str, ...]
-    """The table's columns that change some answer. A date is shuffled together with its month and weekday."""
+    """The columns that change some answer. One is shuffled together with its bands, month or other recodes."""
     harm: dict[str, Floats]
     """By a key of `HARMS`, the model's leading measure first: what shuffling each column costs."""
     margin: dict[str, Floats]
@@ -47,6 +47,8 @@ class Importance:
     n_unused: int
     n_rows: int
     is_unseen: bool
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """By name, for the columns that have one."""
 
     @property
     def telling_measure(self) -> str:
@@ -54,9 +56,10 @@ class Importance:
         return next((measure for measure in self.harm if self.is_clear(measure).any()), next(iter(self.harm)))
 
     def ranked(self, measure: str) -> tuple[list[str], Floats, Floats]:
-        """Names, harms and margins, the most harmful first. Accuracy is in percentage points."""
+        """Titles, harms and margins, the most harmful first. Accuracy is in percentage points."""
         order, unit = self._order(measure), 100 if measure in IN_POINTS else 1
-        return [self.names[at] for at in order], unit * self.harm[measure][order], unit * self.margin[measure][order]
+        titles = [self.labels.get(self.names[at], self.names[at]) for at in order]
+        return titles, unit * self.harm[measure][order], unit * self.margin[measure][order]
 
     def is_clear(self, measure: str) -> Flags:
         """In the order of `ranked`: whether the harm is more than chance would give to any of the table's columns."""
@@ -66,7 +69,7 @@ class Importance:
     def strongest(self, most: int = 3) -> tuple[str, ...]:
         """The first clear columns of the chart. None on training rows, where noise that was learned looks useful."""
         measure = self.telling_measure
-        names, harm, _ = self.ranked(measure)
+        names, harm = [self.names[at] for at in self._order(measure)], self.ranked(measure)[1]
         is_named = self.is_clear(measure) & (harm >= _WORTH_NAMING * harm.max(initial=0)) & self.is_unseen
         return tuple(compress(names, is_named))[:most]
 
@@ -83,8 +86,10 @@ def permutation_importance(
     most_rows = min(affordable, _MOST_CELLS // (_SHUFFLES * max(len(schema.columns), 4 * schema.n_outputs)), _MOST_ROWS)
     folds = _enough(test_plan.folds, max(most_rows, _FEWEST_ROWS))
     groups: dict[str, list[int]] = {}
+    by_name = {column.name: column for column in schema.columns}
     for index, column in enumerate(schema.columns):
-        groups.setdefault(column.source.name, []).append(index)
+        is_recode = len(column.inputs) == 1 and column.has_levels and column.inputs[0].name in by_name
+        groups.setdefault(column.inputs[0].name if is_recode else column.name, []).append(index)
     used = frozenset().union(*(fold.model.used_columns for fold in folds if not is_single_leaf(model)))
     names = tuple(name for name, columns in groups.items() if used.intersection(columns))
 
@@ -126,7 +131,8 @@ def permutation_importance(
     matters = (margin + np.abs(harm)).sum(axis=0) > (1e-12 if schema.classifies else 0)
     names = tuple(compress(names, matters))
     harms, margins = (dict(zip(keys, values[:, matters], strict=True)) for values in (harm, margin))
-    return Importance(names, harms, margins, len(groups) - len(names), len(weights), test_plan.method != "none")
+    labels = {name: by_name[name].label for name in names if by_name[name].label}
+    return Importance(names, harms, margins, len(groups) - len(names), len(weights), test_plan.method != "none", labels)
 
 
 def _enough(folds: Iterable[Fold], n_rows: int) -> list[Fold]:

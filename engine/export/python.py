@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from engine.base.wording import count
-from engine.data.derivation import FUNCTIONS
-from engine.data.schema import Column, Kind
+from engine.data.derivation import Type
+from engine.data.schema import Column, Kind, sources_of
 from engine.export.comments import as_comments
+from engine.export.derived_python import function_source, helper_sources
 from engine.export.routes import Conditional, Gate, Routes, Values, last_moment
 from engine.model.tree import TIE, Tree
 
@@ -70,10 +72,6 @@ class _Missing:
 MISSING = _Missing()
 
 
-def _read(row):
-    return {name: _value(row, *reading) for name, reading in INPUTS.items()}
-
-
 def _value(row, column, convert, needed, *codes):
     alike = (name for name in row.keys() if str(name).strip().casefold() == column.strip().casefold())
     names = [column] if column in row.keys() else list(alike)
@@ -94,6 +92,26 @@ def _category(value):
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 '''
 
+_READ_HELD = """\
+def _read(row):
+    return {name: _value(row, *reading) for name, reading in INPUTS.items()}
+"""
+
+_READ_DERIVED = """\
+def _read(row):
+    held = {name: _value(row, *reading) for name, reading in INPUTS.items()}
+    return held | {name: _derived(row, *working) for name, working in DERIVED.items()}
+
+
+def _derived(row, work_out, convert, needed):
+    try:
+        return _value({"": work_out(row)}, "", lambda value: value if value is MISSING else convert(value), needed)
+    except KeyError:
+        if needed:
+            raise
+        return MISSING
+"""
+
 _CONVERTERS = {
     "number": 'return value.total_seconds() if hasattr(value, "total_seconds") else float(value)',
     "time": """if hasattr(value, "total_seconds"):
@@ -103,8 +121,6 @@ _CONVERTERS = {
     hours = hours % 12 + 12 * text.endswith("PM") if text.endswith("M") else hours
     return (3600 * hours + 60 * minutes + seconds) * (-1 if text.startswith("-") else 1)""",
     "date": "return datetime.fromisoformat(str(value).strip()).replace(tzinfo=None)",
-    "month": f"return {FUNCTIONS['month'].levels}[_date(value).month - 1]",
-    "weekday": f"return {FUNCTIONS['weekday'].levels}[_date(value).weekday()]",
 }
 
 
@@ -121,17 +137,28 @@ class _Module:
         self.tree = routes.tree
 
     def source(self) -> str:
-        used = {_converter(column) for column in self.routes.columns.values()}
-        used |= {"date"} if used & set(FUNCTIONS) else set()
+        columns = list(self.routes.columns.values())
+        steps = [step for column in columns if column.derivation for step in column.derivation.steps]
+        used = {_converter(column) for column in (*columns, *sources_of(columns))}
+        used |= {step.type.value for step in steps if step.type is not Type.TEXT}
         head = _HEAD.format(
             leaves=count(self.tree.n_leaves, "leaf", "leaves"),
-            imports="from datetime import datetime\n\n" if "date" in used else "",
+            imports="import math\n" * bool(steps)
+            + "from datetime import datetime\n" * ("date" in used)
+            + "\n" * bool(steps or "date" in used),
             target=self.tree.schema.target.name,
         )
         converters = [f"def _{name}(value):\n    {body}\n" for name, body in _CONVERTERS.items() if name in used]
         routing = self._spread_routing() if self.routes.spreads else self._whole_routing()
-        parts = [head + self._constants(), self._interface(), *routing, _READ, *converters, self._tables()]
+        reading = [*self._derived(), *helper_sources({step.function for step in steps})] if steps else [_READ_HELD]
+        parts = [head + self._constants(), self._interface(), *routing, _READ, *reading, *converters, self._tables()]
         return "\n\n".join(parts)
+
+    def _derived(self) -> Iterator[str]:
+        yield _READ_DERIVED
+        for index, column in self.routes.columns.items():
+            if column.derivation:
+                yield function_source(f"_column_{index}", column.derivation, partial(_reading, column))
 
     def _constants(self) -> str:
         lines = [f"CLASSES = {self.tree.schema.target.levels!r}"] if self.tree.schema.classifies else []
@@ -160,10 +187,21 @@ class _Module:
             "# For each input: its column, how to read it, whether a row must have it, and any codes for missing.",
             "INPUTS = {",
         ]
+        derived = []
         for index, column in self.routes.columns.items():
             needed = index in self.tree.needed_columns
-            codes = "".join(f", {code!r}" for code in column.missing)
-            lines.append(f"    {column.name!r}: ({column.source.name!r}, _{_converter(column)}, {needed}{codes}),")
+            if column.derivation:
+                derived.append(f"    {column.name!r}: (_column_{index}, _{_converter(column)}, {needed}),")
+            else:
+                lines.append(f"    {column.name!r}: ({_how_to_read(column, needed)}),")
+        if derived:
+            lines += [
+                "}",
+                "",
+                "# The same for each input that is worked out from the columns.",
+                "DERIVED = {",
+                *derived,
+            ]
         held = "the probabilities of CLASSES" if self.tree.schema.classifies else "the estimate"
         lines += ["}", "", f"# For each place: {held}. Places 1 to {self.tree.n_leaves} are the leaves."]
         if len(self.routes.outcomes) > self.tree.n_leaves:
@@ -213,15 +251,21 @@ class _Module:
         return f"{above}{value} <= {_threshold(column, values.high)}"
 
     def _listed(self, values: Values) -> str:
-        labels = [repr(self.routes.columns[values.column].labels[code]) for code in values.codes or ()]
+        labels = [repr(self.routes.columns[values.column].keys[code]) for code in values.codes or ()]
         if len(labels) == 1:
             return f"{self._input(values)} {'!=' if values.inverted else '=='} {labels[0]}"
         return f"{self._input(values)} {'not in' if values.inverted else 'in'} {{{', '.join(labels)}}}"
 
 
+def _how_to_read(column: Column, needed: bool) -> str:
+    return ", ".join([repr(column.name), f"_{_converter(column)}", str(needed), *map(repr, column.missing)])
+
+
+def _reading(column: Column, name: str, type: Type) -> str:
+    return f"_value(row, {_how_to_read(column.input_as(name, type), True)})"
+
+
 def _converter(column: Column) -> str:
-    if column.derivation:
-        return column.derivation.function
     return "category" if column.has_levels else "time" if column.is_clock else column.kind.value
 
 

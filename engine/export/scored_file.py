@@ -94,7 +94,7 @@ def _save_workbook(scored: Scored, path: Path, progress: Progress) -> None:
         size = f"{count(n_rows, 'row')} by {count(n_columns, 'column')}"
         raise CoppiceError(f"An Excel sheet can't hold {size}. Save the results as .csv instead.")
     prediction, *others = scored.added.values()
-    class_cells = dict(zip(schema.classes, map(level_cell, schema.target.levels), strict=True))
+    class_cells = dict(zip(schema.target.keys, map(level_cell, schema.target.levels), strict=True))
     styles = [*[None] * n_own, "result", *["share"] * len(schema.classes), None, None][:n_columns]
     with new_book(path) as book:
         sheet = book.sheet("Predictions")

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 
 from engine.base.errors import CoppiceError
 from engine.base.wording import count, quoted
+from engine.data.derivation import Type
+from engine.data.schema import Column, sources_of
 from engine.export import sql_values as sql
 from engine.export.comments import as_comments
 from engine.export.routes import Conditional, Gate, Routes, Values
@@ -31,6 +33,7 @@ class _Query:
         self.schema = routes.tree.schema
         names = Names([_ROW, "place", "weight", "split", "answer", "onward", "share"])
         self.inputs = {index: _identifier(names, column.name) for index, column in routes.columns.items()}
+        self.names = names
         self.outputs = [f"p{index}" for index in range(self.schema.n_outputs)]
         self.classes = sql.class_literals(self.schema.target.levels)
         self.descends = routes.descent.nesting <= _MOST_NESTING
@@ -38,7 +41,7 @@ class _Query:
 
     def statement(self) -> str:
         self._check_names()
-        parts = [self._numbered(), self._inputs(), self._ends(), self._outcomes()]
+        parts = [self._numbered(), *self._inputs(), self._ends(), self._outcomes()]
         parts += [self._moves(), self._walk(), self._blends()] if self.walks else []
         parts += self._decisions() if self.walks and self.schema.classifies else []
         leaves = count(self.routes.tree.n_leaves, "leaf", "leaves")
@@ -50,10 +53,10 @@ class _Query:
 
     def _check_names(self) -> None:
         folded = Counter(name.encode().lower() for name in names_in(self.schema))
-        for column in self.routes.columns.values():
-            if folded[column.source.name.encode().lower()] > 1:
+        for column in sources_of(self.routes.columns.values()):
+            if folded[column.name.encode().lower()] > 1:
                 raise CoppiceError(
-                    f"SQL can't tell {quoted(column.source.name)} from another column whose name differs only in "
+                    f"SQL can't tell {quoted(column.name)} from another column whose name differs only in "
                     "letter case. Rename one of them."
                 )
 
@@ -61,14 +64,20 @@ class _Query:
         body = f"SELECT ROW_NUMBER() OVER () AS {_ROW}, source.*\nFROM data AS source"
         return _part("To score another table, put its name in place of data.", "numbered", body, keep=True)
 
-    def _inputs(self) -> str:
-        # A qualified name, because SQLite takes an unknown quoted name for text.
-        readings = [
-            f"{sql.reading(column, 'numbered.' + sql.identifier(column.source.name))} AS {self.inputs[index]}"
-            for index, column in self.routes.columns.items()
-        ]
-        body = f"{_select([_ROW, *readings])}\nFROM numbered"
-        return _part("The columns that the tree asks about. NULL where a value is missing.", "inputs", body, keep=True)
+    def _inputs(self) -> list[str]:
+        comment, columns = "The columns that the tree asks about. NULL where a value is missing.", self.routes.columns
+        if not any(column.derivation for column in columns.values()):
+            readings = [f"{_reading(column)} AS {self.inputs[index]}" for index, column in columns.items()]
+            return [_part(comment, "inputs", f"{_select([_ROW, *readings])}\nFROM numbered", keep=True)]
+        working = _Working(self.names)
+        values = [f"{working.value(column)} AS {self.inputs[index]}" for index, column in columns.items()]
+        parts, last = [], "numbered"
+        for depth, layer in enumerate(working.layers):
+            body = f"{_select([f'{last}.*' if depth else _ROW, *layer])}\nFROM {last}"
+            last = f"working_{depth}" if depth else "readings"
+            about = "Parts of longer formulas." if depth else "The table's columns. NULL where a value is missing."
+            parts.append(_part(about, last, body, keep=True))
+        return [*parts, _part(comment, "inputs", f"{_select([_ROW, *values])}\nFROM {last}", keep=True)]
 
     def _ends(self) -> str:
         n_leaves = self.routes.tree.n_leaves
@@ -208,14 +217,60 @@ class _Query:
             return " AND ".join(
                 f"{name} {sign} {sql.threshold(column, at)}" for sign, at in bounds if math.isfinite(at)
             )
-        labels = [sql.text(column.labels[code]) for code in values.codes]
+        labels = [sql.text(column.keys[code]) for code in values.codes]
         if len(labels) == 1:
             return f"{name} {'<>' if values.inverted else '='} {labels[0]}"
         return f"{name} {'NOT IN' if values.inverted else 'IN'} ({', '.join(labels)})"
 
 
+class _Working:
+    """The parts of the query that lead from the table's columns to the derived ones."""
+
+    def __init__(self, names: Names) -> None:
+        self._names = names
+        self._held: dict[str, str] = {}
+        self._depths: dict[str, int] = {}
+        self.layers: list[list[str]] = []
+        """What each part selects. It reads only the parts before it."""
+
+    def value(self, column: Column) -> str:
+        """As `sql.reading` gives a column that the table holds."""
+        if column.derivation is None:
+            return sql.identifier(self._read(column))
+        from engine.export.derived_sql import Sql, derived_sql, written  # sqlglot takes a tenth of a second to load
+
+        def set_aside(part: Sql) -> str:
+            depths = (self._depths.get(it.name, 0) for it in part.walk() if it.key == "column")
+            return self._hold("part", written(part), 1 + max(depths, default=0))
+
+        value = derived_sql(column.derivation, lambda name, type: self._read(column.input_as(name, type)), set_aside)
+        if column.has_levels and column.derivation.type is Type.NUMBER:
+            return sql.reading(column, sql.identifier(set_aside(value)))
+        return written(value)
+
+    def _read(self, column: Column) -> str:
+        return self._hold(f"{column.name} read", _reading(column), 0)
+
+    def _hold(self, wanted: str, code: str, depth: int) -> str:
+        if code not in self._held:
+            name = self._held[code] = _new_name(self._names, wanted)
+            self._depths[name] = depth
+            self.layers += [[] for _ in range(len(self.layers), depth + 1)]
+            self.layers[depth].append(f"{code} AS {sql.identifier(name)}")
+        return self._held[code]
+
+
+def _reading(column: Column) -> str:
+    # A qualified name, because SQLite takes an unknown quoted name for text.
+    return sql.reading(column, f"numbered.{sql.identifier(column.name)}")
+
+
+def _new_name(names: Names, wanted: str) -> str:
+    return names.new(wanted.encode()[:_NAME_BYTES].decode(errors="ignore"))
+
+
 def _identifier(names: Names, wanted: str) -> str:
-    return sql.identifier(names.new(wanted.encode()[:_NAME_BYTES].decode(errors="ignore")))
+    return sql.identifier(_new_name(names, wanted))
 
 
 def _select(items: Sequence[str]) -> str:

@@ -5,7 +5,6 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 
-from engine.data.derivation import FUNCTIONS
 from engine.data.schema import Column, Kind, Level, label_of
 from engine.export.routes import last_moment
 
@@ -61,27 +60,30 @@ def reading(column: Column, source: str) -> str:
     if column.is_clock:
         return _seconds(written)
     if column.kind is Kind.NUMBER:
-        value = reduce(lambda inner, code: f"NULLIF({inner}, {number(code)})", column.missing, double(source))
+        value = reduce(lambda inner, code: f"NULLIF({inner}, {number(float(code))})", column.missing, double(source))
         return f"CASE WHEN LOWER(TRIM({written})) NOT IN ('', 'na', 'nan', '-nan') THEN {value} END"
-    if column.source.kind is Kind.DATE:
-        read = _DERIVED[column.derivation.function] if column.derivation else _moment
-        return f"CASE WHEN {written} LIKE '____-__-__%' THEN {read(written)} END"
-    respelled = " ".join(f"WHEN {text(other)} THEN {text(label)}" for other, label in _spellings(column).items())
+    if column.kind is Kind.DATE:
+        return f"CASE WHEN {written} LIKE '____-__-__%' THEN {_moment(written)} END"
+    meanings = {**{str(code): str(code) for code in column.missing}, **_spellings(column)}
+    respelled = " ".join(
+        f"WHEN {text(other)} THEN {'NULL' if key in column.missing else text(key)}" for other, key in meanings.items()
+    )
     return f"CASE {written} {respelled} ELSE NULLIF({written}, '') END" if respelled else f"NULLIF({written}, '')"
 
 
 def _spellings(column: Column) -> dict[str, str]:
     """Other ways in which a database may write a level that it holds as a number or a boolean."""
     spellings: dict[str, str] = {}
-    is_boolean = len(column.labels) <= 2 and all(label.lower() in _BOOLEAN_SPELLINGS for label in column.labels)
-    for label in column.labels:
-        others = list(_BOOLEAN_SPELLINGS[label.lower()]) if is_boolean else []
+    is_boolean = len(column.keys) <= 2 and all(key.lower() in _BOOLEAN_SPELLINGS for key in column.keys)
+    keys = [*column.keys, *map(str, column.missing)]
+    for label in keys:
+        others = list(_BOOLEAN_SPELLINGS.get(label.lower(), ())) if is_boolean else []
         with suppress(ValueError):
             if label_of(value := float(label)) == label and math.isfinite(value):
                 digits, e, power = f"{value:.15g}".partition("e")
                 others += [repr(value), digits + e + power, (digits if "." in digits else f"{digits}.0") + e + power]
         spellings |= dict.fromkeys(others, label)
-    labels = set(column.labels)
+    labels = set(keys)
     return {other: label for other, label in spellings.items() if other not in labels}
 
 
@@ -102,23 +104,3 @@ def _seconds(written: str) -> str:
     sign = f"CASE WHEN {written} LIKE '-%' THEN -1 ELSE 1 END"
     is_time = f"{written} LIKE '%_:__%' AND LTRIM({written}, '-0123456789:.') = ''"
     return f"CASE WHEN {is_time} THEN 3600 * {hours} + {sign} * (60 * {minutes} + {seconds}) END"
-
-
-def _month(written: str) -> str:
-    return f"SUBSTR('{''.join(FUNCTIONS['month'].levels)}', 3 * {_field(written, 6, 2)} - 2, 3)"
-
-
-def _weekday(written: str) -> str:
-    """Gauss's formula, which needs no integer division: the databases disagree on how to write that."""
-    month = _field(written, 6, 2)
-    year = f"({_field(written, 1, 4)} - CASE WHEN {month} < 3 THEN 1 ELSE 0 END)"
-    month_offset = f"CAST(SUBSTR('621462403513', {month}, 1) AS INTEGER)"
-    days = f"{_field(written, 9, 2)} + {month_offset} + 5 * ({year} % 4) + 4 * ({year} % 100) + 6 * ({year} % 400)"
-    return f"SUBSTR('{''.join(FUNCTIONS['weekday'].levels)}', 3 * (({days}) % 7) + 1, 3)"
-
-
-_DERIVED = {"month": _month, "weekday": _weekday}
-
-
-def _field(written: str, start: int, length: int) -> str:
-    return f"CAST(SUBSTR({written}, {start}, {length}) AS INTEGER)"

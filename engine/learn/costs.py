@@ -35,7 +35,7 @@ def stated_costs(schema: Schema, settings: Settings) -> Floats | None:
     """The user's own, true class by predicted class."""
     if not settings.costs or not schema.classifies:
         return None
-    place_of = {label: place for place, label in enumerate(schema.classes)}
+    place_of = {label: place for place, label in enumerate(schema.target.keys)}
     costs = 1 - np.eye(len(place_of))
     for truth, guess, cost in settings.costs:
         for label in (truth, guess):

@@ -37,14 +37,15 @@ def default_focus(classes: Sequence[str], totals: Floats) -> int | None:
 def focus_named(schema: Schema, label: str | None, totals: Floats) -> int | None:
     """The index of the class that the `focus` setting asks for. `totals` are the classes' weights."""
     if label is None or not schema.classifies:
-        return default_focus(schema.classes, totals)
-    place = Header(schema.classes).find(label)
+        return default_focus(schema.target.keys, totals)
+    place = Header(schema.target.keys).find(label)
+    place = Header(schema.classes).find(label) if place is None else place
     if place is None and label.casefold() != ALL_CLASSES:
         raise CoppiceError(
             f"The focus is {quoted(label)}, which is not a class of {quoted(schema.target.name)}."
             + suggestion(label, schema.classes)
         )
-    return default_focus(schema.classes, totals) if place is None else place
+    return default_focus(schema.target.keys, totals) if place is None else place
 
 
 def with_focus(model: Model, focus: int | None) -> Model:

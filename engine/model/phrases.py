@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from engine.base.wording import listing
 from engine.data.number_format import DAY
-from engine.data.schema import Column, Kind
+from engine.data.schema import Column, Kind, label_of
 
 _READS_AS_RULE = re.compile(r',|[()"]|\b(?:and|or)\b|^(?:missing|not |any |anything|\s)|\s$')
 
@@ -46,7 +46,9 @@ def interval_phrase(column: Column, low: float, high: float) -> str:
         return f"{over} {text(low)}" + (f", up to {text(high)}" if high < math.inf else "")
     if last == math.inf:
         return f"{text(first)} {more}"
-    return text(first) if first == last else f"{text(first)} to {text(last)}"
+    if first == last:
+        return unmistakable(label) if (label := dict(column.value_labels).get(label_of(first))) else text(first)
+    return f"{text(first)} to {text(last)}"
 
 
 def scale_phrase(column: Column, codes: Sequence[int]) -> str:

@@ -14,9 +14,8 @@ from engine.base.typed_numbers import typed_text, with_plain_digits
 from engine.base.views import Floats
 from engine.base.wording import count, listing, percent
 from engine.data.encoding import Header, encode_rows
-from engine.data.number_format import NumberFormat
 from engine.data.profile import Profile
-from engine.data.schema import Column, Kind, label_of
+from engine.data.schema import Column, Kind, label_of, sources_of
 from engine.model.combine import REJECTED
 from engine.model.conditions import branch_label, describe, describe_test, question_condition, shown_condition
 from engine.model.ensemble import Predictor
@@ -56,10 +55,10 @@ def asked_columns(model: Predictor) -> tuple[list[Column], list[Column]]:
     splits = pd.DataFrame({name: np.concatenate([getattr(it, name) for it in trees]) for name in ("column", "rows")})
     ranked = splits[splits["column"] >= 0].groupby("column")["rows"].sum().sort_values(ascending=False, kind="stable")
     needed, used = (
-        dict.fromkeys(model.schema.columns[at].source for at in own)
-        for own in (ranked.index, sorted(model.used_columns))
+        sources_of(model.schema.columns[at] for at in own) for own in (ranked.index, sorted(model.used_columns))
     )
-    return list(needed), [column for column in used if column not in needed]
+    names = {column.name for column in needed}
+    return needed, [column for column in used if column.name not in names]
 
 
 def row_as_typed(table: Table, row: int, columns: list[Column], decimal_comma: bool = False) -> dict[str, str]:
@@ -85,9 +84,9 @@ def predict_case(
 ) -> Outcome:
     """`texts` are by column, and the columns not given are missing. The trace is through `shown`."""
     schema = model.schema
-    names = dict.fromkeys(schema.columns[at].source.name for at in sorted(model.used_columns))
-    numbers = {column.name for column in schema.columns if column.kind is Kind.NUMBER}
-    typed = {name: texts.get(name, "") for name in names or [schema.columns[0].source.name]}
+    asked = sources_of(schema.columns[at] for at in sorted(model.used_columns) or [0])
+    numbers = {column.name for column in asked if column.kind is Kind.NUMBER}
+    typed = {column.name: _as_key(column, texts.get(column.name, "")) for column in asked}
     typed |= {name: _plain_number(name, typed[name], decimal_comma) for name in numbers & typed.keys()}
     table = read_case(typed, schema, ReadOptions(decimal="point"), like)
     read = [schema.columns[at] for at in sorted(model.needed_columns)]
@@ -102,6 +101,11 @@ def predict_case(
     leaning = ["It is not the likeliest class, but the best by the model's costs, threshold or rule."]
     remarks = leaning * bool(outputs[int(decision)] < outputs.max() - TIE)
     return Outcome(schema.classes[int(decision)], chances, trace, (*remarks, *doubts))
+
+
+def _as_key(column: Column, text: str) -> str:
+    """A category may be given by its label."""
+    return column.keys[column.labels.index(text)] if text in column.labels and text not in column.keys else text
 
 
 def _plain_number(name: str, text: str, decimal_comma: bool) -> str:
@@ -145,7 +149,7 @@ def _step(tree: Tree, row: Floats, node: int, child: int) -> str:
         and (bounds := whole_bounds(column, condition.low, condition.high))
         and not bounds[0] <= value <= bounds[1]
     ):
-        exactly = describe_test(condition, replace(column, format=NumberFormat(column.format.unit)))
+        exactly = describe_test(condition, replace(column, format=column.format.plain))
         heading = heading if math.isnan(value) else f"{column.title} {exactly}"
     if is_named or _answers(own, row) or (condition.missing and math.isnan(value)):
         return heading

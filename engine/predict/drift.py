@@ -16,7 +16,7 @@ from engine.base.wording import count, percent, quoted, rounded_number
 from engine.data.encoding import Header, encode_column
 from engine.data.number_format import DAY
 from engine.data.profile import Profile, thinned
-from engine.data.schema import Column, Kind
+from engine.data.schema import Column, Kind, sources_of
 
 _SURPRISE = 11.0
 """The negative logarithm of a chance of about 1 in 60,000, which allows for a table of many columns."""
@@ -65,8 +65,8 @@ def differences(
 ) -> list[str]:
     """A sentence on each way in which a column of `frame` differs. Another unit is refused, unless `any_unit`."""
     header, sentences = Header(frame.columns), []
-    for column in columns:
-        if column.derivation or (place := header.find(column.name)) is None:
+    for column in sources_of(columns):
+        if (place := header.find(column.name)) is None:
             continue
         encoded = encode_column(column, frame.iloc[thinned(len(frame)), place])
         profile, values = profiles.get(column.name), np.sort(encoded[np.isfinite(encoded)])

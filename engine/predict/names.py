@@ -21,4 +21,4 @@ class Names:
 
 
 def probability_titles(schema: Schema) -> list[str]:
-    return [f"probability {label}" for label in schema.classes]
+    return [f"probability {label}" for label in schema.target.keys]

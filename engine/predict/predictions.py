@@ -12,8 +12,8 @@ import pandas as pd
 
 from engine.base.progress import Progress
 from engine.base.views import Floats, Ints
-from engine.base.wording import count, listing, percent, quoted, rounded_number
-from engine.data.encoding import Header, encode_rows
+from engine.base.wording import count, listing, percent, quoted
+from engine.data.encoding import Header, absent_from, encode_rows, values_in
 from engine.data.profile import Profile
 from engine.data.schema import UNSEEN, label_of
 from engine.model.combine import REJECTED, Answers
@@ -47,7 +47,7 @@ class Scored:
     def added(self) -> dict[str, pd.Series]:
         """The columns that go after the table's own, under names that none of those has."""
         schema, (outputs, decisions) = self.model.schema, self.answers
-        columns = [("prediction", _coded(decisions, schema.classes) if schema.classifies else pd.Series(decisions))]
+        columns = [("prediction", _coded(decisions, schema.target.keys) if schema.classifies else pd.Series(decisions))]
         columns += [(title, pd.Series(outputs[:, at])) for at, title in enumerate(probability_titles(schema))]
         if isinstance(self.model, Tree) and self.ends is not None:
             leaves = self.model.leaf_number[self.ends]
@@ -73,9 +73,9 @@ class Scored:
             return f"{rows}."
         if not schema.classifies:
             low, high, mean = (
-                rounded_number(float(it), 4) for it in (decisions.min(), decisions.max(), decisions.mean())
+                schema.target.amount(it, 4) for it in (decisions.min(), decisions.max(), decisions.mean())
             )
-            return f"{rows}: {schema.target.name} from {low} to {high}, and {mean} on average."
+            return f"{rows}: {schema.target.title} from {low} to {high}, and {mean} on average."
         totals = np.bincount(decisions[decisions != REJECTED].astype(np.int64), minlength=1)
         ranked = [at for at in np.argsort(-totals, kind="stable") if totals[at]]
         shares = [
@@ -119,7 +119,8 @@ def score_table(model: Predictor, table: Table, progress: Progress) -> Scored:
         header = Header(block.columns)
         for index in sorted(model.needed_columns):
             if columns[index].has_levels and (is_new := matrix[:, index] == UNSEEN).any():
-                values = block.iloc[is_new, header.find(columns[index].name) or 0]
+                values = values_in(block[is_new], columns[index], header)
+                assert values is not None
                 unseen.setdefault(columns[index].name, Counter()).update(map(label_of, values.tolist()))
     pooled = Answers(*map(np.concatenate, zip(*answers, strict=True)))
     last_nodes = np.concatenate(ends) if ends else None
@@ -146,12 +147,12 @@ def _about_undecided(model: Predictor, answers: Answers, ends: Ints | None) -> l
 
 def _about_absent(model: Predictor, frame: pd.DataFrame) -> list[str]:
     """A column that only surrogates read matters where a value is missing."""
-    header = Header(frame.columns)
-    places = {at: header.find(model.schema.columns[at].source.name) for at in sorted(model.used_columns)}
-    absent = dict.fromkeys(model.schema.columns[at].source.name for at, place in places.items() if place is None)
-    if not absent or not any(frame.iloc[:, places[at] or 0].hasnans for at in model.needed_columns):
+    header, columns = Header(frame.columns), model.schema.columns
+    absent = absent_from(header, (columns[at] for at in sorted(model.used_columns)))
+    needed = (values_in(frame, columns[at], header) for at in model.needed_columns)
+    if not absent or not any(values is not None and values.hasnans for values in needed):
         return []
-    return [f"The table lacks {examples(list(absent))}, which the model would use in place of missing values."]
+    return [f"The table lacks {examples(absent)}, which the model would use in place of missing values."]
 
 
 def _coded(codes: Floats | np.ndarray, texts: tuple[str, ...]) -> pd.Series:

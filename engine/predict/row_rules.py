@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from engine.base.views import Floats, Indices, Ints
-from engine.data.encoding import Header, encode_column, plain_level
-from engine.data.number_format import NumberFormat
+from engine.data.encoding import Header, encode_column, plain_level, values_in
 from engine.data.schema import UNSEEN, Column, label_of
 from engine.model.conditions import Condition, clause, describe_test, joined, names_exceptions
 from engine.model.phrases import unmistakable, whole_bounds
@@ -25,7 +24,7 @@ def row_rules(tree: Tree, frame: pd.DataFrame, ends: Ints) -> pd.Series:
     texts = [writer.text(node) + _ending(tree, node) for node in reached.tolist()]
     places = np.searchsorted(reached, ends)
     header, columns = Header(frame.columns), tree.schema.columns
-    cells = {at: frame.iloc[:, header.find(columns[at].source.name) or 0] for at in tree.needed_columns}
+    cells = {at: held for at in tree.needed_columns if (held := values_in(frame, columns[at], header)) is not None}
     values = {at: encode_column(columns[at], series) for at, series in cells.items()}
     odd = np.zeros(len(frame), bool)
     for at, encoded in values.items():
@@ -100,7 +99,7 @@ def _widened(condition: Condition, column: Column, standing: int, label: str, is
     if standing == _BLANK:
         condition = replace(condition, missing=True)
     elif standing == _BETWEEN:
-        column = replace(column, format=NumberFormat(column.format.unit))
+        column = replace(column, format=column.format.plain)
     also = unmistakable(label) if label else ""
     return (
         f"{column.title} {describe_test(condition, column, also=also)}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,14 +14,17 @@ import pandas as pd
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
 from engine.base.views import Flags
-from engine.base.wording import quoted, suggestion
-from engine.data.encoding import Header, find_column, kind_of
-from engine.data.schema import Column, Kind
+from engine.base.wording import listing, quoted, suggestion
+from engine.data.encoding import Header, derived_values, kind_of
+from engine.data.schema import Column, Kind, Level, label_of, missing_for
+from engine.formula.definitions import Definition, Formula, order_of
 from engine.prepare.codes import coded_target, count_column
 from engine.prepare.conversion import as_kind
 from engine.prepare.filters import RowFilter
 from engine.prepare.giveaways import find_giveaways
 from engine.prepare.groups import find_groups
+from engine.prepare.linking import KINDS_OF, linked, origins
+from engine.prepare.looks import Look
 from engine.prepare.roles import WEIGHING, ColumnPlan, Role, RoleSettings, Suggestion, Topic
 from engine.prepare.suggestions import guess_target, suggest_for
 from engine.reading.table import Table
@@ -31,7 +35,7 @@ _FEWEST_TO_LEAVE_OUT = 30
 @dataclass(frozen=True)
 class Plan:
     columns: tuple[ColumnPlan, ...]
-    """In the table's order."""
+    """In the table's order, and then those that the user defined."""
     filters: tuple[RowFilter, ...] = ()
     suggestions: tuple[Suggestion, ...] = ()
     is_aimed: bool = field(default=True, compare=False)
@@ -45,6 +49,21 @@ class Plan:
         if name not in self._by_name:
             raise CoppiceError(f"The table has no column {quoted(name)}.{suggestion(name, self._by_name)}")
         return self._by_name[name]
+
+    @cached_property
+    def _header(self) -> Header:
+        return Header(self._by_name)
+
+    def spelled(self, name: str) -> str:
+        """The name of the column that is so called, in any letter case."""
+        return (self.column(name) if (place := self._header.find(name)) is None else self.columns[place]).name
+
+    def has(self, name: str) -> bool:
+        return self._header.find(name) is not None
+
+    @cached_property
+    def defined(self) -> tuple[ColumnPlan, ...]:
+        return tuple(column for column in self.columns if column.definition)
 
     def names(self, role: Role) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns if column.role is role)
@@ -97,14 +116,14 @@ class Plan:
     @property
     def warnings(self) -> tuple[str, ...]:
         """The reasons against a predictor that gives the target away, and against a number that looks like a code."""
-        doubted = (Topic.GIVEAWAY, Topic.MISSING_CODE, Topic.OUTLIER)
+        doubted = (Topic.GIVEAWAY, Topic.MADE_FROM, Topic.MISSING_CODE, Topic.OUTLIER)
         return tuple(it.reason for it in self.relevant if it.topic in doubted and not self.follows(it))
 
     def with_target(self, name: str) -> Plan:
         """Needs no table, and so can't look for columns that give the new target away: `aim_at` does."""
         if name == self.target:
             return self
-        return replace(self._unaimed()._with_only(name, Role.TARGET), is_aimed=False)
+        return replace(self._unaimed()._with_only(name, Role.TARGET)._without_leaks(), is_aimed=False)
 
     def with_role(self, names: Collection[str], role: Role) -> Plan:
         if role in (Role.PREDICTOR, Role.IGNORED):
@@ -118,11 +137,10 @@ class Plan:
 
     def with_roles(self, roles: Mapping[str, Any]) -> Plan:
         """`roles` holds some of the `RoleSettings`. Columns may be named in any letter case."""
-        header, plan = Header(column.name for column in self.columns), self
+        plan = self
 
         def spelled(names: Iterable[str | None]) -> list[str]:
-            places = {name: header.find(name) for name in names if name is not None}
-            return [(self.column(name) if at is None else self.columns[at]).name for name, at in places.items()]
+            return [self.spelled(name) for name in names if name is not None]
 
         weight = next(iter(spelled([roles.get("weight", self.weight)])), None)
         counts = roles.get("weights_are_counts", weight in self.names(Role.COUNT))
@@ -146,27 +164,77 @@ class Plan:
 
     def with_kind(self, names: Collection[str], kind: Kind) -> Plan:
         """A filter is dropped where it no longer fits its column."""
-        if self.weight in names and kind is not Kind.NUMBER:
-            raise CoppiceError(f"{quoted(self.weight)} is the weight, so it has to stay a number.")
-        levelled = {Kind.CATEGORY, Kind.ORDERED}
-        unfit = {name for name in names if (old := self.column(name).kind) is not kind and not {old, kind} <= levelled}
-        filters = tuple(row_filter for row_filter in self.filters if row_filter.column not in unfit)
-        return replace(self._changed(names, kind=kind), filters=filters)
+        for column in map(self.column, names):
+            if column.derivation and kind not in (kinds := KINDS_OF[column.derivation.type]):
+                raise CoppiceError(f"{quoted(column.name)} is worked out, and can only be {listing(kinds, 'or')}.")
+        return self._relinked(self._changed(names, kind=kind).columns)
 
     def with_order(self, name: str, labels: Collection[str]) -> Plan:
         return self.with_kind([name], Kind.ORDERED)._changed([name], order=tuple(labels))
 
     def with_date_parts(self, names: Collection[str], wanted: bool) -> Plan:
+        if wanted and (defined := [name for name in names if self.column(name).definition]):
+            raise CoppiceError(f"{quoted(defined[0])} is worked out. For its month, add a formula with MONTH.")
         return self._changed(names, date_parts=wanted)
 
-    def described(self, column: Column) -> Column:
-        """A model's column with what the plan knows about it, and that must travel with the model."""
-        planned = self._by_name.get(column.name)
-        return (
-            replace(column, missing=planned.missing)
-            if planned and planned.missing and not column.has_levels
-            else column
+    def with_missing(self, names: Collection[str], codes: Iterable[Level]) -> Plan:
+        codes = tuple(dict.fromkeys(codes))
+        if codes and (defined := [name for name in names if self.column(name).definition]):
+            raise CoppiceError(f"{quoted(defined[0])} is worked out. Give the codes to the columns that it uses.")
+        return self._relinked(self._changed(names, missing=codes).columns)
+
+    def with_look(self, names: Collection[str], **changes: Any) -> Plan:
+        """`changes` are fields of `Look`."""
+        changed = {it.name: replace(it, look=replace(it.look, **changes)) for it in map(self.column, names)}
+        return replace(self, columns=tuple(changed.get(column.name, column) for column in self.columns))
+
+    def with_labels(self, labels: Iterable[tuple[str, str]]) -> Plan:
+        """Columns may be named in any letter case."""
+        named = {self.spelled(name): " ".join(label.split()) for name, label in labels}
+        return replace(
+            self,
+            columns=tuple(
+                replace(it, look=replace(it.look, label=named[it.name])) if it.name in named else it
+                for it in self.columns
+            ),
         )
+
+    def with_formulas(self, formulas: Iterable[tuple[str, str]]) -> Plan:
+        """New columns, which may use each other in any order."""
+        return self.adding([ColumnPlan(name, Kind.NUMBER, definition=Formula(text)) for name, text in formulas])
+
+    def adding(self, defined: Sequence[ColumnPlan], editing: str | None = None) -> Plan:
+        """With new columns that have definitions."""
+        taken = {name.strip().casefold() for name in self._by_name}
+        for column in defined:
+            if not (key := column.name.strip().casefold()) or key in taken:
+                cause = f"There is a column {quoted(column.name)} already" if key else "The column needs a name"
+                raise CoppiceError(f"{cause}.")
+            taken.add(key)
+        afresh = [column.name for column in defined if column.derivation is None]
+        return self._relinked([*self.columns, *defined], afresh, editing)._without_leaks() if defined else self
+
+    def with_definition(self, name: str, definition: Definition) -> Plan:
+        """A new column, or another definition for one that has one."""
+        if name not in self._by_name or (old := self.column(name).definition) is None:
+            return self.adding([ColumnPlan(name, Kind.NUMBER, definition=definition)], name)
+        columns = self._changed([name], definition=definition).columns
+        was, now = (
+            self.column(name).derivation,
+            linked(columns, (), name)[self.columns.index(self.column(name))].derivation,
+        )
+        is_alike = was and now and was.type is now.type and order_of(old) == order_of(definition)
+        plan = self._relinked(columns, () if is_alike else [name], name)._without_leaks()
+        is_target = self.target == name or name in origins(plan.defined).get(self.target or "", ())
+        return replace(plan, is_aimed=self.is_aimed and not is_target)
+
+    def without(self, names: Collection[str]) -> Plan:
+        """Without some of the columns that the user defined."""
+        for column in self.defined:
+            if column.name not in names and column.definition and (used := set(column.definition.uses) & set(names)):
+                raise CoppiceError(f"{quoted(min(used))} can't be removed, since {quoted(column.name)} uses it.")
+        plan = self._unaimed() if self.target in names else self
+        return plan._relinked([it for it in plan.columns if it.name not in names or not it.definition])._without_leaks()
 
     def filter_on(self, name: str) -> RowFilter | None:
         return next((row_filter for row_filter in self.filters if row_filter.column == name), None)
@@ -194,7 +262,8 @@ class Plan:
         if advice.kind:
             return self.with_kind(names, advice.kind if follow else Kind.NUMBER)
         if suggestion.values:
-            return self._changed(names, missing=suggestion.values if follow else ())
+            others = [it for it in self.column(suggestion.column).missing if it not in suggestion.values]
+            return self.with_missing(names, [*others, *suggestion.values] if follow else others)
         return self.with_date_parts(names, follow)
 
     def advised(self, suggestions: Sequence[Suggestion], waiting: Collection[Suggestion] = ()) -> Plan:
@@ -217,6 +286,43 @@ class Plan:
                 plan = plan.following(it, False)
         return replace(plan, suggestions=tuple(it for it in self.suggestions if not it.advice.is_about_target))
 
+    def _without_leaks(self) -> Plan:
+        """Leaves out what the target is made from, and what is made from that, from the target or from a giveaway."""
+        made_from, target, reasons = origins(self.defined), self.target, {}
+        giveaways = {it.column for it in self.suggestions if it.topic is Topic.GIVEAWAY and self.follows(it)}
+        for name in made_from.get(target or "", ()):
+            reasons[name] = f"{quoted(target)} is worked out from {quoted(name)}."
+        telling = {target, *reasons, *giveaways}
+        for name, used in made_from.items():
+            if name not in telling and (shared := min(used & telling, default=None)):
+                why = "is the target" if shared == target else f"gives {quoted(target)} away"
+                why = f"goes into {quoted(target)} too" if shared in made_from.get(target or "", ()) else why
+                reasons[name] = f"{quoted(name)} is worked out from {quoted(shared)}, which {why}."
+        plan, known = self, [it for it in self.suggestions if it.topic is Topic.MADE_FROM]
+        outdated = [it for it in known if it.column not in reasons]
+        for it in outdated:
+            plan = plan.following(it, False) if it.was_taken and plan.follows(it) else plan
+        plan = replace(plan, suggestions=tuple(it for it in plan.suggestions if it not in outdated))
+        new = reasons.keys() - {it.column for it in known}
+        free = (it.name for it in self.columns if it.name in new and it.role in (Role.PREDICTOR, Role.IGNORED))
+        return plan.advised([Suggestion(name, Topic.MADE_FROM, reasons[name]) for name in free])
+
+    def _relinked(
+        self, columns: Sequence[ColumnPlan], afresh: Collection[str] = (), editing: str | None = None
+    ) -> Plan:
+        """With these columns. A filter or a suggestion is dropped where its column is gone or no longer fits it."""
+        plan = replace(self, columns=linked(columns, afresh, editing))
+        if self.weight in plan._by_name and plan.column(self.weight).kind is not Kind.NUMBER:
+            raise CoppiceError(f"{quoted(self.weight)} is the weight, so it has to stay a number.")
+
+        def fits(name: str) -> bool:
+            kinds = {self.column(name).kind, plan.column(name).kind}
+            return len(kinds) == 1 or kinds == {Kind.CATEGORY, Kind.ORDERED}
+
+        filters = tuple(it for it in self.filters if it.column in plan._by_name and fits(it.column))
+        suggestions = tuple(it for it in self.suggestions if it.column in plan._by_name)
+        return replace(plan, filters=filters, suggestions=suggestions)
+
     def _changed(self, names: Collection[str], **changes: Any) -> Plan:
         changed = {name: replace(self.column(name), **changes) for name in names}
         return replace(self, columns=tuple(changed.get(column.name, column) for column in self.columns))
@@ -229,40 +335,59 @@ class Plan:
         return plan._changed([name], role=role)
 
 
-def suggest_plan(table: Table, target: str | None = None, progress: Progress | None = None) -> Plan:
+def suggest_plan(
+    table: Table, target: str | None = None, progress: Progress | None = None, formulas: Iterable[tuple[str, str]] = ()
+) -> Plan:
     """Gives each column the kind and role that suit it, and guesses a target if none is given."""
-    progress, frame, suggestions = progress or Progress(), table.frame, []
+    progress = progress or Progress()
+    plan = untargeted_plan(table, target, progress.part(0, 0.5))
+    target = guess_target(table.frame, plan.columns) if target is None else target
+    return aim_at(table, plan.with_formulas(formulas), target, progress.part(0.5, 1))
+
+
+def untargeted_plan(table: Table, target: str | None, progress: Progress) -> Plan:
+    """With the suggestions that hold whatever is explained. `target` is only kept from being taken for a group."""
+    frame, suggestions = table.frame, []
     for place, (_, series) in enumerate(frame.items()):
-        progress.update(0.4 * place / frame.shape[1], "Looking at the columns")
+        progress.update(0.8 * place / frame.shape[1], "Looking at the columns")
         suggestions += suggest_for(series)
-    named = None if target is None else find_column(frame, target)
+    named = None if target is None else Header(frame.columns).find(target)
     blank = {it.column for it in suggestions if it.topic in (Topic.CONSTANT, Topic.FREE_TEXT)}
     others = [name for place, name in enumerate(frame.columns) if place != named and name not in blank]
-    groups = find_groups(frame, others, progress.part(0.4, 0.5))
+    groups = find_groups(frame, others, progress.part(0.8, 1))
     identifiers = {it.column for it in (*groups, *suggestions) if it.advice.role}
     counts = count_column(frame, [name for name in frame.columns if name not in identifiers])
     settled = {it.column for it in (*groups, *counts)}
-    plan = Plan(tuple(ColumnPlan(str(name), kind_of(series)) for name, series in frame.items()))
-    plan = plan.advised([*groups, *counts, *(it for it in suggestions if it.column not in settled)])
-    return aim_at(table, plan, guess_target(frame, plan.columns) if target is None else target, progress.part(0.5, 1))
+    kinds, looks = {str(name): kind_of(series) for name, series in frame.items()}, looks_in(table)
+    plan = Plan(tuple(ColumnPlan(name, kind, look=looks.get(name, Look())) for name, kind in kinds.items()))
+    return plan.advised([*groups, *counts, *(it for it in suggestions if it.column not in settled)])
+
+
+def looks_in(table: Table) -> dict[str, Look]:
+    """What the file says. Columns that share a label get their names too."""
+    uses = Counter(table.labels.values())
+    labels = {name: label if uses[label] == 1 else f"{label} ({name})" for name, label in table.labels.items()}
+    coded = {name: tuple(it.items()) for name, it in table.codes.items() if kind_of(table.frame[name]) is Kind.NUMBER}
+    return {name: Look(" ".join(labels.get(name, "").split()), coded.get(name, ())) for name in {*labels, *coded}}
 
 
 def aim_at(table: Table, plan: Plan, target: str, progress: Progress | None = None) -> Plan:
     """The plan with this target and the suggestions about it. Looks at a sample of the rows."""
-    place = find_column(table.frame, target)
-    plan = plan.with_target(target if place is None else table.frame.columns[place])._unaimed()
+    plan = plan.with_target(plan.spelled(target))._unaimed()._without_leaks()
+    frame = table.frame.copy(deep=False)
+    for column in plan.defined:
+        frame[column.name] = planned_column(table, column)
     plan = plan.advised(coded_target(planned_column(table, plan.column(str(plan.target)))))
     useless = {it.column for it in plan.suggestions if it.advice.role}
     others = [it.name for it in plan.columns if it.role in (Role.PREDICTOR, Role.IGNORED) and it.name not in useless]
     answers = planned_column(table, plan.column(str(plan.target)))
     if plan.group:  # within a customer, any column that stays the same tells an outcome that stays the same
-        answers = answers.mask(table.frame[plan.group].duplicated() & table.frame[plan.group].notna())
-    found = find_giveaways(table.frame, answers, others, progress or Progress())
+        answers = answers.mask(frame[plan.group].duplicated() & frame[plan.group].notna())
+    found = find_giveaways(frame, answers, others, progress or Progress())
     # In a handful of rows an honest column can be perfect, and a table needs some column to explain with.
     is_all = set(plan.names(Role.PREDICTOR)) <= {it.column for it in found}
-    return replace(
-        plan.advised(found, found if is_all or answers.count() < _FEWEST_TO_LEAVE_OUT else ()), is_aimed=True
-    )
+    waiting = found if is_all or answers.count() < _FEWEST_TO_LEAVE_OUT else ()
+    return replace(plan.advised(found, waiting)._without_leaks(), is_aimed=True)
 
 
 def aimed(table: Table, plan: Plan, progress: Progress | None = None) -> Plan:
@@ -271,10 +396,23 @@ def aimed(table: Table, plan: Plan, progress: Progress | None = None) -> Plan:
 
 
 def planned_column(table: Table, column: ColumnPlan) -> pd.Series:
-    """All rows of one column, as the kind that the plan gives it."""
-    series = table.frame[column.name]
-    series = series.mask(series.isin(column.missing)) if column.missing else series
-    return as_kind(series, column.kind, column.order, table.options)
+    """All rows of one column, as the kind that the plan gives it, and blank where it holds a code for missing."""
+    series = as_kind(unplanned_column(table, column), column.kind, column.order, table.options)
+    if not (codes := missing_for(column.kind, column.missing)):
+        return series
+    if column.kind is Kind.NUMBER:
+        return series.mask(series.isin(codes))
+    levels = series.astype("category")
+    return levels.cat.remove_categories([it for it in levels.cat.categories.tolist() if label_of(it) in codes])
+
+
+def unplanned_column(table: Table, column: ColumnPlan) -> pd.Series:
+    """All rows of one column, as they were read or as they work out."""
+    if column.derivation is None:
+        return table.frame[column.name]
+    cells = {it.name: planned_column(table, it) for it in column.inputs}
+    inputs = tuple(Column(it.name, it.kind) for it in column.inputs)
+    return derived_values(Column(column.name, column.kind, derivation=column.derivation, inputs=inputs), cells)
 
 
 def kept_rows(table: Table, plan: Plan) -> Flags:

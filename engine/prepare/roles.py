@@ -1,10 +1,15 @@
 """The parts of a plan: what each column is for, and what was suggested about it."""
 
-from dataclasses import dataclass, replace
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from engine.base.specs import setting, specs_of
-from engine.data.schema import Kind
+from engine.data.derivation import Derivation
+from engine.data.schema import Kind, Level
+from engine.formula.definitions import Definition
+from engine.prepare.looks import Look
 
 
 class Role(StrEnum):
@@ -25,8 +30,18 @@ class ColumnPlan:
     """The labels of an ordered column, lowest first. Levels that are not listed follow in their own order."""
     date_parts: bool = False
     """Whether a date may also be split by month and weekday."""
-    missing: tuple[float, ...] = ()
-    """Numbers that stand for a missing value."""
+    missing: tuple[Level, ...] = ()
+    """Numbers or categories that stand for a missing value."""
+    look: Look = field(default=Look())
+    definition: Definition | None = None
+    """Set if the table does not hold the column. `linking.linked` then fills in the next two."""
+    derivation: Derivation | None = None
+    inputs: tuple[ColumnPlan, ...] = ()
+    """The table's columns that the derivation reads."""
+
+    @property
+    def title(self) -> str:
+        return self.look.label or self.name
 
 
 WEIGHING = (Role.WEIGHT, Role.COUNT)
@@ -59,7 +74,20 @@ class RoleSettings:
     )
 
 
+@dataclass(frozen=True, kw_only=True)
+class ColumnSettings:
+    """Like the roles, these live in the plan."""
+
+    labels: tuple[tuple[str, str], ...] = setting(
+        (), "texts", "Labels", "What pictures and tables call a column, in place of its name."
+    )
+    formulas: tuple[tuple[str, str], ...] = setting(
+        (), "texts", "Formulas", "New columns, each with its formula, such as `ratio=[total] / [tenure]`."
+    )
+
+
 ROLE_SPECS = specs_of(RoleSettings)
+COLUMN_SPECS = specs_of(ColumnSettings)
 
 
 class Topic(StrEnum):
@@ -67,6 +95,7 @@ class Topic(StrEnum):
     FREE_TEXT = "free_text"
     CONSTANT = "constant"
     GIVEAWAY = "giveaway"
+    MADE_FROM = "made_from"
     SCALE = "scale"
     DATE_PARTS = "date_parts"
     GROUP = "group"
@@ -103,6 +132,7 @@ _AS_CLASSES = Advice(
 _AS_MISSING = Advice("Treat as missing", "Keep the value", is_urgent=True)
 ADVICE = {
     Topic.GIVEAWAY: replace(_LEAVE_OUT, is_about_target=True, is_urgent=True),
+    Topic.MADE_FROM: replace(_LEAVE_OUT, is_about_target=True, is_urgent=True),
     Topic.GROUP: Advice("Keep together", "The same ones will be met again", Role.GROUP, done="Grouped", is_urgent=True),
     Topic.COUNTS: Advice("Use as counts", "Use as a predictor", Role.COUNT, done="Used as counts", is_urgent=True),
     Topic.CLASSES: replace(_AS_CLASSES, done="Treated as classes"),

@@ -14,11 +14,13 @@ from engine.data.dataset import with_text_names
 from engine.data.encoding import Header, describe_column, encode_column, kind_of, require_whole_characters
 from engine.data.schema import Column, Kind
 from engine.prepare.plan import Plan
-from engine.prepare.roles import ColumnPlan
+from engine.prepare.roles import COLUMN_SPECS, ColumnPlan
 from engine.reading.table import Table
 
 
-def table_and_plan(frame: pd.DataFrame, target: object, weight: object = None) -> tuple[Table, Plan]:
+def table_and_plan(
+    frame: pd.DataFrame, target: object, weight: object = None, formulas: object = None
+) -> tuple[Table, Plan]:
     """Every other column is a predictor, of the kind that its dtype gives. Nothing is suggested."""
     require_whole_characters([str(name) for name in frame.columns], "The header")
     frame = with_text_names(frame).reset_index(drop=True)
@@ -30,8 +32,8 @@ def table_and_plan(frame: pd.DataFrame, target: object, weight: object = None) -
     ):
         frame.isetitem(at, encode_column(Column(str(weight), Kind.NUMBER), frame.iloc[:, at]))
     plan = Plan(tuple(ColumnPlan(str(name), kind_of(series)) for name, series in frame.items()))
-    place = header.find(str(target))
-    return Table(frame, name="DataFrame"), plan.with_target(str(target) if place is None else frame.columns[place])
+    plan = plan.with_formulas(COLUMN_SPECS["formulas"].check(formulas))
+    return Table(frame, name="DataFrame"), plan.with_target(plan.spelled(str(target)))
 
 
 def storable(table: Table, plan: Plan) -> tuple[Table, Plan]:
@@ -40,7 +42,7 @@ def storable(table: Table, plan: Plan) -> tuple[Table, Plan]:
     for name, series in table.frame.items():
         with suppress(CoppiceError):  # a column of lists, which training was told to ignore
             columns[str(name)] = _plain(str(name), series)
-    kept = tuple(column for column in plan.columns if column.name in columns)
+    kept = tuple(column for column in plan.columns if column.name in columns or column.definition)
     return replace(table, frame=pd.DataFrame(columns, copy=False)), replace(plan, columns=kept)
 
 

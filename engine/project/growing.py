@@ -18,6 +18,7 @@ from engine.learn.methods import METHODS
 from engine.learn.settings import Settings
 from engine.model.census import with_census
 from engine.model.tree import Tree
+from engine.prepare.describing import describer
 from engine.prepare.plan import Plan, kept_rows, prepare
 from engine.project import parting, sources
 from engine.project.recipe import Recipe
@@ -41,7 +42,14 @@ def encode(table: Table, plan: Plan, settings: Settings, progress: Progress, sch
         frame, roles = prepare(table, plan), asdict(plan.role_settings)
         own = {name: getattr(settings, name) for name in ("task", "group_copies", "threads")}
         data = encode_table(
-            frame, target, **roles, **own, described=plan.described, units=table.units, schema=schema, progress=progress
+            frame,
+            target,
+            **roles,
+            **own,
+            described=describer(table, plan),
+            units=table.units,
+            schema=schema,
+            progress=progress,
         )
         return Encoded(data, frame.index.to_numpy(np.int64)[data.table_rows])
 
@@ -71,6 +79,7 @@ def fit_run(table: Table, plan: Plan, recipe: Recipe, progress: Progress) -> Run
         data=data,
         table_rows=table_rows,
         separate=separate,
+        kept_profiles=parting.input_profiles(table, plan, data, table_rows),
         cache=table.cache,
         **trained,
     )

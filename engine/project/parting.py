@@ -12,16 +12,17 @@ from engine.base.progress import Progress
 from engine.base.views import Flags, Floats, Indices, Longs
 from engine.base.wording import count, listing, percent, quoted, suggestion
 from engine.data.dataset import Dataset
-from engine.data.encoding import Header, describe_column, encode_column, find_column
+from engine.data.encoding import Header, describe_column, encode_column, find_column, values_in
 from engine.data.profile import Profile, thinned
 from engine.data.sample import hold_out
-from engine.data.schema import Column, Kind
+from engine.data.schema import Column, Kind, sources_of
 from engine.evaluate.folds import SeparateTable, encode_separate
 from engine.evaluate.holdout import latest_from, parted_by, tells_the_time
 from engine.evaluate.overlap import also_in_training
 from engine.evaluate.validation import ValidationPlan
 from engine.predict.drift import OtherUnit, differences
-from engine.prepare.plan import Plan, planned_column
+from engine.prepare.describing import describer
+from engine.prepare.plan import Plan, planned_column, unplanned_column
 from engine.prepare.roles import Role
 from engine.reading.files import read_for_schema
 from engine.reading.table import Table
@@ -62,8 +63,7 @@ def parting(table: Table, plan: Plan, data: Dataset, table_rows: Longs, testing:
         return Parting(np.arange(data.n_rows))
 
     def encoded(name: str, kind: Kind | None = None) -> tuple[Column, Floats]:
-        place = find_column(table.frame, name)
-        planned = plan.column(name) if place is None else plan.columns[place]
+        planned = plan.column(plan.spelled(name))
         series = planned_column(table, planned).iloc[table_rows]
         column = describe_column(planned.name, series, kind)
         return column, encode_column(column, series)
@@ -119,11 +119,16 @@ def read_test_file(
     if not path:
         raise CoppiceError("Choose the test file, or another way to test.")
     read = read_for_schema(Path(path), data.schema, like=table, progress=progress)
-    differing = _differences(read, data)
-    separate = encode_separate(read.frame, Path(path).name, data.schema, plan.weight)
+    differing = _differences(read, data, input_profiles(table, plan, data, table_rows))
+    frame, header = read.frame.copy(deep=False), Header(read.frame.columns)
+    for role in (it for it in plan.defined if it.name in (plan.weight, plan.group)):
+        if (values := values_in(frame, describer(table, plan)(Column(role.name, role.kind)), header)) is not None:
+            frame[role.name] = values
+    separate = encode_separate(frame, Path(path).name, data.schema, plan.weight)
     is_seen, seen = also_in_training(separate, data), "are also among the rows that the model learns from"
-    if plan.group and (place := find_column(read.frame, plan.group)) is not None:
-        own, new = table.frame[plan.group].iloc[table_rows], read.frame.iloc[separate.table_rows, place]
+    if plan.group and (place := find_column(frame, plan.group)) is not None:
+        own = unplanned_column(table, plan.column(plan.group)).iloc[table_rows]
+        new = frame.iloc[separate.table_rows, place]
         is_met = encode_column(describe_column(plan.group, own, Kind.CATEGORY), new) >= 0
         if (is_met & ~is_seen).any():
             is_seen, seen = is_seen | is_met, f"have a {quoted(plan.group)} that the model learns from"
@@ -143,12 +148,21 @@ def read_test_file(
     return separate.without(is_seen), tuple(remarks)
 
 
-def _differences(read: Table, data: Dataset) -> list[str]:
+def input_profiles(table: Table, plan: Plan, data: Dataset, table_rows: Longs) -> dict[str, Profile]:
+    """What the columns that formulas read were like. `data` has only what is worked out from them."""
+    rows, columns = table_rows[thinned(len(table_rows))], (*data.schema.columns, data.schema.target)
+    return {
+        it.name: Profile.of(it, encode_column(it, planned_column(table, plan.column(it.name)).iloc[rows]))
+        for it in sources_of(column for column in columns if column.derivation)
+    }
+
+
+def _differences(read: Table, data: Dataset, of_inputs: dict[str, Profile]) -> list[str]:
     schema, rows = data.schema, thinned(data.n_rows)
     profiles = {column.name: Profile.of(column, data.column(at, rows)) for at, column in enumerate(schema.columns)}
     targets = [] if schema.classifies else [schema.target]
     profiles |= {column.name: Profile.of(column, data.target[rows]) for column in targets}
     try:
-        return differences([*targets, *schema.columns], profiles, read.frame, read.units)
+        return differences([*targets, *schema.columns], of_inputs | profiles, read.frame, read.units)
     except OtherUnit as error:
         raise CoppiceError(f"In the test file {quoted(read.name)}: {error}") from error

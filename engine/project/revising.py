@@ -93,7 +93,7 @@ def _judged_anew(run: Run) -> Run:
 
 def with_outlook(run: Run, chosen: Mapping[str, Any]) -> Run:
     """With the `focus` and `measure` among these settings, where they suit its target. Itself if nothing changes."""
-    classes, settings = run.model.schema.classes, run.settings
+    classes, settings = run.model.schema.target.keys, run.settings
     label, measure = chosen.get("focus", settings.focus), chosen.get("measure", settings.measure)
     if classes and label != settings.focus and (label is None or label in classes):
         run = with_focus(run, label)

@@ -46,7 +46,7 @@ class Run:
     validation: Validation | None = None
     """None until `score_run` has measured this very model."""
     kept_profiles: Mapping[str, Profile] = field(default_factory=dict, compare=False)
-    """What `profiles` gives once the rows are gone."""
+    """What `profiles` gives once the rows are gone. Until then, those of the columns that formulas read."""
     data: Dataset | None = None
     """None in a project that was saved without its data; and then so are the fields below."""
     table_rows: Longs | None = None
@@ -93,7 +93,9 @@ class Run:
         used = sorted(self.model.used_columns | (self.sizes.largest.used_columns if self.sizes else set()))
         for at in (at for at in used if at not in known):
             known[at] = Profile.of(columns[at], data.column(at, thinned(data.n_rows)))
-        return {columns[at].name: known[at] for at in used}
+        inputs = {it.name for at in used for it in columns[at].inputs}
+        of_inputs = {name: profile for name, profile in self.kept_profiles.items() if name in inputs}
+        return of_inputs | {columns[at].name: known[at] for at in used if not columns[at].derivation}
 
     @property
     def required_data(self) -> Dataset:

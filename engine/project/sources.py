@@ -13,7 +13,7 @@ from engine.evaluate.validation import ValidationPlan
 from engine.learn import methods
 from engine.model.focus import default_focus
 from engine.prepare.plan import Plan, kept_rows, planned_column
-from engine.prepare.roles import ROLE_SPECS
+from engine.prepare.roles import COLUMN_SPECS, ROLE_SPECS
 from engine.project.document import Document
 from engine.project.recipe import Recipe
 from engine.project.run import detached
@@ -39,7 +39,7 @@ def classes_of(table: Table, plan: Plan) -> tuple[str, ...]:
     values = planned_column(table, plan.column(plan.target))
     if values.nunique() > dataset.MOST_CLASSES:
         return ()
-    return describe_column(plan.target, values, Kind.CATEGORY).labels
+    return describe_column(plan.target, values, Kind.CATEGORY).keys
 
 
 def sought_at_first(table: Table, plan: Plan) -> str | None:
@@ -69,10 +69,12 @@ def as_typed(
 ) -> tuple[Plan, Recipe]:
     """Settings from the command line or Python: those that name columns go into the plan, and the rest make a recipe.
 
+    `formulas` are in the plan already, since the target may be one.
     Unlike in the window, where it is out of sight, a setting that makes no sense here is refused.
     """
     roles = {name: spec.check(typed[name]) for name, spec in ROLE_SPECS.items() if name in typed}
-    chosen = {name: value for name, value in typed.items() if name not in ROLE_SPECS}
+    chosen = {name: value for name, value in typed.items() if name not in ROLE_SPECS | COLUMN_SPECS}
+    plan = plan.with_labels(COLUMN_SPECS["labels"].check(typed.get("labels")))
     plan, recipe = plan.with_roles(roles), Recipe.of(method, chosen, validation)
     methods.resolve(method, chosen, classifies(table, plan, recipe))
     return plan, recipe

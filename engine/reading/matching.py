@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from engine.base.progress import Progress
 from engine.data.encoding import Header
-from engine.data.schema import Column, Schema
+from engine.data.schema import Column, Schema, sources_of
 from engine.reading import markers
 from engine.reading.categories import NO, YES, spelling_keys, spread_texts
 from engine.reading.cells import Cells, Distinct, cells_of, matches
@@ -26,7 +26,7 @@ from engine.reading.times import parse_times
 
 def names_in(schema: Schema) -> list[str]:
     """The columns of the training table that the model knows of."""
-    return list(dict.fromkeys(column.source.name for column in (*schema.columns, schema.target)))
+    return [column.name for column in sources_of((*schema.columns, schema.target))]
 
 
 def read_as(
@@ -44,10 +44,10 @@ def read_as(
     names = list(columns)
     header = Header(names)
     known: dict[str, Column] = {}
-    for column in (schema.target, *schema.columns):
+    for column in sources_of((schema.target, *schema.columns)):
         progress.check()
-        if (place := header.find(column.source.name)) is not None:
-            known[names[place]] = column.source
+        if (place := header.find(column.name)) is not None:
+            known[names[place]] = column
     in_minutes = [name for name, column in known.items() if like and column.name in like.options.in_minutes]
     options = options.choosing("in_minutes", tuple(in_minutes))
     kinds = {name: column.kind for name, column in known.items() if not column.has_levels}
@@ -80,7 +80,7 @@ def _as_levels(
     cells: Distinct, column: Column, options: ReadOptions, codes: Mapping[str, str]
 ) -> tuple[pd.Series, list[Remark]]:
     """`codes` are value labels: the file may hold a code where the model has its label, or the other way round."""
-    texts, labels = cells.texts.to_pylist(), list(column.labels)
+    texts, labels = cells.texts.to_pylist(), [*column.keys, *map(str, column.missing)]
     exact = set(labels)
     is_new = np.array([text not in exact for text in texts], bool)
     missing = cells.empty | named_missing(cells, options)

@@ -120,7 +120,7 @@ class ScoreView(View):
     def look_for(self, of_class: int) -> None:
         """A view's own list of classes is the side panel's Looking for over again."""
         if run := self.session.run:
-            self.session.set_focus(run.model.schema.classes[of_class], run.model.schema.target.name)
+            self.session.set_focus(run.model.schema.target.keys[of_class], run.model.schema.target.name)
 
     def show_run(self, run: Run) -> None:
         if run.validation is not None:

@@ -35,6 +35,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "truth": {"bg_color": "#e8f1fb", "bold": True, "num_format": '"TRUE";"TRUE";"FALSE"'},  # or LibreOffice shows 1
     "estimate": {"bg_color": "#e8f1fb", "bold": True, "num_format": "#,##0.00"},
     "helper": {"font_color": "#8a929c"},
+    "helper truth": {"font_color": "#8a929c", "num_format": '"TRUE";"TRUE";"FALSE"'},
     "text": {"num_format": "@"},
     "wrapped": {"text_wrap": True},
     "title": {"bold": True, "font_size": 12},

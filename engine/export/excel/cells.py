@@ -15,6 +15,7 @@ MISSING = -3 * LARGEST
 ROW = "\0"
 """In a formula, where the row's number goes."""
 MOST_FORMULA_CHARACTERS = 8192
+_MOST_LITERAL_CHARACTERS = 255
 
 
 def level_cell(level: Level) -> Level:
@@ -45,16 +46,14 @@ def number_text(value: float) -> str:
     return repr(value).removesuffix(".0").upper()
 
 
-# From 1. They work before 1900 too: the calendar repeats every 400 years.
-_DERIVED = {"month": "MONTH(MOD(INT({0}),146097)+146097)", "weekday": "(MOD(INT({0})-2,7)+1)"}
+def text_literal(text: str) -> str | None:
+    """None if a formula can't hold it. In a workbook's XML, _x0041_ is an escape, and control characters need one."""
+    if len(text.encode("utf-16-le")) > 2 * _MOST_LITERAL_CHARACTERS or not text.isprintable() or "_x" in text:
+        return None
+    return '"' + text.replace('"', '""') + '"'
 
 
 def has_number(column: Column, cell: str) -> str:
     """The formula for whether the cell holds a number or a date, and not a code for a missing one."""
-    tests = [f"ISNUMBER({cell})", *(f"{cell}<>{number_text(code)}" for code in column.missing)]
+    tests = [f"ISNUMBER({cell})", *(f"{cell}<>{number_text(float(code))}" for code in column.missing)]
     return f"AND({','.join(tests)})" if column.missing else tests[0]
-
-
-def derived(column: Column, cell: str) -> str:
-    """The formula for a column's value, given the cell of its source."""
-    return _DERIVED[column.derivation.function].format(cell) if column.derivation else cell

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from xlsxwriter.utility import xl_col_to_name
 
 from engine.base.errors import CoppiceError
-from engine.export.excel import lookup
+from engine.data.derivation import Type
+from engine.data.schema import Column
+from engine.export.excel import derived, lookup
 from engine.export.excel.book import MOST_COLUMNS, MOST_ROWS, NamedColumn
 from engine.export.excel.cells import MOST_FORMULA_CHARACTERS, ROW, level_cell
 from engine.export.excel.nested import nested_formula
@@ -29,7 +31,8 @@ class Added:
 class Formulas:
     """`results` are the prediction, the probabilities and the leaf; `helpers` follow them. `tables` are by sheet."""
 
-    def __init__(self, routes: Routes, cells: Mapping[int, str], first_column: int) -> None:
+    def __init__(self, routes: Routes, sources: Mapping[str, str], first_column: int) -> None:
+        """`sources` has the cell of each of the table's columns that the tree reads."""
         self._routes = routes
         self._schema = routes.tree.schema
         self._first = first_column
@@ -37,6 +40,8 @@ class Formulas:
         self.helpers: list[Added] = []
         self.tables = {"Outcomes": self._outcome_table()}
 
+        self._sources = sources
+        cells = {index: self._value_cell(column) for index, column in routes.columns.items()}
         nested = nested_formula(routes, cells)
         inputs = {} if nested and not routes.spreads else self._add_inputs(cells)
         place = nested or self._add_steps(list(inputs.values()))
@@ -73,6 +78,31 @@ class Formulas:
         self.helpers.append(helper)
         return self._cell(self._n_results + len(self.helpers) - 1)
 
+    def _value_cell(self, column: Column) -> str:
+        """The cell that the tree reads: the data's own, or a helper that works the column out or blanks its codes."""
+        if column.derivation:
+            inputs = {it.name: it for it in column.inputs}
+            formula = derived.derived_formula(
+                column.derivation,
+                lambda name, type: derived.reading(inputs[name], type, self._sources[name], self._list),
+                lambda part: self._add(Added(f"{column.name}: part", part, is_array=True)),
+                self._list,
+            )
+            style = {Type.DATE: "moment", Type.FLAG: "helper truth"}.get(column.derivation.type, "helper")
+            return self._add(Added(column.name, formula, style, is_array=True))
+        cell = self._sources[column.name]
+        if not (column.has_levels and column.missing):
+            return cell
+        key = derived.reading(column, Type.TEXT, cell, self._list)
+        return self._add(Added(column.name, f'IF(ISERROR({key}),"",{cell})'))
+
+    def _list(self, values: Sequence[object]) -> str:
+        lists = self.tables.setdefault("Recodes", [])
+        known = next((name for _, name, own in lists if own == values), None)
+        if known is None:
+            lists.append((f"List {len(lists) + 1}", known := f"list_{len(lists) + 1}", values))
+        return known
+
     def _add_inputs(self, cells: Mapping[int, str]) -> dict[int, str]:
         inputs = {}
         for number, (index, column) in enumerate(self._routes.columns.items(), 1):
@@ -101,7 +131,7 @@ class Formulas:
         whole = f"INDEX(predictions,{place})"
         if not self._routes.spreads:
             return whole
-        classes = self._schema.classes
+        classes = self._schema.target.keys
         self.tables["Classes"] = [("Class", "classes", [level_cell(level) for level in self._schema.target.levels])]
         merits = f"{self._cell(1)}:{self._cell(len(classes))}"
         if self._routes.gains is not None:

@@ -11,8 +11,8 @@ from xlsxwriter.utility import xl_col_to_name
 from engine.base.progress import Progress
 from engine.base.views import Floats
 from engine.base.wording import count, quoted
-from engine.data.encoding import Header, encode_column, encode_rows
-from engine.data.schema import UNSEEN, Column, Kind
+from engine.data.encoding import Header, absent_from, encode_column, encode_rows
+from engine.data.schema import UNSEEN, Column, Kind, sources_of
 from engine.evaluate.segments.table import GainsTable
 from engine.export.english import introduction
 from engine.export.excel.book import MOST_ROWS, Book, make_room, new_book, width_for
@@ -36,8 +36,8 @@ def write_workbook(subject: Subject, path: Path, progress: Progress) -> str:
     routes = Routes(tree)
     frame = _with_inputs(routes, subject.rows)
     header = Header(frame.columns)
-    places = {index: header.find(column.source.name) or 0 for index, column in routes.columns.items()}
-    formulas = Formulas(routes, {index: f"{xl_col_to_name(at)}{ROW}" for index, at in places.items()}, frame.shape[1])
+    inputs = {header.find(column.name) or 0: column for column in sources_of(routes.columns.values())}
+    formulas = Formulas(routes, {it.name: f"{xl_col_to_name(at)}{ROW}" for at, it in inputs.items()}, frame.shape[1])
     text_per_row = sum(len(added.formula) for added in formulas.columns)
     room = min(MOST_ROWS, MOST_FORMULAS // len(formulas.columns), MOST_FORMULA_TEXT // text_per_row)
     remark = ""
@@ -46,14 +46,15 @@ def write_workbook(subject: Subject, path: Path, progress: Progress) -> str:
             f"The workbook holds the first {room:,} of {count(len(frame), 'row')}: more would make it too slow to "
             "use. To predict them all, score the file or export SQL."
         )
-    inputs = {places[index]: (index, column.source) for index, column in routes.columns.items()}
-    levels = [
-        (column.name, f"levels_{index}", [level_cell(level) for level in column.levels])
-        for index, column in inputs.values()
-        if column.levels
-    ]
+    listed = {f"levels_{index}": column for index, column in routes.columns.items()}
+    named = {column.name: name for name, column in listed.items()}
+    lists = {place: named.get(column.name, f"choices_{place}") for place, column in inputs.items()}
+    listed |= {lists[place]: column for place, column in inputs.items()}
+    levels = [(it.name, name, [level_cell(level) for level in it.levels]) for name, it in listed.items() if it.levels]
     with new_book(path) as book:
-        _DataSheet(book, routes, formulas, frame.iloc[:room], inputs).write(progress.part(0, 0.9))
+        _DataSheet(book, routes, formulas, frame.iloc[:room], {at: (lists[at], it) for at, it in inputs.items()}).write(
+            progress.part(0, 0.9)
+        )
         write_gains_sheet(book, "Rules", replace(GainsTable.of(tree), notes=subject.cautions), progress)
         _write_about(book, routes, formulas, [*subject.cautions, remark])
         for name, table in (formulas.tables | ({"Levels": levels} if levels else {})).items():
@@ -62,18 +63,18 @@ def write_workbook(subject: Subject, path: Path, progress: Progress) -> str:
 
 
 def _with_inputs(routes: Routes, frame: pd.DataFrame | None) -> pd.DataFrame:
-    """With an empty column for each one that the tree reads and the frame lacks."""
+    """With an empty column for each one that the tree reads and the frame lacks. Formulas replace the derived ones."""
     frame = pd.DataFrame(index=range(_EMPTY_ROWS)) if frame is None or frame.empty else frame.copy(deep=False)
-    header = Header(frame.columns)
-    for column in routes.columns.values():
-        if header.find(column.source.name) is None:
-            frame[column.source.name] = np.nan
+    worked_out = [it.name for it in routes.columns.values() if it.derivation and not it.is_date_part]
+    frame = frame.drop(columns=worked_out, errors="ignore")
+    for name in absent_from(Header(frame.columns), routes.columns.values()):
+        frame[name] = np.nan
     return frame
 
 
 class _DataSheet:
     def __init__(
-        self, book: Book, routes: Routes, formulas: Formulas, frame: pd.DataFrame, inputs: dict[int, tuple[int, Column]]
+        self, book: Book, routes: Routes, formulas: Formulas, frame: pd.DataFrame, inputs: dict[int, tuple[str, Column]]
     ) -> None:
         self.book, self.routes, self.formulas, self.frame = book, routes, formulas, frame
         self.sheet = book.sheet("Data")
@@ -82,11 +83,11 @@ class _DataSheet:
         for place in range(frame.shape[1]):
             series, style = frame.iloc[:, place], None
             if place in inputs:
-                index, column = inputs[place]
+                choices, column = inputs[place]
                 encoded = encode_column(column, series)
                 self.cells.append(_input_cells(column, encoded, series))
                 style = _input_style(column, encoded)
-                self._guard(place, index, column)
+                self._guard(place, choices, column)
             else:
                 self.cells.append(series.tolist())
             self.styles.append(style)
@@ -116,7 +117,7 @@ class _DataSheet:
             title = names.new(added.title) if place else added.title
             style = "result header" if place < len(self.formulas.results) else "helper header"
             self.book.header(self.sheet, [title], style, len(own) + place)
-            shown = [title] if place else [title, *self.routes.tree.schema.classes]
+            shown = [title] if place else [title, *self.routes.tree.schema.target.keys]
             self.sheet.set_column(len(own) + place, len(own) + place, width_for(shown))
         self.sheet.autofilter(0, 0, len(self.frame), len(own) + len(self.formulas.columns) - 1)
 
@@ -131,9 +132,9 @@ class _DataSheet:
         classes = [_storable(level_cell(level)) for level in tree.schema.target.levels]
         return [[classes[index] for index in tree.decision(outputs).tolist()], *outputs.T.tolist(), leaves]
 
-    def _guard(self, place: int, index: int, column: Column) -> None:
+    def _guard(self, place: int, choices: str, column: Column) -> None:
         """Offer a category's levels, and refuse text where a number or a date belongs."""
-        rule: dict[str, Any] = {"validate": "list", "source": f"=levels_{index}", "show_error": False}
+        rule: dict[str, Any] = {"validate": "list", "source": f"={choices}", "show_error": False}
         if not column.has_levels:
             message = f"The tree expects a {column.kind.value} here. Leave the cell empty if it is not known."
             rule = {"validate": "decimal", "criteria": ">=", "value": -LARGEST, "error_message": message}
@@ -181,7 +182,7 @@ def _write_about(book: Book, routes: Routes, formulas: Formulas, remarks: list[s
     sheet = book.sheet("About")
     sheet.hide_gridlines(2)
     sheet.set_column(0, 0, _TEXT_WIDTH)
-    book.write(sheet, 0, 0, f"Predicting {quoted(tree.schema.target.name)}", "title")
+    book.write(sheet, 0, 0, f"Predicting {quoted(tree.schema.target.title)}", "title")
     for row, line in enumerate(filter(None, lines), 1):
         make_room(sheet, 2 * row, line, _TEXT_WIDTH)
         book.write(sheet, 2 * row, 0, line, "wrapped")

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 from engine.data.schema import Column
 from engine.export.excel.book import NamedColumn
-from engine.export.excel.cells import LARGEST, MISSING, bound_cell, derived, has_number, level_cell, number_text
+from engine.export.excel.cells import LARGEST, MISSING, bound_cell, has_number, level_cell, number_text
 from engine.export.routes import Routes, Values
 
 
 def input_formula(index: int, column: Column, cell: str) -> str:
     missing = number_text(MISSING)
-    if column.has_levels and not column.derivation:
+    if column.has_levels:
         position = str(len(column.levels) + 1)
         is_text = {isinstance(level_cell(level), str) for level in column.levels}
         if False in is_text:
@@ -21,7 +21,7 @@ def input_formula(index: int, column: Column, cell: str) -> str:
         if True in is_text:  # MATCH alone would ignore capitals, and take * and ? for wildcards
             position = f'IFERROR(MATCH(TRUE,EXACT(levels_{index},{cell}&""),0),{position})'
         return f'IF({cell}="",{missing},{position})'
-    return f"IF({has_number(column, cell)},{derived(column, cell)},{missing})"
+    return f"IF({has_number(column, cell)},{cell},{missing})"
 
 
 def node_table(routes: Routes) -> list[NamedColumn]:

@@ -10,16 +10,15 @@ from engine.export.excel.cells import (
     MOST_FORMULA_CHARACTERS,
     ROW,
     bound_cell,
-    derived,
     has_number,
     level_cell,
     number_text,
+    text_literal,
 )
 from engine.export.routes import Conditional, Gate, Routes, Values, last_moment
 
 _MOST_NESTING = 64
 _MOST_ARGUMENTS = 255
-_MOST_LITERAL_CHARACTERS = 255
 _LONGEST_ROW_NUMBER = "1048576"
 
 
@@ -54,8 +53,7 @@ class _Nesting:
 
     def _gate(self, gate: Gate) -> str:
         wanted = gate.clauses[0][1]
-        is_named = wanted.codes and not self.columns[wanted.column].derivation
-        if len(gate.clauses) == 1 and is_named and gate.default == wanted.inverted:
+        if len(gate.clauses) == 1 and wanted.codes and gate.default == wanted.inverted:
             return self._test(wanted)  # an empty cell is none of the levels
         if len(gate.clauses) == 1 and wanted.is_none:  # only a missing value comes this way
             return f"NOT({self._knows(gate.clauses[0][0])})"
@@ -64,7 +62,7 @@ class _Nesting:
 
     def _knows(self, known: Values) -> str:
         column, cell = self.columns[known.column], self.cells[known.column]
-        if column.has_levels and not column.derivation:
+        if column.has_levels:
             return f'{cell}<>""' if known.is_all else self._test(known)
         is_known = has_number(column, cell)
         return is_known if known.is_all else f"IF({is_known},{self._test(known)},FALSE)"
@@ -88,8 +86,6 @@ class _Nesting:
 
     def _is_among(self, index: int, codes: tuple[int, ...]) -> str:
         column, cell = self.columns[index], self.cells[index]
-        if column.derivation:
-            return _joined("OR", [f"{derived(column, cell)}={code + 1}" for code in codes])
         levels = [level_cell(column.levels[code]) for code in codes]
         tests = [_equals(cell, level) for level in levels if not isinstance(level, str)]
         texts = [_literal(level) for level in levels if isinstance(level, str)]
@@ -104,10 +100,9 @@ def _equals(cell: str, level: float) -> str:
 
 
 def _literal(text: str) -> str:
-    # In a workbook's XML, _x0041_ is an escape, and control characters need one.
-    if len(text.encode("utf-16-le")) > 2 * _MOST_LITERAL_CHARACTERS or not text.isprintable() or "_x" in text:
+    if (literal := text_literal(text)) is None:
         raise _PastLimits
-    return '"' + text.replace('"', '""') + '"'
+    return literal
 
 
 def _joined(function: str, tests: list[str]) -> str:

@@ -16,7 +16,10 @@ _MOST_COLUMNS = 300
 
 def data_part(model: Predictor, source: Table | None, plan: Plan | None, progress: Progress) -> Html:
     columns = model.schema.columns
-    needed, used = ({columns[at].source.name for at in own} for own in (model.needed_columns, model.used_columns))
+    needed, used = (
+        {it.name for at in own for it in (columns[at], *columns[at].sources) if not it.is_date_part}
+        for own in (model.needed_columns, model.used_columns)
+    )
     if source is None or plan is None:
         reads = f" The model splits on {listing(sorted(needed), most=_MOST_COLUMNS)}." if needed else ""
         return tag("p", f"The table that this model was grown on is not in its project.{reads}")
@@ -32,7 +35,7 @@ def data_part(model: Predictor, source: Table | None, plan: Plan | None, progres
     for column in listed[:_MOST_COLUMNS]:
         progress.update(len(rows) / len(listed))
         values = planned_column(source, column)[kept]
-        rows.append([column.name, column.kind.capitalize(), use_of(column), _extent(column, values)])
+        rows.append([column.title, column.kind.capitalize(), use_of(column), _extent(column, values)])
     filtered = ""
     if not isinstance(kept, slice):
         filtered = f" Filters on {listing([it.column for it in plan.filters])} keep {count(kept.sum(), 'row')}."

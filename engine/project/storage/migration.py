@@ -1,6 +1,11 @@
 """Brings the manifest of an earlier format up to date, so that the readers know only the present one."""
 
+import json
+
+from engine.data.derivation import date_part
+from engine.data.schema import Column, Kind
 from engine.project.storage.archive import Json, Record
+from engine.project.storage.columns import write_derivation
 
 _BALANCED = (
     "An earlier Coppice grew this model, and its probabilities are those of balanced classes. Grow it again for true "
@@ -21,7 +26,9 @@ def _from_version_1(project: Record) -> None:
     for predictors in project.records("predictors"):
         for column in predictors.records("columns"):
             if column.has("date_part"):
-                column.json["derivation"] = {"function": column.json["date_part"], "source": column.json.get("source")}
+                part, date = column.choice("date_part", ("month", "weekday")), column.get("source", str)
+                derivation = write_derivation(date_part(part, date), (Column(date, Kind.DATE),))
+                column.json["derivation"] = json.loads(json.dumps(derivation))
     for model in project.records("models"):
         settings = model.get("settings", dict)
         model.json["base"] = settings.get("base", "cart")

@@ -9,12 +9,22 @@ import pyarrow as pa
 
 from engine.base.specs import specs_of
 from engine.data.encoding import plain_level
-from engine.data.schema import Kind, Level
+from engine.data.schema import Kind
 from engine.prepare.filters import RowFilter
+from engine.prepare.linking import linked
+from engine.prepare.looks import Look
 from engine.prepare.plan import Plan
 from engine.prepare.roles import ColumnPlan, Role, Suggestion, Topic
 from engine.project.frames import categories
 from engine.project.storage.archive import Json, Record, Writer, require
+from engine.project.storage.columns import (
+    read_definition,
+    read_levels,
+    read_look,
+    read_missing,
+    write_definition,
+    write_look,
+)
 from engine.reading.options import ReadOptions
 from engine.reading.receipt import OtherReading
 from engine.reading.table import Table
@@ -59,12 +69,6 @@ def read_values(record: Record, n_rows: int) -> pd.Series:
     if type_name == "category":
         return categories(codes, levels, record.get("ordered", bool))
     return pd.Series(pd.array(levels, type_name).take(codes, allow_fill=True), dtype=type_name)
-
-
-def read_levels(record: Record) -> tuple[Level, ...]:
-    levels = tuple(record.get("levels", list))
-    require(all(isinstance(level, Level) and level == level for level in levels), "a level is no text or number")
-    return levels
 
 
 def _write_texts(writer: Writer, levels: pd.Index) -> Json:
@@ -141,7 +145,7 @@ def _read_other_readings(record: Record) -> dict[str, OtherReading]:
 
 
 def is_plan_of(plan: Plan, table: Table) -> bool:
-    return [column.name for column in plan.columns] == list(table.frame.columns)
+    return [column.name for column in plan.columns if not column.definition] == list(table.frame.columns)
 
 
 def write_plan(plan: Plan) -> Json:
@@ -154,6 +158,8 @@ def write_plan(plan: Plan) -> Json:
                 "order": it.order,
                 "date_parts": it.date_parts,
                 "missing": it.missing,
+                "look": write_look(it.look),
+                "definition": it.definition and write_definition(it.definition),
             }
             for it in plan.columns
         ],
@@ -191,7 +197,9 @@ def read_plan(record: Record) -> Plan:
             role=Role(it.choice("role", list(Role))),
             order=it.several("order", str),
             date_parts=it.get("date_parts", bool),
-            missing=it.several("missing", float) if it.has("missing") else (),
+            missing=read_missing(it),
+            look=read_look(it.record("look")) if it.has("look") else Look(),
+            definition=read_definition(it.record("definition")) if it.has("definition") else None,
         )
         for it in record.records("columns")
     )
@@ -219,7 +227,8 @@ def read_plan(record: Record) -> Plan:
         )
         for it in record.records("suggestions")
     )
-    plan = Plan(columns, filters, suggestions)
+    require(len(set(names)) == len(names), "two columns have one name")
+    plan = Plan(linked(columns), filters, suggestions)
     holders = [plan.names(Role.TARGET), plan.names(Role.WEIGHT) + plan.names(Role.COUNT), plan.names(Role.GROUP)]
     require(max(map(len, holders)) <= 1, "there are two targets, two weights or two groups")
     return plan

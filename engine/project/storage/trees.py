@@ -1,19 +1,16 @@
 """Trees. A model's trees are stored end to end, so that thousands of them take a dozen arrays."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 
 import numpy as np
 
 from engine.base.ragged import starts_of
 from engine.base.views import Floats
-from engine.data.derivation import FUNCTIONS, Derivation
-from engine.data.number_format import NumberFormat
-from engine.data.schema import Column, Kind, Schema
+from engine.data.schema import Kind, Schema
 from engine.model.questions import Questions
 from engine.model.tree import Trail, Tree
 from engine.project.storage.archive import Json, Record, Writer, require
-from engine.project.storage.tables import read_levels
+from engine.project.storage.columns import read_column, write_column
 from engine.project.storage.tree_checks import check_tree
 
 _PER_NODE = {
@@ -46,68 +43,24 @@ class SchemaWriter:
             number = self._predictor_texts.setdefault(repr(schema.columns), len(self._predictor_texts))
             self._predictors[id(schema.columns)] = number
             if number == len(self.json["predictors"]):
-                self.json["predictors"].append({"columns": [_write_column(column) for column in schema.columns]})
+                self.json["predictors"].append({"columns": [write_column(column) for column in schema.columns]})
         key = self._predictors[id(schema.columns)], repr(schema.target)
         if key not in self._schemas:
             self._schemas[key] = len(self._schemas)
-            self.json["schemas"].append({"predictors": key[0], "target": _write_column(schema.target)})
+            self.json["schemas"].append({"predictors": key[0], "target": write_column(schema.target)})
         return self._schemas[key]
 
 
 def read_schemas(project: Record) -> list[Schema]:
-    predictors = [tuple(map(_read_column, it.records("columns"))) for it in project.records("predictors")]
+    predictors = [tuple(map(read_column, it.records("columns"))) for it in project.records("predictors")]
     schemas = [
-        Schema(predictors[it.index("predictors", len(predictors))], _read_column(it.record("target")))
+        Schema(predictors[it.index("predictors", len(predictors))], read_column(it.record("target")))
         for it in project.records("schemas")
     ]
     for schema in schemas:
         is_usable = schema.target.levels if schema.classifies else schema.target.kind is Kind.NUMBER
         require(schema.columns and is_usable, "a model has no predictors, or nothing to predict")
     return schemas
-
-
-def _write_column(column: Column) -> Json:
-    derived = column.derivation and {"function": column.derivation.function, "source": column.derivation.source}
-    return {
-        "name": column.name,
-        "kind": column.kind,
-        "levels": column.levels,
-        "missing": column.missing,
-        "label": column.label,
-        "derivation": derived,
-        "format": None if column.format == NumberFormat() else asdict(column.format),
-    }
-
-
-def _read_column(record: Record) -> Column:
-    derivation = None
-    if record.has("derivation"):
-        derived = record.record("derivation")
-        derivation = Derivation(derived.choice("function", list(FUNCTIONS)), derived.get("source", str))
-    column = Column(
-        name=record.get("name", str),
-        kind=Kind(record.choice("kind", list(Kind))),
-        levels=read_levels(record),
-        derivation=derivation,
-        missing=record.several("missing", float) if record.has("missing") else (),
-        label=record.optional("label", str) or "",
-        format=_read_format(record.record("format")) if record.has("format") else NumberFormat(),
-    )
-    fits = (
-        column.has_levels and column.levels == FUNCTIONS[derivation.function].levels
-        if derivation
-        else column.has_levels or not column.levels
-    )
-    require(fits and len(set(column.labels)) == len(column.levels), "a column's levels repeat, or do not suit its kind")
-    return column
-
-
-def _read_format(record: Record) -> NumberFormat:
-    flags = {name: record.get(name, bool) for name in ("whole", "is_year", "is_flag")}
-    flags["is_time_of_day"] = bool(record.optional("is_time_of_day", bool))
-    return NumberFormat(
-        record.get("unit", str), least=record.index("least", 2) if record.has("least") else None, **flags
-    )
 
 
 def read_costs(record: Record, n_classes: int) -> Floats | None:

@@ -18,8 +18,7 @@ from tests.tables import ROOT
 
 
 def test_a_date_part_that_a_later_release_adds_leaves_a_released_file_whole(monkeypatch):
-    half = derivation.DateFunction(("H1", "H2"), lambda dates: dates.dt.month // 7)
-    monkeypatch.setitem(derivation.FUNCTIONS, "half", half)
+    monkeypatch.setitem(derivation.DATE_PARTS, "half", ("H1", "H2"))
     run = load_project(ROOT / "tests" / "released" / "version-1" / "date-parts.coppice").run
     assert run.data.schema is run.model.schema and not run.remarks
 

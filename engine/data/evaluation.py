@@ -1,0 +1,194 @@
+"""The one meaning of a derivation's functions, worked out with numpy.
+
+A blank gives a blank, except where the answer does not depend on it: in the branch of `if` that is not taken, and in
+`and` and `or`, which follow Kleene's three-valued logic as SQL does. A number is NaN where it is blank, and so is a
+date, which is its seconds since 1970.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from engine.base.views import Floats
+from engine.data.derivation import HALF, Derivation, Step, Type
+from engine.data.number_format import DAY
+from engine.data.schema import label_of
+
+_FLAG_LEVELS: Any = pd.Index([False, True])
+
+
+class Truths(NamedTuple):
+    """A blank is neither."""
+
+    yes: Any
+    no: Any
+
+
+class Texts(NamedTuple):
+    codes: Any
+    """Places in `values`, which may repeat, or -1 for a blank."""
+    values: Sequence[str]
+
+    def through(self, change: Callable[[str], str]) -> Texts:
+        return texts_of(self.codes, [change(value) for value in self.values])
+
+
+def texts_of(codes: Any, values: Sequence[str]) -> Texts:
+    """Empty text is a blank."""
+    if all(values):
+        return Texts(codes, values)
+    return Texts(np.array([*(at if value else -1 for at, value in enumerate(values)), -1])[codes], values)
+
+
+def evaluate(derivation: Derivation, read: Callable[[str, Type], Floats | Texts], n_rows: int) -> pd.Series:
+    """The derived column. `read` gives one of the table's columns as a type."""
+    last_use = {at: place for place, step in enumerate(derivation.steps) for at in step.arguments}
+    values: dict[int, Any] = {}
+    with np.errstate(all="ignore"):
+        for place, step in enumerate(derivation.steps):
+            if step.function == "column":
+                values[place] = read(step.texts[0], step.type)
+            else:
+                values[place] = _FUNCTIONS[step.function](step, *(values[at] for at in step.arguments))
+            for at in {at for at in step.arguments if last_use[at] == place}:
+                del values[at]
+    return _as_series(values[len(derivation.steps) - 1], derivation.type, n_rows)
+
+
+def _as_series(value: Any, type: Type, n_rows: int) -> pd.Series:
+    def full(array: Any) -> Any:
+        return array if np.ndim(array) else np.full(n_rows, array)
+
+    if type is Type.NUMBER:
+        return pd.Series(full(value), copy=False)
+    if type is Type.DATE:
+        return pd.Series(np.rint(full(value) * 1e6).astype("datetime64[us]"))
+    if type is Type.FLAG:
+        codes = full(value.yes).view(np.int8) - full(~(value.yes | value.no)).view(np.int8)
+        return pd.Series(pd.Categorical.from_codes(codes, _FLAG_LEVELS, validate=False))
+    places, distinct = pd.factorize(pd.Index(value.values, dtype="str"), sort=True)
+    return pd.Series(pd.Categorical.from_codes(np.append(places, -1)[full(value.codes)], distinct, validate=False))
+
+
+def _blank_where(is_blank: Any, fresh: Any, blank: float = np.nan) -> Any:
+    """Changes `fresh` in place."""
+    fresh = np.asarray(fresh)
+    if is_blank.any():
+        np.copyto(fresh, blank, where=is_blank)
+    return fresh
+
+
+def _constant(step: Step) -> Any:
+    if step.type is Type.TEXT:
+        return texts_of(np.int64(0), step.texts or ("",))
+    return np.float64(step.numbers[0] if step.numbers else np.nan)
+
+
+def _power(step: Step, base: Any, exponent: Any) -> Any:
+    result = np.power(base, exponent)
+    has_no_value = ~np.isfinite(result)
+    if np.ndim(exponent) or not exponent > 0:  # numpy makes 1 of a blank or a 0 to the power of 0
+        has_no_value |= np.isnan(base) | np.isnan(exponent) | ((base == 0) & (exponent == 0))
+    return _blank_where(has_no_value, result)
+
+
+def _round(step: Step, number: Any) -> Any:
+    """Halves go away from zero."""
+    scale, is_fine = 10.0 ** abs(step.numbers[0]), step.numbers[0] >= 0
+    scaled = np.asarray(number * scale if is_fine else number / scale)
+    scaled += np.copysign(HALF, scaled)
+    np.trunc(scaled, out=scaled)
+    return (np.divide if is_fine else np.multiply)(scaled, scale, out=scaled)
+
+
+def _if(step: Step, test: Truths, then: Any, otherwise: Any) -> Any:
+    is_blank = ~(test.yes | test.no)
+    if step.type is not Type.TEXT:
+        return _blank_where(is_blank, np.where(test.yes, then, otherwise))
+    later = np.where(otherwise.codes < 0, -1, otherwise.codes + len(then.values))
+    return Texts(_blank_where(is_blank, np.where(test.yes, then.codes, later), -1), [*then.values, *otherwise.values])
+
+
+def _same_text(step: Step, first: Texts, second: Texts) -> Truths:
+    """Letter case is ignored, as in a spreadsheet."""
+    numbers: dict[str, int] = {}
+    one, other = (
+        np.array([*(numbers.setdefault(value.lower(), len(numbers)) for value in it.values), np.nan])[it.codes]
+        for it in (first, second)
+    )
+    return _equal(step, one, other)
+
+
+def _equal(step: Step, first: Any, second: Any) -> Truths:
+    return Truths(first == second, (first < second) | (first > second))
+
+
+def _is_blank(step: Step, value: Any) -> Truths:
+    is_blank = value.codes < 0 if isinstance(value, Texts) else np.isnan(value)
+    return Truths(is_blank, ~is_blank)
+
+
+def _months(seconds: Any) -> Any:
+    """Since January 1970."""
+    months = np.floor(np.asarray(seconds) / DAY).astype("datetime64[D]").astype("datetime64[M]")
+    return _blank_where(np.isnan(seconds), months.view(np.int64).astype(float))
+
+
+def _remainder(whole: Any, divisor: int) -> Any:
+    return whole - divisor * np.floor(whole / divisor)  # several times as quick as numpy's own
+
+
+def _text_of(step: Step, number: Any) -> Texts:
+    codes, distinct = pd.factorize(np.atleast_1d(number))
+    return Texts(codes.reshape(np.shape(number)), [label_of(it) for it in distinct.tolist()])
+
+
+def _recode(step: Step, texts: Texts) -> Texts:
+    pairs = step.pairs
+    return texts.through(lambda value: pairs.get(value, value))
+
+
+def _band(step: Step, number: Any) -> Texts:
+    """A cut belongs to the band below it."""
+    return texts_of(_blank_where(np.isnan(number), np.searchsorted(step.numbers, number), -1), step.texts)
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "constant": _constant,
+    "add": lambda step, a, b: a + b,
+    "subtract": lambda step, a, b: a - b,
+    "multiply": lambda step, a, b: a * b,
+    "divide": lambda step, a, b: _blank_where(b == 0, a / b),
+    "power": _power,
+    "negate": lambda step, a: -a,
+    "abs": lambda step, a: np.abs(a),
+    "ln": lambda step, a: _blank_where(a == 0, np.log(a)),
+    "round": _round,
+    "min": lambda step, a, b: np.minimum(a, b),
+    "max": lambda step, a, b: np.maximum(a, b),
+    "less": lambda step, a, b: Truths(a < b, a >= b),
+    "at_most": lambda step, a, b: Truths(a <= b, a > b),
+    "greater": lambda step, a, b: Truths(a > b, a <= b),
+    "at_least": lambda step, a, b: Truths(a >= b, a < b),
+    "equal": _equal,
+    "same_text": _same_text,
+    "and": lambda step, a, b: Truths(a.yes & b.yes, a.no | b.no),
+    "or": lambda step, a, b: Truths(a.yes | b.yes, a.no & b.no),
+    "not": lambda step, a: Truths(a.no, a.yes),
+    "one_if": lambda step, a: _blank_where(~(a.yes | a.no), a.yes.astype(float)),
+    "if": _if,
+    "is_blank": _is_blank,
+    "year": lambda step, a: 1970 + np.floor(_months(a) / 12),
+    "month": lambda step, a: 1 + _remainder(_months(a), 12),
+    "weekday": lambda step, a: 1 + _remainder(np.floor(a / DAY) + 3, 7),  # Monday is 1
+    "day_number": lambda step, a: np.floor(a / DAY),
+    "day_seconds": lambda step, a: _remainder(np.floor(a), DAY),
+    "text_of": _text_of,
+    "left": lambda step, a: a.through(lambda value: value[: int(step.numbers[0])]),
+    "recode": _recode,
+    "band": _band,
+}
