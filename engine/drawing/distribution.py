@@ -62,7 +62,7 @@ class Distribution:
         """With no more digits than a click on the chart can mean."""
         assert self.edges is not None
         span = float(self.edges[-1] - self.edges[0])
-        if self.column.kind is Kind.DATE:
+        if self.column.kind is Kind.DATE or self.column.is_clock:
             return value // _date_unit(span) * _date_unit(span)
         return round(value, -math.floor(math.log10(span / 30)))
 
@@ -114,7 +114,7 @@ def draw_distribution(
 
 
 def _date_unit(span: float) -> int:
-    return _DAY if span > 6 * _DAY else 60
+    return next((unit for unit in (_DAY, 3600, 60) if span > 6 * unit), 1)
 
 
 def _edges(values: Floats) -> Floats:
@@ -153,7 +153,7 @@ def _draw_histogram(
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     n_ticks = max(2, int(inches * 8 / (len(column.text(float(np.rint(edges[-1])))[:12]) + 5)))
     axes.xaxis.set_major_locator(MaxNLocator(n_ticks, steps=[1, 2, 5, 10]))
-    if column.kind is Kind.DATE:
+    if column.kind is Kind.DATE or column.is_clock:
         unit = _date_unit(edges[-1] - edges[0])
         axes.set_xticks(np.linspace(edges[0], edges[-1], 7)[1::2] // unit * unit)
         axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: column.text(seconds)))

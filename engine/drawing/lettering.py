@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from os.path import commonprefix
 
 import numpy as np
 from matplotlib.font_manager import FontProperties, findfont, get_font
@@ -52,6 +53,25 @@ def wrap(text: str, width: float, size: float = SMALLEST_TEXT, bold: bool = Fals
 
 def shortened(text: str, width: float, size: float = SMALLEST_TEXT, bold: bool = False) -> str:
     return wrap(text, width, size, bold, most_lines=1)[0]
+
+
+def told_apart(name: str, names: Iterable[str], cut: Callable[[str], list[str]]) -> list[str]:
+    """The lines that `cut` makes of a name. If another name would be cut to the same, the start they share goes."""
+    lines, start = cut(name), 0
+    while lines[-1].endswith("…"):
+        n_shown = start + len("".join(lines).strip("…"))
+        names = [other for other in names if other != name and other.startswith(name[:n_shown])]
+        shared = len(commonprefix([name, *names]))  # noqa: RUF071 - names, not paths
+        word = max((found.end() for found in _BREAKS.finditer(name, 0, shared + 1) if found.end() <= shared), default=0)
+        if not names or start == shared:
+            break
+        start = word if word > start else shared
+        lines = cut(f"…{name[start:]}") if name[start:] else cut(f"…{name[-12:]}")
+    return lines
+
+
+def short_name(name: str, names: Iterable[str], width: float, size: float = SMALLEST_TEXT) -> str:
+    return told_apart(name, names, lambda text: wrap(text, width, size, most_lines=1))[0]
 
 
 def widest_word(text: str, size: float = SMALLEST_TEXT, bold: bool = False) -> float:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, zip_longest
 
@@ -17,6 +17,7 @@ from engine.base.views import Flags, Indices, Longs
 from engine.data.number_format import clock_text
 from engine.reading import markers
 from engine.reading.limits import check_shape
+from engine.reading.receipt import Remark
 
 Merge = tuple[int, int, int, int]
 """The first row, first column, last row and last column of a merged range."""
@@ -178,6 +179,11 @@ class Grid:
 
     columns: list[Cells]
     merges: tuple[Merge, ...] = ()
+    hidden_rows: Sequence[int] = ()
+    hidden_columns: Collection[int] = ()
+    remarks: Mapping[int, list[Remark]] = field(default_factory=dict)
+    units: Mapping[int, str] = field(default_factory=dict)
+    """What a workbook says about a column, by its place."""
 
     @property
     def n_rows(self) -> int:

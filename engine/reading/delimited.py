@@ -18,14 +18,18 @@ import pyarrow.csv as arrow_csv
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
 from engine.base.views import Bytes
-from engine.reading.cells import Cells, Grid, as_flags, columns_of
+from engine.reading.cells import Cells, Distinct, Grid, as_flags, columns_of
+from engine.reading.dates import parse_dates
 from engine.reading.limits import check_shape
+from engine.reading.numbers import parse_numbers
 from engine.reading.options import AUTO, SEPARATORS, ReadOptions
-from engine.reading.receipt import Receipt, row_list
+from engine.reading.receipt import OtherReading, Receipt, row_list
 
 _SAMPLE_BYTES = 500_000
 _SAMPLE_CHARACTERS = 5_000
 _QUOTED_CELL = re.compile(r'"(?<![^\r\n,;\t|]")[^"]*+(?:""[^"]*+)*+"(?![^\r\n,;\t|])')
+_NULL = re.compile(rb"\\N(?<![^,;\t|\n]\\N)(?![^,;\t|\r\n])")
+"""A database's \\N as a whole cell, whose backslash escapes nothing."""
 _BLOCK_BYTES = 4 << 20
 
 
@@ -53,6 +57,8 @@ def read_delimited(data: Bytes, encoding: str, options: ReadOptions, receipt: Re
         raise CoppiceError("it is empty")
     lines = io.StringIO(start, newline="").readlines()
     dialect = _dialect(_sample_of(start), options, receipt)
+    if dialect.escape:
+        data = np.frombuffer(_NULL.sub(rb"\\\\N", data.data), np.uint8)
     try:
         widths = Counter(len(record) for record in islice(dialect.records(lines), 1000) if record)
         width = max(widths, key=lambda size: size * widths[size], default=1)
@@ -90,6 +96,10 @@ def _dialect(sample: str, options: ReadOptions, receipt: Receipt) -> _Dialect:
     found = clevercsv.Detector().detect(sample, delimiters=allowed)
     separator, quote, escape = (found.delimiter, found.quotechar, found.escapechar) if found else ("", '"', "")
     separator = separator or ("" if options.separator == AUTO else allowed[0])
+    if not separator and _is_spaced(sample):
+        separator, quote = " ", '"'
+        other = OtherReading("Read as one column", "separator", "tab")
+        receipt.doubt("Spaces are taken to part the cells, as the file has no other separator.", other)
     name = next((name for name, sign in SEPARATORS.items() if sign == separator), None)
     if name:
         receipt.decided["separator"] = name
@@ -97,6 +107,20 @@ def _dialect(sample: str, options: ReadOptions, receipt: Receipt) -> _Dialect:
     # A sample without quotes says nothing about the lines after it.
     quote = quote or ("" if '"' in sample else '"')
     return _Dialect(separator or "\x1f", quote, escape if escape == "\\" else "")
+
+
+def _is_spaced(sample: str) -> bool:
+    """Whether spaces part nearly every line alike, and so uncover a column of numbers."""
+    lines = sample.splitlines()[:100]
+    records = list(_Dialect(" ", '"', "").records(lines))
+    width, n_alike = Counter(map(len, records)).most_common(1)[0] if records else (0, 0)
+    if width < 2 or n_alike < max(0.9 * (len(records) - 1), 2) or len(records[0]) < width - 1:
+        return False
+    whole = Distinct.of(lines[1:])
+    if (parse_numbers(whole).found | parse_dates(whole).found).mean() > 0.5:  # as 12 kg and 3 May 2024 are
+        return False
+    columns = zip(*(record for record in records[1:] if len(record) == width), strict=True)
+    return any(parse_numbers(Distinct.of(list(cells))).found.mean() > 0.8 for cells in columns)
 
 
 def count_lines(data: Bytes) -> int:
@@ -206,5 +230,6 @@ def _question_separator(lines: list[str], dialect: _Dialect, width: int, receipt
             sign != dialect.separator and (width == 1 or sign not in ", ") and any(sign in cell for cell in first)
         )
         if is_rival and sum(sign in line for line in lines) > 0.7 * len(lines):
-            receipt.doubts.append(f"Most lines hold {name}s. If those part the cells, choose that separator.")
+            other = OtherReading(f"Part the cells at {name}s", "separator", name)
+            receipt.doubt(f"Most lines hold {name}s. If those part the cells, choose that separator.", other)
             return

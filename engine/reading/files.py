@@ -20,6 +20,8 @@ from engine.reading.declared import read_cases, read_parquet
 from engine.reading.delimited import read_delimited
 from engine.reading.find_table import find_table
 from engine.reading.formats import SUFFIXES, TITLES, format_of
+from engine.reading.limits import check_markup_size
+from engine.reading.markup import read_markup
 from engine.reading.options import AUTO, ReadOptions
 from engine.reading.receipt import Receipt, examples
 from engine.reading.table import Table
@@ -129,8 +131,12 @@ def _columns_in(
     form = format_of(path)
     if (named := SUFFIXES.get(path.suffix.lower(), form)) != form:
         receipt.doubts.append(f"The file is named as {TITLES[named]}, but it is {TITLES[form]}, and is read so.")
-    if form == "workbook":
-        grid = read_sheet(path, options.sheet, receipt, progress)
+    if form in ("workbook", "markup"):
+        if form == "workbook":
+            grid = read_sheet(path, options.sheet, receipt, progress)
+        else:
+            check_markup_size(path.stat().st_size)
+            grid = read_markup(np.fromfile(path, np.uint8), options, receipt, progress)
         try:
             return find_table(grid, options, expected, receipt)
         except CoppiceError as error:
@@ -161,7 +167,8 @@ def _table(
     columns: Mapping[str, pd.Series], name: str, path: Path | None, options: ReadOptions, receipt: Receipt
 ) -> Table:
     frame = pd.DataFrame({title: series.array for title, series in columns.items()}, copy=False)
-    clocks = {title: CLOCK for title, series in columns.items() if series.dtype.kind == "m"}
+    units = {title: unit for title, unit in receipt.units.items() if columns[title].dtype.kind in "if"}
+    units |= {title: CLOCK for title, series in columns.items() if series.dtype.kind == "m"}
     return Table(
         frame,
         (*receipt.doubts, *receipt.notes),
@@ -171,7 +178,7 @@ def _table(
         receipt.sheets,
         receipt.decided,
         tuple(receipt.doubts),
-        units=receipt.units | clocks,
+        units=units,
         labels=receipt.labels,
         codes=receipt.codes,
         other_readings=receipt.other_readings,

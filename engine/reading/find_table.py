@@ -1,6 +1,7 @@
 """Finds the table in a grid, and says what is left out."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -11,9 +12,9 @@ from engine.base.views import Flags, Indices, Longs
 from engine.base.wording import count
 from engine.reading.cells import Cells, Grid, as_flags, trimmed
 from engine.reading.footer import find_footer, find_other_table
-from engine.reading.header import HeaderRows, column_names, find_header
+from engine.reading.header import HeaderRows, column_names, find_header, with_rows_under
 from engine.reading.options import ReadOptions
-from engine.reading.receipt import Receipt, examples, row_list
+from engine.reading.receipt import OtherReading, Receipt, examples, row_list
 from engine.reading.shapes import Rows
 
 _SAMPLE_CELLS = 60_000
@@ -33,12 +34,36 @@ def find_table(grid: Grid, options: ReadOptions, expected: Collection[str], rece
     if n_blank := int(np.searchsorted(filled, rows[0]) - np.searchsorted(filled, rows[-1]) + rows[-1] - rows[0]):
         receipt.notes.append(f"Left out {count(n_blank, 'blank row')} inside the table.")
     grid = _with_merged_rows_filled(grid, int(rows[0]), receipt)
+    unseen = []
+    if len(grid.hidden_rows) and len(hidden := np.intersect1d(rows, grid.hidden_rows)):
+        unseen.append(f"{count(len(hidden), 'row')} of {len(rows):,}")
+        rows = np.setdiff1d(rows, hidden) if options.skip_hidden else rows
+    if len(rows) == 0:
+        raise CoppiceError("all its rows are hidden")
     span = slice(int(rows[0]), int(rows[-1]) + 1) if rows[-1] - rows[0] + 1 == len(rows) else rows
     columns = [cells.take(span) for cells in grid.columns]
     names = _check_row_lengths(grid, columns, names, rows, receipt)
     places = _table_columns(columns, names, receipt)
-    unique = column_names([names[place] for place in places], receipt)
-    return {name: columns[place] for name, place in zip(unique, places, strict=True)}
+    named = dict(zip(column_names([names[place] for place in places], receipt), places, strict=True))
+    if titles := [name for name, place in named.items() if place in grid.hidden_columns]:
+        unseen.append(f"{count(len(titles), 'column')} ({examples(titles)})")
+        named = {name: at for name, at in named.items() if not (options.skip_hidden and at in grid.hidden_columns)}
+    if unseen:
+        _say_hidden(" and ".join(unseen), options, receipt)
+    if not named:
+        raise CoppiceError("all its columns are hidden")
+    receipt.add_remarks({name: grid.remarks.get(place, []) for name, place in named.items()})
+    receipt.units |= {name: grid.units[place] for name, place in named.items() if place in grid.units}
+    return {name: columns[place] for name, place in named.items()}
+
+
+def _say_hidden(what: str, options: ReadOptions, receipt: Receipt) -> None:
+    receipt.decided["skip_hidden"] = options.skip_hidden
+    if options.skip_hidden:
+        receipt.notes.append(f"Left out what the sheet hides: {what}.")
+    else:
+        other = OtherReading("Leave out what is hidden", "skip_hidden", True)
+        receipt.doubt(f"The sheet hides {what}. Hidden cells are read like the others.", other)
 
 
 def _under_header(
@@ -46,7 +71,7 @@ def _under_header(
 ) -> tuple[list[str], Longs]:
     if chosen is None:
         top = Rows.of(grid, filled[:n_sampled])
-        header = _with_expected(find_header(top, grid.merges), top, expected)
+        header = with_rows_under(_with_expected(find_header(top, grid.merges), top, expected), top)
     elif chosen == 0:
         top, header = Rows.of(grid, filled[:1]), HeaderRows(0, 0, [""] * len(grid.columns))
     else:
@@ -61,11 +86,13 @@ def _under_header(
     if header.naming:
         receipt.notes.append(f"The column names are {'in' if len(naming) == 1 else 'joined from'} {row_list(naming)}.")
     elif chosen is None:
-        receipt.doubts.append(f"No header was found: row {numbers[header.first]} looks like data, and is read so.")
+        other = OtherReading("Use it as the header", "header_row", first := int(numbers[header.first]))
+        receipt.doubt(f"No header was found: row {first} looks like data, and is read so.", other)
     if header.first:
-        _say_left_out(grid, filled[: header.first], "above the table", receipt.notes)
+        receipt.notes.append(_left_out(grid, filled[: header.first], "above the table"))
     if unused := [row for row in range(header.first, header.end) if row not in header.naming]:
-        _say_left_out(grid, filled[unused], "as units or more header", receipt.doubts)
+        other = OtherReading("Read as data", "header_row", int(naming[-1])) if len(naming) == 1 else None
+        receipt.doubt(_left_out(grid, filled[unused], "as units or more header"), other)
     return header.names, filled[header.end :]
 
 
@@ -78,10 +105,10 @@ def _with_expected(found: HeaderRows, top: Rows, expected: Collection[str]) -> H
     return found if row < 0 else HeaderRows(row, row + 1, list(top.texts[row]), (row,))
 
 
-def _say_left_out(grid: Grid, rows: Indices, why: str, notes: list[str]) -> None:
+def _left_out(grid: Grid, rows: Indices, why: str) -> str:
     shown = Rows.of(grid, rows[:3])
     quotes = ", ".join(shown.quote(row) for row in range(len(shown))) + (" and more" if len(rows) > 3 else "")
-    notes.append(f"Left out {row_list(grid.numbers_of(rows))} {why}: {quotes}.")
+    return f"Left out {row_list(grid.numbers_of(rows))} {why}: {quotes}."
 
 
 def _without_repeats(grid: Grid, rows: Longs, names: list[str], receipt: Receipt) -> Longs:
@@ -105,15 +132,13 @@ def _without_footer(grid: Grid, rows: Longs, names: list[str], n_sampled: int, r
     gaps = np.flatnonzero(np.diff(body.places) > 1)
     first_block = body[: gaps[0] + 1] if len(gaps) and gaps[0] > 0 else body
     if (end := find_other_table(grid, rows, first_block.column_shapes(), names)) < len(rows):
-        _say_left_out(
-            grid, rows[end:], "as another table, which can be read by choosing its header row", receipt.doubts
-        )
+        receipt.doubt(_left_out(grid, rows[end:], "as another table, which can be read by choosing its header row"))
         rows, body = rows[:end], body[:end]
     totals, notes = find_footer(grid, rows, body)
     if len(totals):
-        _say_left_out(grid, totals, "as totals", receipt.doubts)
+        receipt.doubt(_left_out(grid, totals, "as totals"), OtherReading("Keep every row", "keep_rows", True))
     if len(notes):
-        _say_left_out(grid, notes, "below the table", receipt.notes)
+        receipt.notes.append(_left_out(grid, notes, "below the table"))
     return rows[~np.isin(rows, [*totals, *notes])] if len(totals) or len(notes) else rows
 
 
@@ -127,7 +152,7 @@ def _with_merged_rows_filled(grid: Grid, first: int, receipt: Receipt) -> Grid:
             sources[place][top : bottom + 1] = top
     if sources:
         receipt.notes.append("A cell that is merged down several rows is repeated in each.")
-    return Grid([cells.take(sources[at]) if at in sources else cells for at, cells in enumerate(grid.columns)])
+    return replace(grid, columns=[it.take(sources[at]) if at in sources else it for at, it in enumerate(grid.columns)])
 
 
 def _filled(cells: Cells) -> Flags:

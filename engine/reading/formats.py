@@ -8,11 +8,12 @@ from typing import Literal
 from engine.base.errors import CoppiceError
 from engine.reading.limits import check_file_size, check_packing
 
-Format = Literal["text", "workbook", "parquet", "sav", "dta", "sas7bdat", "xport", "por"]
+Format = Literal["text", "workbook", "markup", "parquet", "sav", "dta", "sas7bdat", "xport", "por"]
 
 SUFFIXES: dict[str, Format] = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".psv", ".arff"), "text"),
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook"),
+    **dict.fromkeys((".html", ".htm", ".xml"), "markup"),
     ".parquet": "parquet",
     ".sav": "sav",
     ".zsav": "sav",
@@ -24,6 +25,7 @@ SUFFIXES: dict[str, Format] = {
 TITLES: dict[Format, str] = {
     "text": "text",
     "workbook": "a workbook",
+    "markup": "a web page or XML",
     "parquet": "a Parquet file",
     "sav": "an SPSS file",
     "por": "an SPSS portable file",
@@ -41,6 +43,7 @@ _SIGNATURES: dict[Format, bytes] = {
     "sas7bdat": rb"\x00{12}\xc2\xea\x81\x60",
     "xport": rb"HEADER RECORD\*{7}LIB",
 }
+_MARKUP = rb"(?i)[\s\xef\xbb\xbf\xfe\xff]*<(!--|(\?xml|!doctype|html|head|body|table|meta|div|style|workbook)\b)"
 _NO_TABLES = {
     rb"%PDF-": "a PDF document, not a table",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture, not a table",
@@ -48,9 +51,7 @@ _NO_TABLES = {
     rb"SQLite format 3": "a database; export one of its tables as CSV",
     rb"\{\\rtf": "a formatted document; save it as plain text",
     rb".{36}ENCRYPTEDSAV": "protected by a password; save a copy without one",
-    rb"(?i)(\xef\xbb\xbf)?\s*(<(\?xml|!doctype|html|head|body|table|meta|div|style)\b|mime-version:)": (
-        "a web page or XML, not a table; open it in a spreadsheet and save it as .xlsx"
-    ),
+    rb"(?i)mime-version:": "an archived web page; open it in a spreadsheet and save it as .xlsx",
     rb'(\xef\xbb\xbf)?\s*\[?\s*\{\s*"[^"]*"\s*:': "JSON, not a table; save it as CSV",
 }
 
@@ -74,7 +75,7 @@ def format_of(path: Path) -> Format:
     for signature, description in _NO_TABLES.items():
         if re.match(signature, start, re.DOTALL):
             raise CoppiceError(f"it is {description}")
-    return "text"
+    return "markup" if re.match(_MARKUP, start.replace(b"\0", b"")) else "text"
 
 
 def _check_archive(path: Path, size: int) -> None:

@@ -20,6 +20,8 @@ _FULL = 0.6
 _MOST_STACKED = 6
 _SEARCHED_ROWS = 100
 _RULE = re.compile(r"[:+]?[-=_]{3,}[-=_+:]*")
+_TAG = re.compile(r'[-–—]+|#\w+(?: ?\+\w+)*|\{"ImportId":.*|(?:Open-Ended )?Response')
+"""A dash for no unit, an HXL hashtag, and what Qualtrics and SurveyMonkey write under their questions."""
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,32 @@ def find_header(top: Rows, merges: tuple[Merge, ...]) -> HeaderRows:
     for first_row, _, last_row, _ in sorted(merges):
         if top.places[main] <= first_row <= top.places[end - 1] and last_row < top.places[-1]:
             end = max(end, int(np.searchsorted(top.places, last_row, "right")))
-    header = _name_columns(top, main, end, merged=bool(merges))
-    is_underlined = end < len(top) - 1 and all(map(_RULE.fullmatch, top.cells(end)))
-    return replace(header, end=end + 1) if is_underlined else header
+    return _name_columns(top, main, end, merged=bool(merges))
+
+
+def with_rows_under(header: HeaderRows, top: Rows) -> HeaderRows:
+    """With the rows under the names that are no records: a rule, a program's tags, or words unlike all below them."""
+    end = header.end
+    for row in range(end, min(end + 2, len(top) - 1)) if header.naming else ():
+        cells = top.cells(row)
+        are_tags = all(map(_TAG.fullmatch, cells)) and not all(map(_TAG.fullmatch, top.cells(row + 1)))
+        is_next = row == end and (are_tags or all(map(_RULE.fullmatch, cells)) or _is_unlike_records(top, row))
+        if is_next or (are_tags and cells[0].startswith("{")):  # Qualtrics puts its questions in between
+            end = row + 1
+    return replace(header, end=end)
+
+
+def _is_unlike_records(top: Rows, row: int) -> bool:
+    """No number or date, and in several columns of a few recurring categories, a text that never comes again."""
+    below = top[row + 1 :]
+    shapes = below.column_shapes()
+    if len(below) < 8 or (top.shapes[row] > CellShape.TEXT).any() or not (shapes > CellShape.TEXT).any():
+        return False
+    is_text = top.shapes[row] == CellShape.TEXT
+    if (below.texts[:, is_text] == top.texts[row, is_text]).any():
+        return False
+    categories = below.texts[:, is_text & (shapes == CellShape.TEXT)].T
+    return sum(min(Counter(cells).values()) > 2 for cells in categories) > 1
 
 
 def column_names(given: list[str], receipt: Receipt) -> list[str]:

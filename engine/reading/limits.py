@@ -5,6 +5,8 @@ from engine.base.errors import CoppiceError
 GIGABYTE = 10**9
 MOST_FILE_BYTES = 4 * GIGABYTE
 MOST_UNPACKED_BYTES = 12 * GIGABYTE
+MOST_MARKUP_BYTES = GIGABYTE // 5
+"""A web page or XML takes about ten times its size in memory."""
 MOST_CELLS = 200_000_000
 MOST_COLUMNS = 20_000
 MOST_PACKING = 300
@@ -16,6 +18,12 @@ _MOST_SPARSE_CELLS = 20_000_000
 def check_file_size(size: int) -> None:
     if size > MOST_FILE_BYTES:
         raise CoppiceError(f"it is {size / GIGABYTE:,.1f} GB, and the limit is {MOST_FILE_BYTES // GIGABYTE} GB")
+
+
+def check_markup_size(size: int) -> None:
+    if size > MOST_MARKUP_BYTES:
+        limit = f"the limit for a web page or XML is {MOST_MARKUP_BYTES // 10**6} MB"
+        raise CoppiceError(f"it is {size // 10**6:,} MB, and {limit}; save it as .xlsx or CSV")
 
 
 def check_unpacked_size(size: int) -> None:

@@ -207,6 +207,10 @@ def plain_numbers(cells: Cells) -> PlainNumbers | None:
         return None
 
 
+def is_unit(text: str) -> bool:
+    return bool(text and matches(pa.array([text]), f"%|{_CURRENCY}|{_UNIT}")[0])
+
+
 def natural_numbers(values: np.ndarray) -> np.ndarray:
     """Integers if all are whole and none is missing."""
     if values.dtype.kind == "f" and all(

@@ -62,6 +62,12 @@ class Receipt:
         if other:
             self.other_readings[text] = other
 
+    def say_sheet(self, chosen: str, is_guess: bool) -> None:
+        self.decided["sheet"] = chosen
+        if others := [name for name in self.sheets if name != chosen]:
+            notes = self.doubts if is_guess and chosen != self.sheets[0] else self.notes
+            notes.append(f"Sheet {excerpt(chosen)} is read, and not {examples(others, 6)}.")
+
     def add_remarks(self, by_column: dict[str, list[Remark]]) -> None:
         sharing: dict[str, tuple[Remark, list[str]]] = {}
         for name, remarks in by_column.items():

@@ -14,6 +14,7 @@ import python_calamine as calamine
 from engine.base.errors import CoppiceError
 from engine.reading.far_cells import address, refuse_far_cell
 from engine.reading.limits import check_shape, check_spread
+from engine.reading.sheet_xml import SheetFacts, facts_of
 
 BETWEEN_CELLS = "\0"
 _BATCH_CELLS = 200_000
@@ -28,6 +29,9 @@ class Outline(NamedTuple):
     chosen: str
     height: int
     merges: tuple[tuple[int, int, int, int], ...]
+    left: int
+    """The sheet's column that has place 0."""
+    facts: SheetFacts
 
 
 class Batch(NamedTuple):
@@ -47,7 +51,7 @@ def read(path: str, wanted: str | None) -> Iterator[list[str] | Outline | Batch]
         yield list(names)
         load = partial(_load, book, Path(path))
         visible = [sheet.name for sheet in listed if sheet.visible == calamine.SheetVisibleEnum.Visible]
-        sheet = _likeliest(load, visible or list(names)) if wanted is None else load(_named(names, wanted))
+        sheet = _likeliest(load, visible or list(names)) if wanted is None else load(sheet_named(names, wanted))
     except calamine.PasswordError as error:
         raise CoppiceError("it is protected by a password; save a copy without one") from error
     except calamine.CalamineError as error:
@@ -57,7 +61,7 @@ def read(path: str, wanted: str | None) -> Iterator[list[str] | Outline | Batch]
     merges = tuple(
         (r1, c1 - left, r2, c2 - left) for (r1, c1), (r2, c2) in sheet.merged_cell_ranges or () if c1 >= left
     )
-    yield Outline(sheet.name, height, merges)
+    yield Outline(sheet.name, height, merges, left, facts_of(Path(path), sheet.name))
     rows = sheet.iter_rows() if height else iter(())
     n_cells = n_filled = 0
     while batch := list(islice(rows, max(_BATCH_CELLS // sheet.width, 1) if height else 0)):
@@ -76,7 +80,7 @@ def _open(path: Path) -> calamine.CalamineWorkbook:
         return calamine.load_workbook(path)
 
 
-def _named(names: tuple[str, ...], wanted: str) -> str:
+def sheet_named(names: tuple[str, ...], wanted: str) -> str:
     alike = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
     if wanted in names or alike:
         return wanted if wanted in names else alike[0]
@@ -148,4 +152,8 @@ _WRITERS: dict[type, Callable[[Any], str]] = {
 
 def _as_text(cells: tuple[Any, ...]) -> tuple[str, bytes]:
     texts = [_WRITERS[type(cell)](cell) for cell in cells]
+    if time in set(map(type, cells)):  # under a format such as h:mm, 26 hours come as a moment of 1 January 1900
+        for place, text in enumerate(texts):
+            if text.startswith("1900-01") and isinstance(cells[place], date):
+                texts[place] = _duration(datetime.fromisoformat(text) - datetime(1899, 12, 31))
     return BETWEEN_CELLS.join(texts), bytes([type(cell) in (float, int) for cell in cells])

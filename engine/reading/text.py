@@ -2,6 +2,8 @@
 
 import io
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import chardet
 import numpy as np
@@ -19,13 +21,22 @@ from engine.reading.receipt import Receipt
 _CANDIDATES = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *(f"cp{page}" for page in range(1250, 1258)),
-    *("cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949"),
+    *("cp874", "cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949"),
 )
 _SCANNED_BYTES, _PIECE_BYTES, _MOST_PIECES = 1 << 18, 32, 30_000
 _ARFF = re.compile(r"\ufeff?(?:\s|%[^\r\n]*[\r\n])*+@relation\b", re.IGNORECASE)
 
 
 def read_text_file(data: Bytes, options: ReadOptions, receipt: Receipt, progress: Progress) -> Grid | Columns:
+    with decoding(data, options, receipt) as encoding:
+        if _ARFF.match(data[:100_000].tobytes().decode(encoding, "ignore")):
+            return read_arff(io.TextIOWrapper(io.BytesIO(data.data), encoding), count_lines(data), receipt, progress)
+        return read_delimited(data, encoding, options, receipt, progress)
+
+
+@contextmanager
+def decoding(data: Bytes, options: ReadOptions, receipt: Receipt) -> Iterator[str]:
+    """The encoding to use. If it turns out not to fit, the error says so."""
     found: str | None = options.encoding
     if found == AUTO:
         sample = _sample_of(data)
@@ -37,9 +48,7 @@ def read_text_file(data: Bytes, options: ReadOptions, receipt: Receipt, progress
     title = ENCODINGS.get(encoding, encoding)
     receipt.notes.append(f"The text is read as {title}.")
     try:
-        if _ARFF.match(data[:100_000].tobytes().decode(encoding, "ignore")):
-            return read_arff(io.TextIOWrapper(io.BytesIO(data.data), encoding), count_lines(data), receipt, progress)
-        return read_delimited(data, encoding, options, receipt, progress)
+        yield encoding
     except UnicodeError as error:
         raise CoppiceError(f"it is not {title} text throughout; choose another encoding") from error
 

@@ -132,3 +132,21 @@ def test_an_outlying_code_is_missing_on_a_scale_and_is_offered_elsewhere():
     assert [it.missing for it in plan.columns if it.missing] == [(99,)]
     (offer,) = (it for it in plan.suggestions if it.values and not plan.follows(it))
     assert plan.warnings == (offer.reason,) and plan.following(offer).column("heat").missing == (-200,)
+
+
+@pytest.mark.parametrize(
+    ("names", "target"),
+    [
+        (["MSSubClass", "LotArea", "SalePrice"], "SalePrice"),
+        (["MSSubClass", "Sale_Price", "Latitude"], "Sale_Price"),
+        (["MSSubClass", "LotArea", "Rent"], "Rent"),
+        (["Price", "travel class", "bought"], "bought"),
+        (["Price", "risk class", "Rent"], "risk class"),
+    ],
+)
+def test_the_target_that_is_guessed(names, target):
+    random = np.random.default_rng(0)
+    texts = {"bought": ["yes", "no"], "travel class": ["a", "b", "c"], "risk class": ["a", "b", "c"]}
+    choices = texts | {"MSSubClass": [20, 50, 60, 120]}
+    columns = {it: random.choice(choices[it], 60) if it in choices else random.normal(size=60) for it in names}
+    assert suggest_plan(Table(pd.DataFrame(columns))).target == target

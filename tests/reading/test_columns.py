@@ -222,6 +222,7 @@ def test_markers_and_columns_kept_as_typed(column):
         ("cp1251", "город;класс\nМосква;низкий\nКазань;высокий\n"),
         ("cp1250", "miasto;klasa\nŁódź;średnia\nGdańsk;wyższa\n"),
         ("cp1252", "Stadt;Größe\nMünchen;groß\nKöln;mäßig\n"),
+        ("cp874", "จังหวัด;ระดับ\nกรุงเทพมหานคร;สูง\nเชียงใหม่;ต่ำ\n"),
         ("cp932", "都市;分類\n東京;たかい\n大阪;ひくい\n"),
         ("utf-16", "a;b\n東京;é\nx;y\n"),
         ("utf-8-sig", "a;b\n東京;é\nx;y\n"),

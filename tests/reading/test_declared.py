@@ -11,6 +11,9 @@ import pytest
 
 from engine.base.errors import CoppiceError
 from engine.data.schema import Column, Kind, Schema
+from engine.prepare.plan import suggest_plan
+from engine.project.document import Document
+from engine.project.storage import load_project, save_project
 from engine.reading.files import read_for_schema, read_table
 from engine.reading.options import ReadOptions
 from tests.reading.helpers import otherwise, rows_of, said, values
@@ -146,3 +149,19 @@ def test_codes_and_times_in_a_parquet_file(tmp_path):
     assert values(in_seconds.frame["took"]) == [93_600] * 3
     parquet.write_table(pa.table({"all": ["1", "2"], "text": ["a", "b"]}), tmp_path / "t.parquet")
     assert values(read_table(tmp_path / "t.parquet").frame["all"]) == [1, 2]
+
+
+def test_labels_codes_times_and_offered_choices_are_kept_in_a_project(sav, tmp_path):
+    path = sav(
+        {"region": [1.0, 2, 3], "sex": [1.0, 2, 1], "took": [60.0, None, 93_600]},
+        column_labels={"sex": "Sex at birth"},
+        variable_value_labels={"sex": {1: "f", 2: "m"}},
+        variable_measure={"region": "nominal"},
+        variable_format={"took": "TIME8"},
+    )
+    table = read_table(path)
+    save_project(Document(table=table, plan=suggest_plan(table)), tmp_path / "p.coppice")
+    kept = load_project(tmp_path / "p.coppice").table
+    assert (kept.labels, kept.codes) == ({"sex": "Sex at birth"}, {"sex": {"1": "f", "2": "m"}})
+    assert kept.frame["took"].equals(table.frame["took"])
+    assert values(otherwise(kept, "nominal").frame["region"]) == [1, 2, 3]

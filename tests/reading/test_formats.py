@@ -9,17 +9,18 @@ import pyarrow as pa
 import pyarrow.parquet as parquet
 import pyreadstat
 import pytest
+import xlsxwriter
 
 from engine.base.errors import CoppiceError
 from engine.reading.files import read_again, read_pasted, read_table
 from engine.reading.options import ReadOptions
 from resources import FOLDER, SAMPLES
-from tests.reading.helpers import rows_of, said, values, workbook
+from tests.reading.helpers import otherwise, rows_of, said, values, workbook
 
 RECORDS = [["town", "people"], ["Rome", 28], ["Oslo", 7], ["Bern", 1], ["Riga", 6]]
 
 
-@pytest.mark.parametrize("suffix", ["xlsx", "xls", "xlsb", "ods", "parquet", "sas7bdat", "tsv"])
+@pytest.mark.parametrize("suffix", ["xlsx", "xls", "xlsb", "ods", "parquet", "sas7bdat", "tsv", "html", "xml"])
 def test_a_sample_is_the_same_in_every_format(suffix):
     assert rows_of(read_table(FOLDER / "formats" / f"loans.{suffix}")) == rows_of(read_table(SAMPLES["loans"].path))
 
@@ -75,6 +76,97 @@ def test_merged_headers_and_merged_labels(tmp_path):
     table = read_table(workbook(tmp_path / "book.xlsx", Flows=fill))
     assert list(table.frame.columns) == ["region", "2023 in", "2023 out", "2024 in", "2024 out"]
     assert values(table.frame["region"]) == ["North", "North", "South", "South"]
+
+
+def test_hidden_cells_are_counted_and_can_be_left_out(tmp_path):
+    def fill(sheet):
+        for row, record in enumerate([["town", "secret", "people"], ["Rome", 4, 28], ["Oslo", 9, 7], ["Bern", 2, 1]]):
+            sheet.write_row(row + 1, 2, record)
+        sheet.set_row(3, options={"hidden": True})
+        sheet.set_column(3, 3, options={"hidden": True})
+
+    table = read_table(workbook(tmp_path / "book.xlsx", Towns=fill))
+    assert table.frame.shape == (3, 3) and said(table.doubts, "hides 1 row of 3", '1 column ("secret")')
+    shown = otherwise(table, "hides")
+    assert rows_of(shown) == [["Rome", 28], ["Bern", 1]] and not shown.doubts
+
+
+@pytest.mark.parametrize(
+    ("saved", "words"),
+    [
+        (["#DIV/0!", 2, "#N/A"], "2 cells with an error"),
+        (["", "", ""], "3 formulas saved without a value"),
+        ([0, 0, 0], "3 formulas saved without a value"),
+        ([0, 2, 4], None),
+    ],
+)
+def test_errors_and_formulas_without_values_are_counted(tmp_path, saved, words):
+    def fill(sheet):
+        sheet.write_row(0, 0, ["x", "double"])
+        for row, value in enumerate(saved, 1):
+            sheet.write(row, 0, 7 * row % 5)
+            sheet.write_formula(row, 1, f"=A{row + 1}*2", None, value)
+
+    doubts = read_table(workbook(tmp_path / "book.xlsx", Sums=fill)).doubts
+    assert said(doubts, '"double"', words) if words else not doubts
+
+
+def test_number_formats_give_codes_times_and_units(tmp_path):
+    columns = {
+        "00000": ([501, 90210], ["00501", "90210"]),
+        "000000": ([123456, 654321], ["123456", "654321"]),
+        "00000\\-0000": ([5011234, 902101234], ["00501-1234", "90210-1234"]),
+        "[h]:mm": ([0.25, 1.25], [pd.Timedelta(hours=6), pd.Timedelta(hours=30)]),
+        "h:mm": ([0.25, 1.25], [pd.Timedelta(hours=6), pd.Timedelta(hours=30)]),
+        "0%": ([0.12, 0.5], [0.12, 0.5]),
+        '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\)': ([3, 8], [3, 8]),
+        "#,##0.00\\ [$€-407]": ([3, 8], [3, 8]),
+        '0.0 "days"': ([3, 8], [3, 8]),
+        '0, "kg"': ([3, 8], [3, 8]),
+    }
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        for place, (code, (numbers, _)) in enumerate(columns.items()):
+            sheet.write(0, place, "abcdefghij"[place])
+            sheet.write_column(1, place, numbers, book.add_format({"num_format": code}))
+    table = read_table(tmp_path / "book.xlsx")
+    assert [values(series) for _, series in table.frame.items()] == [expected for _, expected in columns.values()]
+    assert table.units == {"d": "h:mm", "e": "h:mm", "f": "%", "g": "$", "h": "€", "i": "days"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_web_page_named_xls(write, encoding):
+    page = """<html><style>td {}</style><table><tr><td>Logo</table><table>
+    <thead><tr><th rowspan=2>Région<th colspan=2>Année<tr><th>in<th>net<br>out</thead>
+    <tr><td rowspan=2>Côte &amp; Rhône<td>1,5<td><b>2</b><script>x</script><tr><td>&nbsp;<td>7
+    <tr><td>Île<td>4,25<td>3</table>"""
+    table = read_table(path := write(page, "export.xls", encoding))
+    assert list(table.frame.columns) == ["Région", "Année in", "Année net out"]
+    assert rows_of(table) == [["Côte & Rhône", 1.5, 2], ["Côte & Rhône", None, 7], ["Île", 4.25, 3]]
+    assert rows_of(read_table(path, 1, options=ReadOptions(header_row=0))) == [["Logo"]]
+
+
+def test_excel_2003_xml_named_xls_and_its_entities(write):
+    def row(*cells, before=""):
+        return (
+            f"<Row{before}>"
+            + "".join(f'<Cell{at}><Data ss:Type="{kind}">{text}</Data></Cell>' for kind, text, at in cells)
+            + "</Row>"
+        )
+
+    space, secret = "urn:schemas-microsoft-com:office:spreadsheet", write("private", "secret.txt")
+    rows = row(*(("String", name, "") for name in ("net", "day", "paid", "note")))
+    rows += row(
+        ("Number", 1.234, ""), ("DateTime", "2024-01-31T00:00:00.000", ""), ("Boolean", 1, ""), ("String", "&e;", "")
+    )
+    rows += row(("Number", 2500, ""), ("Boolean", 0, ' ss:Index="3"'), before=' ss:Index="4"')
+    text = f'<?xml version="1.0"?><!DOCTYPE Workbook [<!ENTITY e SYSTEM "{secret.as_uri()}">]>'
+    text += f'<Workbook xmlns="{space}" xmlns:ss="{space}">'
+    text += f'<Worksheet ss:Name="S"><Table>{rows}</Table></Worksheet></Workbook>'
+    assert rows_of(read_table(write(text, "export.xls"), options=ReadOptions(keep_rows=True))) == [
+        [1.234, "2024-01-31", True, "&e;"],
+        [2500, None, False, None],
+    ]
 
 
 def test_a_wrongly_named_file_is_read_as_what_it_is(tmp_path, write):

@@ -3,7 +3,7 @@
 import pytest
 
 from engine.base.errors import CoppiceError
-from tests.reading.helpers import rows_of, said
+from tests.reading.helpers import otherwise, rows_of, said
 
 HEADER = "region,product,units,price\n"
 NAMES = ["region", "product", "units", "price"]
@@ -71,6 +71,11 @@ def test_the_table_alone_is_read(read, text):
         HEADER + "------,-------,-----,-----\n" + BODY,
         HEADER + ",,boxes,EUR\n" + BODY,
         HEADER + ",,-,$\n" + BODY,
+        HEADER + ",,-,-\n" + BODY,
+        HEADER + "#adm1+name,#item,#value,\n" + BODY,
+        HEADER + "Response,Response,,\n" + BODY,
+        (HEADER + BODY).replace(",", " "),
+        (HEADER + BODY).replace(",", "    "),
         HEADER + BODY.replace("Cocoa", "Cocoa\0"),
         HEADER + "".join(LINES[:3]) + "\n,,,\n" + "".join(LINES[3:]),
         HEADER + "".join(LINES[:3]) + HEADER + "".join(LINES[3:]),
@@ -133,6 +138,16 @@ def test_an_odd_record_is_still_a_record(read, record, is_first):
             2,
         ),
         ("Q1,Q2\nHow old are you?,Do you smoke?\n34,Yes\n51,No\n28,No\n", ["Q1", "Q2"], 3),
+        (
+            'Day,Q1\nDay,Your age?\n"{""ImportId"":""day""}","{""ImportId"":""QID1""}"\n2024-03-01,41\n',
+            ["Day", "Q1"],
+            1,
+        ),
+        ("id,plan,renews\n,Antwort,Auswahl\n" + "7,Basic,Yes\n12,Plus,No\n" * 5, ["id", "plan", "renews"], 10),
+        ("id,plan,renews\n,Gold,Yes\n" + "7,Basic,Yes\n12,Plus,No\n" * 5, ["id", "plan", "renews"], 11),
+        ("ink,paper\n#abc,#fff\n#def,#eee\n#fab,#ddd\n", ["ink", "paper"], 3),
+        ("net weight\n12 kg\n7 kg\n9 kg\n", ["net weight"], 3),
+        ("full name\nAnn Lee\nBo Chan\n", ["full name"], 2),
         ('"net\nweight",kind\n1,a\n2,b\n', ["net weight", "kind"], 2),
         ('"a","b"\n"r1",1,2\n"r2",3,5\n', ["Column 1", "a", "b"], 2),
         ("colour,size\nred,big\nblue,small\nred,small\n", ["colour", "size"], 3),
@@ -174,6 +189,15 @@ def test_the_header_row_and_the_totals_can_be_overruled(read):
         read(text, header_row=50)
 
 
+def test_a_row_taken_for_more_header_can_be_read_as_data(read):
+    assert len(otherwise(read(HEADER + ",,-,-\n" + BODY), "more header").frame) == 7
+
+
+def test_a_databases_null_is_missing_where_backslashes_escape(read):
+    table = read("name,amount,grp\n" + '"a \\"b\\", c",\\N,\\N\n"C:\\\\N",1,"N"\n' * 5)
+    assert rows_of(table)[:2] == [['a "b", c', None, None], ["C:\\N", 1, "N"]]
+
+
 def test_rows_of_the_wrong_length_are_kept_and_named(read):
     table = read(HEADER + BODY + "West,Tea,3\n" + "West,Tea,green,4,2.5\n" + BODY)
     assert len(table.frame) == 14
@@ -200,7 +224,8 @@ def test_a_doubtful_separator_is_questioned(read):
     table = read(text)
     assert table.decided["separator"] == "tab" or said(table.doubts, "tabs", "choose that separator")
     assert rows_of(read(text, separator="tab"))[0] == [362461.27, "größer"]
-    assert said(read("a  b\n1  2\n3  4\n").doubts, "spaces", "choose that separator")
+    assert rows_of(otherwise(read("a  b\np  q\nr  s\n"), "spaces", "choose that separator"))[0] == ["p", "q"]
+    assert rows_of(otherwise(read("home address\n1 Kew\n7 Soho\n"), "Spaces are taken")) == [["1 Kew"], ["7 Soho"]]
     assert read("a,b\nx;y,1\nz;w,2\n").doubts == ()
 
 

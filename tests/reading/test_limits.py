@@ -67,7 +67,9 @@ def test_a_file_cut_short(write, suffix):
     [
         (encrypted_workbook(), "password"),
         (b"%PDF-1.7 ...", "PDF"),
-        (b"<!DOCTYPE html><table>", "web page"),
+        (b"<!DOCTYPE html><table>", "web page or XML with no table"),
+        (b'<?xml version="1.0"?><Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet"><Work', "cut short"),
+        (b'<table><tr><td colspan="999999999">a', "the limit is 20,000"),
         (b'[{"a": 1}]', "JSON"),
         (b"\x1f\x8b\x08\0", "unpack"),
         (np.random.default_rng(0).bytes(4000), "neither text"),

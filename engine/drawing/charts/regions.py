@@ -110,7 +110,7 @@ def _label(axis: ChartAxis, of: Axis, room: float) -> None:
         slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if room < 55 else {}
         names = [short(column.text(probe), 90 if slant else room - 4) for probe in of.probes]
         axis.set_ticks(range(len(names)), names, **slant)
-    elif column.kind is Kind.DATE:
+    elif column.kind is Kind.DATE or column.is_clock:
         low, high = of.edges[[0, -1]]
         unit = next((unit for unit in (86_400, 60) if high - low > 6 * unit), 1)
         moments = np.unique(np.linspace(low, high, 7)[1:-1] // unit * unit)

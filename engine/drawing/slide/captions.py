@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.drawing.lettering import shortened
+from engine.drawing.lettering import short_name, shortened
 from engine.drawing.slide.arranging import Caption, Captions
 from engine.model.conditions import branch_label
 from engine.model.tree import Tree
@@ -45,7 +45,8 @@ def _choices(tree: Tree, node: int) -> list[Caption]:
     cut = (branch_label(tree, node, most) for most in _MOST_VALUES)
     tests = list(dict.fromkeys([test, *cut]))
     tests += [short for most in _LONGEST_TEXTS if (short := shortened(tests[-1], most, 1.0, True)).endswith("…")]
-    names = [name, *(short for most in _LONGEST_TEXTS if (short := shortened(name, most, 1.0)).endswith("…"))]
+    briefs = (short_name(name, (it.title for it in tree.schema.columns), most, 1.0) for most in _LONGEST_TEXTS)
+    names = list(dict.fromkeys([name, *(short for short in briefs if "…" in short)]))
     choices = []
     for own_name in names:
         for own_test in tests:

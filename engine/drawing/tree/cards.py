@@ -6,14 +6,14 @@ import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.base.views import Floats
 from engine.base.wording import count, percent
-from engine.drawing.lettering import shortened, text_width, widest_word, wrap
+from engine.drawing.lettering import shortened, text_width, told_apart, widest_word, wrap
 from engine.drawing.tree.folding import heaviest_first
 from engine.model.conditions import branch_label
 from engine.model.node_rates import class_of, node_rates, own_values
@@ -182,13 +182,15 @@ class CardCache:
         if node not in self._conditions:
             title = self.tree.schema.columns[self.tree.column[self.tree.parent[node]]].title
             is_snug = text_width(title[:200]) <= self.style.width + _STRETCH
-            name, whole = self._wrap(title, False, 4, -_STRETCH if is_snug else 0), branch_label(self.tree, node)
+            cut = partial(self._wrap, bold=False, most_lines=4, indent=-_STRETCH if is_snug else 0)
+            name = told_apart(title, (column.title for column in self.tree.schema.columns), cut)
+            whole = branch_label(self.tree, node)
             for most_values in (12, 8, 6, 5, 4, 3, 2, 1):
                 words = branch_label(self.tree, node, most_values) if ", " in whole else whole
                 test = self._wrap(words, True, 6)
                 if len(test) <= 4:
                     break
-            abridged = words != whole or name[-1].endswith("…") or test[-1].endswith("…")
+            abridged = words != whole or "…" in name[0][:1] + name[-1][-1:] or test[-1].endswith("…")
             self._conditions[node] = name, test, abridged
         return self._conditions[node]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.base.views import Floats
 from engine.base.wording import count, listing, percent, quoted
-from engine.drawing.lettering import shortened
+from engine.drawing.lettering import short_name
 from engine.drawing.tree.cards import CardRole, mean_and_spread, mean_text
 from engine.drawing.tree.folding import subtree
 from engine.drawing.tree.layout import Layout
@@ -66,7 +66,8 @@ def main_columns(tree: Tree, root: int) -> str:
     below = np.array(subtree(tree, root)[1:], int)
     shares = np.bincount(tree.column[tree.parent[below]], explained(tree)[below], 1)
     leading = [at for at in np.argsort(-shares, kind="stable")[:3] if shares[at] > _WORTH_NAMING * shares.sum()]
-    names = [shortened(tree.schema.columns[at].title, _LONGEST_NAME) for at in leading]
+    titles = [column.title for column in tree.schema.columns]
+    names = [short_name(titles[at], titles, _LONGEST_NAME) for at in leading]
     return f"Strongest predictor{'s' if names[1:] else ''}: {listing(names)}." if names else ""
 
 

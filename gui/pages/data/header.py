@@ -58,7 +58,7 @@ class PlanHeader(QHeaderView):
         upper = QRect(rect.left() + _PAD, rect.top() + 4, rect.width() - 2 * _PAD, self.fontMetrics().height())
         bold, small = self._fonts()
         ink = colours.muted if column.role is Role.IGNORED else colours.text
-        _write(painter, upper.adjusted(0, 0, -_ARROW + 2, 0), column.name, bold, ink)
+        _write(painter, upper.adjusted(0, 0, -_ARROW + 2, 0), column.name, bold, ink, Qt.TextElideMode.ElideMiddle)
         lower = upper.translated(0, upper.height())
         _write(painter, lower, self.caption(place), small, colours.accent if is_key else colours.muted)
         if not self._shows_plan:
@@ -106,8 +106,15 @@ class PlanHeader(QHeaderView):
         return bold, small
 
 
-def _write(painter: QPainter, area: QRect, text: str, font: QFont, colour: str) -> None:
+def _write(
+    painter: QPainter,
+    area: QRect,
+    text: str,
+    font: QFont,
+    colour: str,
+    cut: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
+) -> None:
     painter.setFont(font)
     painter.setPen(QColor(colour))
-    shown = QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideRight, area.width() + 1)
+    shown = QFontMetrics(font).elidedText(text, cut, area.width() + 1)
     painter.drawText(area, Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter, shown)

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 from engine.base.progress import Progress
 from engine.base.specs import specs_of
 from engine.data.encoding import kind_of
+from engine.data.number_format import CLOCK
 from engine.prepare.roles import ColumnPlan
 from engine.reading.files import Unreadable
 from engine.reading.options import AUTO, ReadOptions
@@ -151,14 +152,18 @@ class ImportDialog(QDialog):
         self.form.offer("sheet", result.sheets)
         self.form.set_shown("sheet", bool(result.sheets))
         if table:
-            self.form.offer("as_text", list(frame.columns[:500]))
+            times = [name for name, unit in table.units.items() if unit == CLOCK]
+            for name in ("as_text", "as_numbers"):
+                self.form.offer(name, list(frame.columns[:500]))
+            self.form.offer("in_minutes", times)
+            self.form.set_shown("in_minutes", bool(times))
             self._say_what_automatic_found(table)
         if self._is_finishing:
             self._finish()
 
     def _say_what_automatic_found(self, table: Table) -> None:
         """Options that mean nothing for this kind of file are hidden."""
-        for name in ("header_row", "separator", "encoding", "decimal", "date_order"):
+        for name in ("header_row", "separator", "encoding", "decimal", "date_order", "century", "negative"):
             self.form.set_shown(name, name in table.decided)
             found, options = table.decided.get(name, AUTO), _SPECS[name].options
             is_automatic = getattr(table.options, name) == _SPECS[name].default and found != AUTO
@@ -168,6 +173,7 @@ class ImportDialog(QDialog):
             else:
                 self.form.offer(name, {**options, AUTO: title})
         self.form.set_shown("keep_rows", "header_row" in table.decided)
+        self.form.set_shown("skip_hidden", "skip_hidden" in table.decided)
 
     def _finish(self) -> None:
         """What was just typed is read first, and accepted if it can be."""

@@ -25,7 +25,7 @@ from gui.pages.data.advice import AdviceList
 from gui.pages.data.header import PlanHeader
 from gui.pages.data.import_dialog import ImportDialog
 from gui.pages.data.inspector import KINDS, ROLES, Inspector
-from gui.pages.data.receipt_bar import Line, ReceiptLine
+from gui.pages.data.receipt_bar import Line, OtherReadings, ReceiptLine
 from gui.pages.page import Page
 from gui.session import Session
 from gui.tables.frame_view import FrameView
@@ -45,6 +45,7 @@ class DataPage(Page):
         """The rows that another tab asked to see, and what they are."""
         self._asked: object = None
         self.receipt, self.shown, self.filters = ReceiptLine(), Line("Show all rows"), Line("Clear the filters")
+        self.other_readings = OtherReadings()
         self.header = PlanHeader()
         self.view = having(FrameView("The table", self.header), frameShape=QFrame.Shape.NoFrame)
         self.advice, self.inspector = AdviceList(session), Inspector(session)
@@ -52,6 +53,7 @@ class DataPage(Page):
         self._lay_out()
         self.receipt.link.clicked.connect(self.show_import)
         self.receipt.sheet.textActivated.connect(self._choose_sheet)
+        self.other_readings.chosen.connect(self._read_otherwise)
         self.shown.link.clicked.connect(self._show_all)
         self.filters.link.clicked.connect(self._clear_filters)
         self.header.sort_asked.connect(self._cycle_sort)
@@ -100,6 +102,7 @@ class DataPage(Page):
         if table is not self._table:
             self._table = table
             self.receipt.show_table(table)
+            self.other_readings.show_table(table)
             self.inspector.names = self.inspector.names or [plan.target or plan.columns[0].name]
         self.header.columns, self.header.filtered = plan.columns, {each.column for each in plan.filters}
         self.view.cells.muted = frozenset(at for at, column in enumerate(plan.columns) if column.role is Role.IGNORED)
@@ -158,7 +161,7 @@ class DataPage(Page):
             Placeholder("This project was saved without its data. Its models can still score new rows.")
         )
         rule = having(QFrame(), fixedHeight=1, styleSheet="background: palette(mid)")
-        self._stack.addWidget(_stacked(self.receipt, rule, across))
+        self._stack.addWidget(_stacked(self.receipt, self.other_readings, rule, across))
 
     def _empty(self) -> None:
         """Lets go of the last table."""
@@ -248,6 +251,10 @@ class DataPage(Page):
             options = table.options.for_sheet(sheet)
             self.receipt.show_table(table)  # the list shows the sheet that is loaded, until the other one is
             self.session.read_again(partial(read_again, table, options))
+
+    def _read_otherwise(self, option: str, value: object) -> None:
+        if table := self.session.table:
+            self.session.read_again(partial(read_again, table, table.options.choosing(option, value)))
 
     def _take_import(self) -> None:
         dialog = self.sender()

@@ -1,11 +1,17 @@
 """The lines above the table: how the file was read, and which rows are on show."""
 
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
+from itertools import zip_longest
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from engine.base.wording import count
+from engine.reading.receipt import OtherReading
 from engine.reading.table import Table
 from gui.kit import ElidedLabel, having, plain_label, plain_tooltip, set_role
 from gui.kit.editors import Choice
+
+_MOST_OFFERED = 3
 
 
 class Line(QWidget):
@@ -37,7 +43,9 @@ class ReceiptLine(Line):
     def show_table(self, table: Table) -> None:
         left_out = [note for note in table.notes if note.startswith("Left out")]
         told = " ".join(dict.fromkeys([*left_out, *table.notes]))
-        checks = f"{count(len(table.doubts), 'thing')} to check. {' '.join(table.doubts)}"
+        offered = _offered(table)
+        others = " ".join(doubt for doubt in table.doubts if doubt not in offered)
+        checks = f"{count(len(table.doubts), 'thing')} to check. {others}".strip()
         self.say((checks if table.doubts else f"Read {table.size_text.replace(' ·', ' and')}. {told}")[:1500])
         set_role(self.label, "warning" if table.doubts else "muted")
         self.sheet.clear()
@@ -45,3 +53,39 @@ class ReceiptLine(Line):
         self.sheet.setCurrentIndex(self.sheet.findText(table.decided.get("sheet", "")))
         for widget in (self.sheet, self._sheet_label):
             widget.setVisible(len(table.sheets) > 1 and table.path is not None)
+
+
+class OtherReadings(QWidget):
+    """The first doubts that one click settles the other way, each on a line with its link."""
+
+    chosen = Signal(str, object)
+    """An option's name and value."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines = [Line("") for _ in range(_MOST_OFFERED)]
+        self._readings: list[OtherReading] = []
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        for line in self.lines:
+            line.row.setContentsMargins(10, 0, 10, 4)
+            set_role(line.label, "warning")
+            line.link.clicked.connect(self._choose)
+            column.addWidget(line)
+
+    def show_table(self, table: Table) -> None:
+        offered = _offered(table)
+        self._readings = list(offered.values())
+        for line, doubt in zip_longest(self.lines, offered):
+            line.say(doubt or "")
+            line.link.setText(offered[doubt].title.replace("&", "&&") if doubt else "")
+
+    def _choose(self) -> None:
+        reading = self._readings[[line.link for line in self.lines].index(self.sender())]
+        self.chosen.emit(reading.option, reading.value)
+
+
+def _offered(table: Table) -> dict[str, OtherReading]:
+    can_read = table.path is not None or table.pasted is not None
+    return dict(list(table.other_readings.items())[: _MOST_OFFERED * can_read])

@@ -23,7 +23,7 @@ from gui.tables.frame_view import FrameView
 
 _JOB = "score file"
 _INVITATION = "Choose a file of new rows. Its columns are matched by name, in any order."
-_READING = ("sheet", "header_row", "separator", "encoding", "decimal", "date_order", "keep_rows")
+_READING = ("sheet", "header_row", "separator", "encoding", "decimal", "date_order", "keep_rows", "skip_hidden")
 _MOST_REMARKS = 4
 
 

@@ -184,3 +184,12 @@ def test_copy_and_paste(driver, page, session):
     QTest.keyClick(page.view, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
     driver.settle()
     assert session.table.name == "Pasted cells" and shown(page.view, 1)[:2] == ["<b>x</b>", "=1+1"]
+
+
+def test_one_click_takes_the_other_reading_and_is_undone(driver, page):
+    line = page.other_readings.lines[0]
+    assert "3 April 2025" in line.label.text() and line.link.text() == "Put the month first"
+    driver.click(line.link)
+    assert shown(page.view, 2)[0] == "2025-03-04" and not line.isVisible()
+    driver.command("undo")
+    assert shown(page.view, 2)[0] == "2025-04-03" and line.isVisible()
