@@ -76,7 +76,7 @@ class NumberFormat:
         """The value with every digit that it has, even past the chosen decimals: what a rule says is what it does."""
         unit, decimals = self.shown_unit, self.style.decimals
         if unit == CLOCK:
-            return clock_text(value)
+            return clock_text(value, with_seconds=not (self.whole or self.is_time_of_day))
         if unit == "%":  # in decimal, since 100 times 0.07 is not 7
             value = float(Decimal(repr(float(value))).scaleb(2))
         text = exact_number(value)
@@ -103,10 +103,10 @@ class NumberFormat:
         return f"{text}{unit}" if unit[:1] in ("", "%", "°", "‰") else f"{text} {unit}"
 
 
-def clock_text(seconds: float) -> str:
-    """ "9:30", "26:00" or "0:01:02.5": with seconds only if there are some."""
+def clock_text(seconds: float, with_seconds: bool = False) -> str:
+    """ "9:30", "26:00" or "0:01:02.5": with seconds if there are some, or if asked."""
     minutes, micros = divmod(round(abs(seconds) * 1e6), 60_000_000)
-    rest = f":{micros / 1e6:09.6f}".rstrip("0").removesuffix(".") if micros else ""
+    rest = f":{micros / 1e6:09.6f}".rstrip("0").removesuffix(".") if micros or with_seconds else ""
     return f"{'-' * int(seconds < 0)}{minutes // 60}:{minutes % 60:02}{rest}"
 
 

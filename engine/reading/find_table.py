@@ -86,8 +86,8 @@ def _under_header(
     if header.naming:
         receipt.notes.append(f"The column names are {'in' if len(naming) == 1 else 'joined from'} {row_list(naming)}.")
     elif chosen is None:
-        other = OtherReading("Use it as the header", "header_row", first := int(numbers[header.first]))
-        receipt.doubt(f"No header was found: row {first} looks like data, and is read so.", other)
+        as_header = OtherReading("Use it as the header", "header_row", first := int(numbers[header.first]))
+        receipt.doubt(f"No header was found: row {first} looks like data, and is read so.", as_header)
     if header.first:
         receipt.notes.append(_left_out(grid, filled[: header.first], "above the table"))
     if unused := [row for row in range(header.first, header.end) if row not in header.naming]:

@@ -4,6 +4,7 @@ import csv
 import io
 import sqlite3
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -88,6 +89,10 @@ def test_new_rows_and_exports_take_times_as_text(write, tmp_path):
     pd.read_csv(io.StringIO(text)).to_sql("data", database)
     assert pd.read_sql((tmp_path / "tree.sql").read_text("utf-8"), database)["prediction"].tolist() == expected
     database.close()
+
+
+def test_a_duration_that_has_seconds_shows_them_even_at_a_whole_minute():
+    assert NumberFormat.of("wait", CLOCK, np.array([5.0, 2400])).exact(1920) == "0:32:00"
 
 
 def test_a_filter_is_typed_and_shown_as_times(read):

@@ -42,12 +42,13 @@ class ReceiptLine(Line):
 
     def show_table(self, table: Table) -> None:
         left_out = [note for note in table.notes if note.startswith("Left out")]
-        told = " ".join(dict.fromkeys([*left_out, *table.notes]))
         offered = _offered(table)
+        told = " ".join(note for note in dict.fromkeys([*left_out, *table.notes]) if note not in offered)
         others = " ".join(doubt for doubt in table.doubts if doubt not in offered)
-        checks = f"{count(len(table.doubts), 'thing')} to check. {others}".strip()
-        self.say((checks if table.doubts else f"Read {table.size_text.replace(' ·', ' and')}. {told}")[:1500])
-        set_role(self.label, "warning" if table.doubts else "muted")
+        checks = f"{count(len(table.doubts), 'thing')} to check. {others}"
+        self.say((checks if others else f"Read {table.size_text.replace(' ·', ' and')}. {told}")[:1500])
+        set_role(self.label, "warning" if others else "muted")
+        self.label.updateGeometry()
         self.sheet.clear()
         self.sheet.addItems(table.sheets)
         self.sheet.setCurrentIndex(self.sheet.findText(table.decided.get("sheet", "")))
@@ -82,7 +83,7 @@ class OtherReadings(QWidget):
             line.link.setText(offered[doubt].title.replace("&", "&&") if doubt else "")
 
     def _choose(self) -> None:
-        reading = self._readings[[line.link for line in self.lines].index(self.sender())]
+        reading = next(it for line, it in zip(self.lines, self._readings, strict=False) if line.link is self.sender())
         self.chosen.emit(reading.option, reading.value)
 
 

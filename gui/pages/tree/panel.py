@@ -55,6 +55,7 @@ class NodePanel(QScrollArea):
         self.chart = FigureView("The split", session.jobs)
         self.chart.setFixedHeight(150)
         self.candidates = RecordTable("The best split of each column")
+        self.candidates.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # long names often differ only at the end
         self.candidates.row_chosen.connect(self._show_candidate)
         self.candidates.row_opened.connect(self._split)
         self.footnote = plain_label(role="small", wrap=True)
