@@ -14,6 +14,7 @@ from engine.base.views import Ints
 from engine.base.wording import quoted
 from engine.data.dataset import Dataset
 from engine.data.sample import Sample
+from engine.edit import keeping
 from engine.learn.costs import AlteredPriors
 from engine.learn.growing import Grower, columns_for
 from engine.learn.recounting import followed
@@ -24,6 +25,9 @@ from engine.model.surgery import collapsed, grafted, reached
 from engine.model.tree import Stop, Tree
 from engine.splits.criteria import CLASSES, CRITERIA, NUMBERS
 from engine.splits.params import HEAVIEST
+
+APART = 1 << 20
+"""In place of an interval: missing values get a branch of their own."""
 
 
 @dataclass(frozen=True)
@@ -67,35 +71,67 @@ class Workbench:
             for column, best in sorted(found.items(), key=lambda pair: -round(max(pair[1].merit, -1e9), 11))
         ]
 
-    def split(self, tree: Tree, node: int, split: Split) -> Tree:
-        """Whatever was below the node is dropped. Branches that would get no rows are left out."""
+    def split(self, tree: Tree, node: int, split: Split, places_blanks: bool = False) -> Tree:
+        """If the node already splits on that column, what is below is kept and counted again; otherwise it is dropped.
+
+        Branches that would get no rows are left out. If the split `places_blanks`, no surrogate overrules it.
+        """
+        if not tree.is_leaf[node] and split == tree.split(node):
+            return tree
         rows = self._priors.sample(self.rows_at(tree, node))
-        stump = self._stump(rows, Split(split.questions[:1], split.missing))
+        stump = self._stump(rows, Split(split.questions[:1], split.missing), places_blanks)
         if stump.n_nodes == 1:
-            name = quoted(self._data.schema.columns[split.column].name)
+            name = quoted(self._data.schema.columns[split.column].title)
             raise CoppiceError(f"That split of {name} sends all of this node's rows the same way.")
         [best] = self._grower.best_splits(rows, [split.column], Progress())
         if best.split == Split((stump.questions[0],), split.missing):
             # A split that the search would pick was one of many, and its score allows for that.
             gain, log_p = np.where(stump.is_leaf, np.nan, [[best.gain], [best.log_p]])
             stump = replace(stump, gain=gain, log_p=log_p)
-        return grafted(tree, node, self._priors.undone(stump))
+        new, kept = grafted(tree, node, self._priors.undone(stump)), {node: node}
+        if tree.column[node] == split.column:
+            new, kept = self._with_subtrees(tree, new, node, rows)
+        new = keeping.with_words(tree, new, node, kept)
+        return keeping.with_expectations(tree, new, reached(new, ~new.is_leaf, node), kept)
 
-    def split_at(self, tree: Tree, node: int, column: int, thresholds: Iterable[float]) -> Tree:
-        """With no threshold, the rows that have a value are parted from those that don't."""
+    def split_at(
+        self, tree: Tree, node: int, column: int, thresholds: Iterable[float], blanks: int | None = None
+    ) -> Tree:
+        """With no threshold, the rows that have a value are parted from those that don't.
+
+        `blanks` is the interval that missing values join, from 0 for the lowest, or `APART`. With None,
+        the method decides.
+        """
         cuts = [float(threshold) for threshold in thresholds]
         if not all(map(math.isfinite, cuts)):
             raise CoppiceError("A threshold must be a number.")
         if cuts and self._data.has_levels[column]:
-            raise CoppiceError(f"{quoted(tree.schema.columns[column].name)} holds categories. Put them in groups.")
-        return self._split_by(tree, node, Question.cuts(column, cuts))
+            raise CoppiceError(f"{quoted(tree.schema.columns[column].title)} holds categories. Put them in groups.")
+        question = Question.cuts(column, cuts)
+        if tree.column[node] == column and sorted(order := tree.split(node).questions[0].branches) == [
+            *question.branches
+        ]:
+            question = replace(question, branches=order)  # a guided tree may have the higher values first
+        if blanks is None or not cuts:
+            return self._split_by(tree, node, question)
+        branch = question.branches[blanks] if blanks < len(question.keys) else len(question.keys)
+        return self.split(tree, node, Split((question,), branch), places_blanks=True)
 
     def split_groups(self, tree: Tree, node: int, column: int, groups: Sequence[Sequence[int]]) -> Tree:
-        """`groups` hold level codes. A level that is in none goes where missing values do."""
+        """`groups` hold level codes, and the code after the last level's stands for missing values.
+
+        Missing values that are in no group go where the method sends them, and so does a level that is in none.
+        """
         codes, described = [code for group in groups for code in group], tree.schema.columns[column]
-        if not codes or len(set(codes)) < len(codes) or not set(codes) <= set(range(len(described.levels))):
-            raise CoppiceError(f"Put each value of {quoted(described.name)} in one group.")
-        return self._split_by(tree, node, Question.groups(column, [group for group in groups if len(group)]))
+        blank = len(described.levels)
+        if not set(codes) - {blank} or len(set(codes)) < len(codes) or not set(codes) <= set(range(blank + 1)):
+            raise CoppiceError(f"Put each value of {quoted(described.title)} in one group.")
+        filled = [group for group in groups if set(group) - {blank}]
+        question = Question.groups(column, [[code for code in group if code != blank] for group in filled])
+        if blank not in codes:
+            return self._split_by(tree, node, question)
+        branch = next((place for place, group in enumerate(filled) if blank in group), len(filled))
+        return self.split(tree, node, Split((question,), branch), places_blanks=True)
 
     def grow_on(self, tree: Tree, node: int, progress: Progress | None = None) -> Tree:
         """Grow and prune each leaf from the node down, as the settings say. `tree` itself if none of them splits."""
@@ -107,7 +143,12 @@ class Workbench:
             stage = progress.part(done / len(leaves), (done + 1) / len(leaves))
             scion = fit_with(self._grower, self._priors, self.rows_at(tree, leaf), stage, int(tree.depth[leaf])).tree
             grown = grafted(grown, leaf, scion)
-        return grown if grown.n_nodes > tree.n_nodes else tree
+        if grown.n_nodes == tree.n_nodes:
+            return tree
+        kept = (
+            {grown.node_at(tree.address(was)) or 0: was for was in below.tolist()} if tree.observed is not None else {}
+        )
+        return keeping.with_expectations(tree, grown, reached(grown, ~grown.is_leaf, node), kept)
 
     def bare_root(self) -> Tree:
         return self._priors.undone(self._stump(self._priors.sample(self._sample), None))
@@ -125,6 +166,14 @@ class Workbench:
         columns = columns_for(self._data, self._settings, self._sample, Progress())
         return Grower(columns, self._settings, np.arange(len(self._data.ranks), dtype=np.int32), all_surrogates=True)
 
+    @cached_property
+    def _plain_grower(self) -> Grower:
+        """One that looks for no surrogates."""
+        if self._settings.missing != "surrogate":
+            return self._grower
+        settings = replace(self._settings, missing="value")
+        return Grower(columns_for(self._data, settings, self._sample, Progress()), settings, self._grower.allowed)
+
     def _branches(self, split: Split, rows: Sample) -> Ints:
         """By the first question that answers, or -1."""
         branches = np.full(len(rows), -1, np.int32)
@@ -132,8 +181,35 @@ class Workbench:
             branches = np.where(branches < 0, question.answer(self._data.column(question.column, rows.rows)), branches)
         return branches
 
-    def _stump(self, rows: Sample, split: Split | None) -> Tree:
-        return followed(self._grower, rows, 0, {0: split}.get, lambda *_: 1, Stop.BY_HAND, Progress())[0]
+    def _stump(self, rows: Sample, split: Split | None, places_blanks: bool = False) -> Tree:
+        grower = self._plain_grower if places_blanks else self._grower
+        return followed(grower, rows, 0, {0: split}.get, lambda *_: 1, Stop.BY_HAND, Progress())[0]
+
+    def _with_subtrees(self, old: Tree, new: Tree, node: int, rows: Sample) -> tuple[Tree, dict[int, int]]:
+        """`new` has bare branches at `node`. Each takes over the splits of the old branch that had most of its rows."""
+
+        def branches_in(tree: Tree) -> Ints:
+            branches = self._branches(tree.split(node), rows)
+            return np.where(branches < 0, tree.missing[node], branches)
+
+        def split_at(origin: int) -> Split | None:
+            return None if old.is_leaf[origin] else old.split(origin)
+
+        def below(origin: int, branch: int) -> int:
+            return int(old.first_child[origin]) + branch
+
+        origins = {}
+        for branch, was in keeping.matching_branches(branches_in(old), branches_in(new), rows.sizes).items():
+            child = int(new.first_child[node]) + branch
+            own = self._priors.sample(self.rows_at(new, child))
+            scion, origins[branch] = followed(
+                self._grower, own, below(node, was), split_at, below, Stop.BY_HAND, Progress()
+            )
+            new = grafted(new, child, self._priors.undone(scion))
+        kept = {node: node}
+        for branch, sources in origins.items():
+            kept |= zip(reached(new, ~new.is_leaf, int(new.first_child[node]) + branch).tolist(), sources, strict=True)
+        return new, kept
 
     def _split_by(self, tree: Tree, node: int, question: Question) -> Tree:
         """Missing values go where the settings send them: as a value of their own, to the branch that gains most."""

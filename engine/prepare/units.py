@@ -20,6 +20,7 @@ _PLURALS = {
 _BY_WORD = {**_PLURALS, **{plural: plural for plural in _PLURALS.values()}}
 _BY_TOPIC = {"churn": "customers", "churned": "customers", "lending": "loans", "survey": "respondents"}
 _ABOUT_A_JOB = {"job", "overtime", "department", "salary"}
+_BEDROOMS, _BATHROOMS = {"beds", "bedroom", "bedrooms"}, {"bath", "baths", "bathroom", "bathrooms"}
 _ABOUT_A_PERSON = {"gender", "marital", "married", "education", "ethnicity", "employed", "citizen"}
 
 
@@ -33,6 +34,7 @@ def guess_unit(table_name: str, columns: Sequence[str], left_out: Sequence[str],
         "employees" if "attrition" in (*about, *title) and everything & _ABOUT_A_JOB else None,
         *(_BY_TOPIC.get(word) for word in (*about, *title)),
         "loans" if about[:1] == ["loan"] and len(about) > 1 else None,
+        "homes" if everything & _BEDROOMS and everything & _BATHROOMS else None,
         "people" if "age" in everything and everything & _ABOUT_A_PERSON else None,
     ]
     return next(filter(None, guesses), "")

@@ -38,7 +38,7 @@ def exported(tmp_path, frame, **settings):
 def test_the_title_states_the_finding_and_the_footnote_how_it_held_up(tmp_path):
     words = exported(tmp_path, loans())
     assert "One segment holds 20% of loans and 71% of the “bad” ones" in words
-    assert "is bad for 14% of 1,000 loans: from 5% to 50% by segment" in words
+    assert "14% of 1,000 loans are “bad”: from 5% to 50% by segment" in words
     assert "Among unseen loans (cross-validated), the top 20% held 71% of" in words
 
 

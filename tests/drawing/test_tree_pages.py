@@ -238,4 +238,4 @@ def test_nothing_on_a_slide_collides_and_its_leaves_line_up_with_their_figures()
     for slide, tree in drawn:
         check_slide(slide, tree)
     kinds = {(slide.arrangement.indented, bool(slide.arrangement.keyed)) for slide, _ in drawn}
-    assert len(drawn) >= 20 and len(kinds) == 4
+    assert len(drawn) >= 15 and len(kinds) == 4

@@ -77,7 +77,8 @@ class Arrangement:
     @property
     def merit(self) -> float:
         """Large type is good, but not at the price of a key, of broken lines or of short bars."""
-        return self.size - 1.1 * len(self.keyed) - 9 * self.indented - self.crowding
+        n_cut_words = sum("…" in it.column + it.test for it in self.captions.values() if it.keyed)
+        return self.size - 1.3 * len(self.keyed) - 2 * n_cut_words - 9 * self.indented - self.crowding
 
 
 def arrange(tree: Tree, captions: Captions, width: float, height: float, easy_width: float) -> Arrangement | None:
@@ -87,7 +88,7 @@ def arrange(tree: Tree, captions: Captions, width: float, height: float, easy_wi
         if best and best.merit >= size:
             break
         room = _Room(size, width / size, height / size, min(easy_width, width) / size)
-        for found in (*islice(_in_columns(tree, captions, room), 2), _indented(tree, captions, room)):
+        for found in (*islice(_in_columns(tree, captions, room), 3), _indented(tree, captions, room)):
             if found and (best is None or found.merit > best.merit):
                 best = found
     return best

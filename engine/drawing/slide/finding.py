@@ -1,5 +1,6 @@
 """What a tree found, and the sentences that say so. Nothing is claimed that the rows do not bear out."""
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 
@@ -72,7 +73,9 @@ class Finding:
     def scale_title(self) -> str:
         if not self.tree.schema.classifies:
             return f"Average {self.target}"
-        return capitalised(self.target if self.is_mix else f"{self.target} is {self.label}")
+        return capitalised(
+            self.target if self.label.casefold() in ("", self.target.casefold()) else f"{self.target} is {self.label}"
+        )
 
     @cached_property
     def held_up(self) -> bool:
@@ -131,6 +134,7 @@ class Finding:
             commonest = f"{tree.schema.classes[int(shares.argmax())]}, with {percent(float(shares.max()))}"
             return f"Among {everyone}, the commonest is {commonest}. {rest}".strip()
         start = f"{capitalised(self.target)} is {self.label} for {overall} of {everyone}"
+        start = f"{overall} of {everyone} are “{self.label}”" if self._label_says_it else start
         return (
             f"{start}. {rest}" if tree.n_leaves == 1 else "{}: from {} to {} by segment.".format(start, *self._extremes)
         )
@@ -144,7 +148,7 @@ class Finding:
         expected = ""
         if len(self.notable):
             top = self.notable[0]
-            expected = f"On new {self.unit}, expect about {self.figure(rates.expected[top])} in segment "
+            expected = f"On new {self.unit}, expect about {self.figure(rates.expected[top], roughly=True)} in segment "
             expected += f"{tree.leaf_number[top]}. "
         if test is None:
             return f"{expected}The segments have not been tested on unseen {self.unit}."
@@ -163,9 +167,16 @@ class Finding:
         how = {"kfold": "cross-validated", "holdout": "held out", "test_file": "a test file"}.get(test.method)
         return f"{expected}Among unseen {self.unit} ({how or test.source}), {outcome}."
 
+    def figure(self, rate: float, roughly: bool = False) -> str:
+        """A rate or a mean as the table of segments writes it, without digits that tell no segments apart."""
+        span = float(np.ptp(self.rates.rate[self.tree.leaves]))
+        if not self.tree.schema.classifies and 0 < span < math.inf:
+            decimals = 2 - math.floor(math.log10(span))
+            rate = round(float(rate), decimals if roughly else max(decimals, 0)) + 0.0
+        return self._write_rate(float(rate))
+
     @cached_property
-    def figure(self) -> Callable[[float], str]:
-        """Writes a rate or a mean as the table of segments does."""
+    def _write_rate(self) -> Callable[[float], str]:
         return GainsTable.of(self.tree).write_rate
 
     @property

@@ -18,7 +18,7 @@ HEADING_HEIGHT = 2 * LEADING * SMALLEST_TEXT + 4
 SCALE_HEIGHT = 17.0
 """Below the rows, for the overall rate."""
 _GAP = 9.0
-_WIDEST_NAME, _WIDEST_CLASS, _WIDEST_HEADING = 96.0, 104.0, 62.0
+_WIDEST_NAME, _WIDEST_CLASS, _WIDEST_HEADING = 96.0, 125.0, 62.0
 _NARROW_RANGE = 0.7
 """Means that all lie above this share of the highest are drawn from the overall mean, since from 0 they look alike."""
 
@@ -67,7 +67,7 @@ class Ledger:
             yield from self._number_and_name(leaf, ends[leaf], left, middle, row_height)
         thickness = min(0.58 * row_height, 30.0)
         draw = self._mixes if self.finding.is_mix else self._bars
-        yield from draw(middles, start, width, thickness, top, bottom)
+        yield from draw(middles, start, width - _GAP / 2, thickness, top, bottom)
         yield self._heading(shortened(self.finding.scale_title, width - 2), start, width, top, is_figure=False)
         x, height = start + width, LEADING * self.size
         for column in self._columns:
@@ -134,13 +134,15 @@ class Ledger:
         reach = np.concatenate([[base], own, rates.low[sure], rates.high[sure]])
         low, high = 0.0 if from_zero else float(np.nanmin(reach)), float(np.nanmax(reach))
 
+        high = 1.0 if self.tree.n_leaves == 1 and self.tree.schema.classifies else high
+
         def place(rate: float) -> float:
             return x + width * min(max((rate / 2 - low / 2) / (high / 2 - low / 2), 0), 1) if high > low else x
 
         for leaf, middle in middles.items():
             start, end = sorted((place(base), place(float(rates.rate[leaf]))))
             fill = self.vivid if leaf in self.notable else mix(theme.background, theme.line, 0.85)
-            fill = mix(theme.background, fill, 0.45) if rates.is_small[leaf] else fill
+            fill = mix(theme.background, fill, 0.6) if rates.is_small[leaf] else fill
             box = (start, middle - thickness / 2, max(end - start, 0.5), thickness)
             yield Panel(f"Bar of {self._segment(leaf)}", box, fill=fill, node=leaf)
             if rates.high[leaf] > rates.low[leaf]:

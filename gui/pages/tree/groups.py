@@ -8,9 +8,9 @@ from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QVBoxLayout, QWidget
 
-from engine.base.wording import percent, rounded_number
+from engine.base.wording import percent
 from engine.drawing.distribution import Distribution
-from engine.model.questions import Question
+from engine.model.questions import Split
 from gui.kit import plain_label, plain_tooltip
 from gui.kit.grid import Field, RecordTable, number_field, rows_text
 
@@ -23,7 +23,7 @@ class GroupEditor(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._branch_of: dict[int, int] = {}
-        """By level code. Branches count from 1."""
+        """By level code, with the blanks after the last level. Branches count from 1, and 0 leaves it to the method."""
         self.grid = RecordTable("Categories and their branches", sortable=True, several=True)
         self.grid.row_opened.connect(self._move_on)
         self.grid.installEventFilter(self)
@@ -49,26 +49,31 @@ class GroupEditor(QWidget):
         groups: dict[int, list[int]] = {}
         for code, branch in self._branch_of.items():
             groups.setdefault(branch, []).append(code)
-        return [groups[branch] for branch in sorted(groups)]
+        return [groups[branch] for branch in sorted(groups) if branch]
 
-    def show_levels(self, distribution: Distribution, question: Question | None) -> None:
-        """Without a question to start from, each category has its own branch."""
+    def show_levels(self, distribution: Distribution, split: Split | None) -> None:
+        """Without a split to start from, each category has its own branch."""
+        question = split.questions[0] if split and split.questions[0].exact else None
         codes = distribution.levels_present.tolist()
         asked: Mapping[float, int] = dict(zip(question.keys, question.branches, strict=True)) if question else {}
         self._branch_of = {code: 1 + asked.get(code, 0 if asked else place) for place, code in enumerate(codes)}
-        labels, rows, target = distribution.column.labels, distribution.rows, distribution.target
-        if target.has_levels:
+        labels, rows, target = (*distribution.column.labels, "(missing)"), distribution.rows, distribution.target
+        if rows[-1] > 0:
+            codes.append(len(labels) - 1)
+            is_stated = split is not None and question is not None and split.missing >= 0 and not split.questions[1:]
+            self._branch_of[codes[-1]] = split.missing + 1 if split and is_stated else 0
+        if distribution.shows_classes:
             rarest = int(np.where(distribution.counts.any(axis=0), distribution.counts.sum(axis=0), np.inf).argmin())
             title, amounts = f"Rate of {target.labels[rarest][:20]}", distribution.counts[:, rarest] / rows.clip(1e-12)
         else:
-            title, amounts = "Mean", distribution.means
+            title, amounts = distribution.measure[:28] if target.has_levels else "Mean", distribution.means
         fields = [
             Field("Category", labels.__getitem__, keys=lambda: np.arange(len(labels))),
             number_field("Rows", rows, rows_text),
-            number_field(title, amounts, percent if target.has_levels else rounded_number),
+            number_field(title, amounts, percent if target.has_levels else target.amount),
             Field(
                 "Branch",
-                lambda code: str(self._branch_of[code]),
+                lambda code: str(self._branch_of[code] or "any"),
                 "Double-click a category to move it to the next branch.",
                 is_number=True,
                 keys=lambda: [self._branch_of.get(code, 0) for code in range(len(labels))],
@@ -84,7 +89,7 @@ class GroupEditor(QWidget):
 
     def _list_branches(self) -> None:
         self._menu.clear()
-        branches = sorted(set(self._branch_of.values()))
+        branches = sorted(set(self._branch_of.values()) - {0})
         for branch in branches[:_MOST_LISTED_BRANCHES]:
             self._menu.addAction(f"Branch {branch}", partial(self._move, branch))
         self._menu.addAction("A new branch", partial(self._move, max(branches, default=0) + 1))

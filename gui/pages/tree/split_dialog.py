@@ -8,10 +8,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from engine.base.progress import Progress
+from engine.base.wording import count
 from engine.drawing.distribution import Distribution, draw_distribution
 from engine.edit.steering import Candidate
 from engine.model.conditions import describe_path
 from engine.model.questions import Split
+from engine.model.surgery import reached
 from engine.model.tree import Tree
 from engine.project.nodes import NodeRows
 from engine.project.run import Run
@@ -21,6 +23,7 @@ from gui.kit import ElidedLabel, having, plain_label, plain_tooltip, set_role
 from gui.kit.grid import RecordTable
 from gui.kit.numbers import uses_decimal_comma
 from gui.pages.tree import tables
+from gui.pages.tree.blanks import BlanksChoice
 from gui.pages.tree.groups import GroupEditor
 from gui.session import Session
 
@@ -57,6 +60,8 @@ class SplitDialog(QDialog):
         self.thresholds.setAccessibleName("Thresholds")
         self.thresholds.setToolTip(plain_tooltip(_THRESHOLD_HELP))
         self.thresholds.textEdited.connect(self._try_typed)
+        self.blanks = BlanksChoice()
+        self.blanks.activated.connect(self._try_typed)
         self.groups = GroupEditor()
         self.groups.edited.connect(self._try_groups)
         self.branches = RecordTable("The branches")
@@ -99,7 +104,7 @@ class SplitDialog(QDialog):
     def _take_column(self, row: int) -> None:
         tree, node, rows, column = self._tree, self._node, self._rows, self._candidates[row].column
         split = self._candidates[row].split
-        if tree.column[node] == column and not (split and split.questions[0] == tree.split(node).questions[0]):
+        if tree.column[node] == column:
             split = tree.split(node)
         self._outcome = self._distribution = None
         self._accept_when_ready = False
@@ -115,9 +120,11 @@ class SplitDialog(QDialog):
             editor.setVisible(shown)
             editor.setEnabled(True)
         self.chart.setVisible(not described.has_levels)
+        self._blanks_row.setVisible(not described.has_levels and bool(distribution.rows[-1] > 0))
         if described.has_levels:
-            self.groups.show_levels(distribution, question if question and question.exact else None)
+            self.groups.show_levels(distribution, split)
         else:
+            self.blanks.start_from(split if distribution.rows[-1] > 0 else None, described)
             self.thresholds.setText(thresholds_text(question.keys[:-1] if question else (), described, self._comma))
         if split is not None:
             self._try(lambda: self._rows.bench.split(self._tree, self._node, split), self._accept_when_ready)
@@ -128,8 +135,8 @@ class SplitDialog(QDialog):
 
     def _try_typed(self) -> None:
         bench, tree, node, column, text = self._rows.bench, self._tree, self._node, self._column, self.thresholds.text()
-        described, comma = tree.schema.columns[column], self._comma
-        self._try(lambda: bench.split_at(tree, node, column, parse_thresholds(text, described, comma)))
+        described, comma, blanks = tree.schema.columns[column], self._comma, self.blanks.interval
+        self._try(lambda: bench.split_at(tree, node, column, parse_thresholds(text, described, comma), blanks))
 
     def _try_groups(self) -> None:
         self._try(partial(self._rows.bench.split_groups, self._tree, self._node, self._column, self.groups.groups))
@@ -144,8 +151,9 @@ class SplitDialog(QDialog):
     def _show_outcome(self, tree: Tree) -> None:
         self._outcome, node = tree, self._node
         self.branches.fill(*tables.branches_listing(tree, node, self._colours))
-        replaces = "" if self._tree.is_leaf[node] else " It replaces all that is below the node."
-        self._say(tables.score_sentence(tree, node) + replaces, "muted")
+        self._say(f"{tables.score_sentence(tree, node)} {_fate(self._tree, tree, node)}".strip(), "muted")
+        if self._distribution is not None and not self._distribution.column.has_levels:
+            self.blanks.follow(tree.split(node).questions[0].keys[:-1], self._distribution.column)
         self._show_chart(tree.split(node))
         if self._accept_when_ready:
             self.accept()
@@ -180,6 +188,13 @@ class SplitDialog(QDialog):
         typing.addWidget(plain_label("Split at"))
         typing.addWidget(self.thresholds, 1)
         typing.addWidget(plain_label("or click the chart. Several: 30; 50", "muted"))
+        self._blanks_row = QWidget()
+        blanks = QHBoxLayout(self._blanks_row)
+        blanks.setContentsMargins(0, 0, 0, 0)
+        blanks.addWidget(plain_label("Blanks go"))
+        blanks.addWidget(self.blanks)
+        blanks.addStretch(1)
+        self._blanks_row.hide()
         self.groups.hide()
         self._typing.setEnabled(False)
         self.branches.setFixedHeight(self.branches.height_for(4) + self.fontMetrics().height())
@@ -187,6 +202,7 @@ class SplitDialog(QDialog):
         left.addWidget(self.columns, 1)
         left.addWidget(self.footnote)
         right.addWidget(self._typing)
+        right.addWidget(self._blanks_row)
         right.addWidget(self.chart, 1)
         right.addWidget(self.groups, 1)
         right.addWidget(self.branches)
@@ -203,3 +219,15 @@ class SplitDialog(QDialog):
         self.resize(900, 520)
         self.split_button.setDefault(True)
         self.columns.setFocus()
+
+
+def _fate(old: Tree, new: Tree, node: int) -> str:
+    """What becomes of the splits below the node."""
+    before, after = (int((~it.is_leaf[reached(it, ~it.is_leaf, node)[1:]]).sum()) for it in (old, new))
+    if old.is_leaf[node] or new is old:
+        return ""
+    if old.column[node] != new.column[node]:
+        return "It replaces all that is below the node."
+    if after < before:
+        return f"It keeps {after:,} of the {count(before, 'split')} below. The others are left without rows."
+    return "All that is below is kept, and counted again." if before else ""

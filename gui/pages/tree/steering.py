@@ -55,8 +55,9 @@ class Steering(QObject):
 
         def ask(run: Run, tree: Tree, node: int) -> None:
             def chosen(new: Tree) -> None:
-                name = new.schema.columns[new.column[node]].name
-                self._start(f"Split on {name}", lambda *_: new, run, tree, node)
+                if new is not tree:
+                    name = new.schema.columns[new.column[node]].title
+                    self._start(f"Split on {name}", lambda *_: new, run, tree, node)
 
             dialog = SplitDialog(self._parent, self._session, run, tree, node, column)
             dialog.split_chosen.connect(chosen)

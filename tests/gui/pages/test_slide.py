@@ -8,8 +8,10 @@ from PySide6.QtTest import QTest
 import engine
 from engine.drawing.slide.elements import Panel
 from engine.evaluate.validation import ValidationPlan
+from gui.kit.messages import Button
 from gui.pages.tree.export_dialog import TreeDialog
 from tests.export.test_pictures import svg_texts
+from tests.gui.pages.test_tree_steering import move_category, open_split, type_thresholds
 from tests.loans import LOANS
 
 
@@ -100,3 +102,27 @@ def test_after_a_holdout_the_counts_can_be_shown_on_all_rows(driver, session, tm
         assert on_slide(page)[f"Loans of segment {number}"] == f"{len(rows):,}"
         assert on_slide(page)[f"Bad of segment {number}"] == f"{(rows.y == 'bad').mean():.0%}"
     assert session.run is run
+
+
+def test_a_threshold_and_blanks_move_and_the_guided_subtree_stays(driver, session, tmp_path):
+    page = grown_loans(driver, tmp_path)
+    before = session.run.model
+    driver.answer(Button.No)
+    dialog = open_split(driver, page, "rate")
+    assert dialog.chart.figure.axes[0].get_ylabel() == "Rate of bad"
+    type_thresholds(driver, dialog, "14.9")
+    dialog.blanks.setFocus()
+    QTest.keyClick(dialog.blanks, Qt.Key.Key_Home)
+    QTest.keyClick(dialog.blanks, Qt.Key.Key_Down)
+    driver.settle()
+    assert dialog.blanks.currentText() == "with 14.9 or less" and "is kept" in dialog.remark.text()
+    driver.click(dialog.split_button)
+    after = session.run.model
+    assert after.column.tolist() == before.column.tolist() and after.rows[1] == (LOANS.rate > 14.9).sum()
+    assert page.explorer.shows_slide and "edited by hand" in on_slide(page)["Footnote"]
+
+    dialog = open_split(driver, page, "region")
+    for category, branch in [("north", 1), ("south", 1), ("west", 2), ("(missing)", 3)]:
+        move_category(driver, dialog, category, branch)
+    driver.click(dialog.split_button)
+    assert session.run.model.rows[2:].tolist() == [(LOANS.region == "west").sum(), LOANS.region.isna().sum()]
