@@ -15,7 +15,7 @@ from engine.base.wording import percent
 from engine.data.schema import Column, Kind
 from engine.drawing.charts.frame import number_ticks, say_instead, short
 from engine.drawing.colours import Theme, class_colours
-from engine.drawing.style import style_axes
+from engine.drawing.style import Numbers, state_numbers, style_axes
 from engine.model.questions import Question
 from engine.model.rates import ratio
 
@@ -101,6 +101,7 @@ def draw_distribution(
     """With `question`, lines show where it parts the rows."""
     axes = style_axes(figure.add_subplot(), theme)
     palette = class_colours(distribution.target.labels, colours)
+    state_numbers(figure, _numbers(distribution))
     if distribution.edges is None:
         _draw_levels(axes, theme, distribution, palette, question, figure.get_figheight())
     elif not distribution.rows[:-1].any():
@@ -115,6 +116,24 @@ def draw_distribution(
 
 def _date_unit(span: float) -> int:
     return next((unit for unit in (_DAY, 3600, 60) if span > 6 * unit), 1)
+
+
+def _numbers(distribution: Distribution) -> Numbers:
+    """A row for each bar that has rows."""
+    column, edges, target = distribution.column, distribution.edges, distribution.target
+    bars, columns = np.flatnonzero(distribution.rows > 0), list[tuple[object, Sequence[object]]]()
+    if edges is None:
+        columns.append((column.title, [*column.labels, "(missing)"]))
+    else:
+        is_plain = column.kind is Kind.NUMBER and not column.is_clock
+        ends = [edge if is_plain else column.text(round(edge)) for edge in edges.tolist()]
+        columns += [(f"{column.title} from", [*ends[:-1], "(missing)"]), ("To", [*ends[1:], ""])]
+    columns.append(("Rows", distribution.rows.tolist()))
+    if len(target.labels) > 1:
+        columns += zip(target.labels, distribution.counts.T.tolist(), strict=True)
+    if not distribution.shows_classes:
+        columns.append((distribution.measure, distribution.means.tolist()))
+    return [(title, [values[bar] for bar in bars.tolist()]) for title, values in columns]
 
 
 def _edges(values: Floats) -> Floats:

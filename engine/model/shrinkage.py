@@ -11,8 +11,8 @@ from engine.data.schema import Kind
 from engine.model.rates import ratio
 from engine.model.tree import Tree
 
-_POWER = 1.75
-"""At 1, James and Stein's factor, strong splits were shrunk too far in benchmarks/expected_rates.py."""
+_POWER = 1.5
+"""At 1, James and Stein's factor, strong splits of real tables were shrunk too far."""
 _PRIOR_ROWS = 1.0
 _PER_LEVEL = 1 / np.pi
 """The best grouping of noise gains a chi-square of 2/pi for each category."""
@@ -43,7 +43,7 @@ def expected_values(tree: Tree, effective_rows: Floats) -> Floats:
 
 def _log_tries(tree: Tree, effective_rows: Floats) -> Floats:
     """The logarithm of about how many independent splits each node chose among."""
-    cuts = np.log(np.maximum(effective_rows, np.e))
+    cuts = 2 * np.log(np.maximum(effective_rows, np.e))  # neighbouring thresholds are nearly the same try
     columns = tree.schema.columns
     n_numbers = sum(not column.has_levels for column in columns)
     n_levels = sum(max(len(column.levels) - 1, 0) for column in columns)

@@ -17,6 +17,7 @@ _FIRST = (
     "tutorial",
     "reading",
     "pictures",
+    "segments",
     "methods",
     "ensembles",
     "evaluation",

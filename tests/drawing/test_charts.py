@@ -1,13 +1,15 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.text import Text
 
 from engine.base.progress import Progress
 from engine.drawing.charts import comparison, confusion, importance, pruning, ranking, regions, residuals
 from engine.drawing.colours import class_colours
-from engine.drawing.style import chart_figure
+from engine.drawing.column_chart import distribution_in, draw_column
+from engine.drawing.style import chart_figure, numbers_of
 from engine.evaluate.comparison import Entry
 from engine.evaluate.curves import class_curves
 from engine.evaluate.measures import ACCURACY
@@ -40,7 +42,7 @@ def test_names_are_drawn_as_typed():
     frame = signal_table(150, 3).rename(columns={"strong": "$a_$b"})
     run = scored(frame.assign(y=frame["y"].map(dict(zip(["c000", "c001", "c002"], AWKWARD, strict=True)))))
     mapped = decision_regions(run.model, run.data, 1, 2, Progress())
-    assert {*AWKWARD, "$a_$b"} <= words_of(
+    assert {*AWKWARD, "$a $b"} <= words_of(
         partial(regions.draw_regions, regions=mapped, colours=class_colours(AWKWARD))
     )
     assert "$a_$b" in words_of(partial(importance.draw_importance, importance=scoring.importance(run, Progress())))
@@ -88,3 +90,15 @@ def test_the_names_of_models_that_score_alike_do_not_overlap():
     texts = texts_of(partial(comparison.draw_comparison, entries=[entry(place) for place in range(11)]))
     boxes = [Text.get_window_extent(text) for text in texts if text.get_text().startswith("Model")]
     assert [box.count_overlaps(boxes) for box in boxes] == [1] * 11
+
+
+def test_a_charts_numbers_are_those_that_it_plots():
+    validation = validation_of([0, 0, 0, 1], [0, 0, 1, 1], classes="ab")
+    matrix = numbers_of(chart_figure(partial(confusion.draw_confusion, validation=validation)))
+    assert matrix == [["Actual", "Predicted a", "Predicted b"], ["a", 2, 1], ["b", 0, 1]]
+    curves = class_curves(validation, Progress())
+    roc = numbers_of(chart_figure(partial(ranking.draw_roc, curves=curves, of_class=1, colours=class_colours("ab"))))
+    assert roc[1:] == [[0, 0], [1 / 3, 1], [1, 1]]
+    spread = distribution_in(pd.Series(["p", "p", None], name="x"), pd.Series([1.0, 2.0, 6.0], name="y"))
+    bars = numbers_of(chart_figure(partial(draw_column, distribution=spread, colours={})))
+    assert bars == [["x", "Rows", "Mean y"], ["p", 2, 1.5], ["(missing)", 1, 6]]

@@ -12,7 +12,7 @@ from matplotlib.transforms import Bbox
 from engine.drawing.charts.frame import leaves_axis, score_axis, short, tested_on, titled_axes
 from engine.drawing.colours import mix
 from engine.drawing.lettering import text_width
-from engine.drawing.style import SMALLEST_TEXT, Theme, add_legend, class_colours
+from engine.drawing.style import SMALLEST_TEXT, Theme, add_legend, class_colours, state_numbers
 from engine.evaluate.comparison import Entry, ranked
 
 _MOST_NAMED = 16
@@ -27,6 +27,8 @@ def draw_comparison(figure: Figure, theme: Theme, entries: Sequence[Entry], curr
     kinds = ["Single tree", "Ensemble"]
     colours = class_colours(kinds)
     entries = ranked(entries)
+    rows = [(it.title, it.n_leaves, it.score.value, *it.score.interval) for it in entries]
+    state_numbers(figure, dict(zip(("Model", "Leaves", "Score", "Low", "High"), zip(*rows, strict=True), strict=True)))
     for entry in entries:
         colour, (low, high) = colours[bool(entry.n_trees)], entry.score.interval
         if np.isfinite(high):

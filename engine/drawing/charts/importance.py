@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from engine.base.views import Floats
 from engine.base.wording import count, rounded_number
 from engine.drawing.charts.frame import number_ticks, say_instead, short, titled_axes
-from engine.drawing.style import Theme
+from engine.drawing.style import Theme, state_numbers
 from engine.evaluate.importance import HARMS, IN_POINTS, Importance
 
 _MOST_BARS = 20
@@ -42,6 +42,7 @@ def draw_importance(figure: Figure, theme: Theme, importance: Importance, measur
     if not shown:
         say_instead(axes, theme, "No column has any effect.")
         return
+    state_numbers(figure, {"Column": names, "Harm": harm, "Low": harm - margin, "High": harm + margin})
     harm, margin, places = harm[:n_bars], margin[:n_bars], np.arange(len(shown))
     colours = [theme.accent if is_clear else theme.line for is_clear in importance.is_clear(measure)[:n_bars]]
     axes.barh(places, harm, 0.68, color=colours)

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from engine.base.wording import count
 from engine.drawing.charts.frame import leaves_axis, percent_ticks, say_instead, score_axis, titled_axes
-from engine.drawing.style import Theme, add_legend
+from engine.drawing.style import Theme, add_legend, state_numbers
 from engine.evaluate.pruning_curve import PruningCurve
 from engine.model.pruning_path import PruningPath
 
@@ -24,6 +24,8 @@ def draw_pruning(figure: Figure, theme: Theme, curve: PruningCurve, sizes: Pruni
         keys[curve.unseen_title.capitalize()] = line[0]
     if curve.training is not None:
         keys["Training rows"] = axes.plot(curve.n_leaves, curve.training, color=theme.muted, ls="--", linewidth=1.2)[0]
+    scores = {curve.unseen_title.capitalize(): curve.unseen, "Training rows": curve.training}
+    state_numbers(figure, {"Leaves": curve.n_leaves} | {title: it for title, it in scores.items() if it is not None})
     score_axis(axes.yaxis, curve.measure)
     _finish(axes, theme, keys, sizes, step, "upper right" if curve.measure.lower_is_better else "lower right")
 
@@ -36,6 +38,7 @@ def draw_pruning_loss(figure: Figure, theme: Theme, sizes: PruningPath, step: in
     low, high = sizes.loss - sizes.loss_error, sizes.loss + sizes.loss_error
     axes.fill_between(sizes.n_leaves, low, high, color=theme.accent, alpha=0.15, linewidth=0)
     axes.plot(sizes.n_leaves, sizes.loss, color=theme.accent, linewidth=2)
+    state_numbers(figure, {"Leaves": sizes.n_leaves, "Loss": sizes.loss, "Standard error": sizes.loss_error})
     chosen = sizes.n_leaves[sizes.chosen]
     (dot,) = axes.plot([chosen], [sizes.loss[sizes.chosen]], "o", color=theme.accent, mec=theme.background, ms=8)
     axes.set_ylabel("Loss, as a share of a single leaf's")

@@ -10,7 +10,7 @@ from engine.base.wording import percent, rounded_number
 from engine.drawing.charts.frame import leaves_axis, number_ticks, percent_ticks, say_instead, score_axis, titled_axes
 from engine.drawing.colours import class_colours, ink_on
 from engine.drawing.combiner.placing import ABOVE
-from engine.drawing.style import Theme, add_legend, style_axes
+from engine.drawing.style import Theme, add_legend, state_numbers, style_axes
 from engine.evaluate.members.study import Study
 from engine.evaluate.members.sums import OWN_COMBINER, growing_rules
 from engine.model.ensemble import Ensemble
@@ -30,6 +30,7 @@ def draw_growth(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> 
         look = {"linewidth": 3, "zorder": 3} if is_in_use else {"linewidth": 1.1}
         (line,) = axes.plot(study.sizes, scores, color=colour, marker=marker, markersize=4, **look)
         keys[growing_rules(model).get(rule, model.rule_title)] = line
+    state_numbers(figure, {unit.capitalize(): study.sizes, **dict(zip(keys, study.growth.values(), strict=False))})
     if model.combiner and OWN_COMBINER not in study.growth:
         keys[model.rule_title] = axes.axhline(study.rule_scores[OWN_COMBINER].score, color=theme.text, linewidth=1.5)
     if study.member_scores is not None and study.best_member is not None:
@@ -67,6 +68,8 @@ def draw_pairs(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> N
     low, high = float(np.nanmin(pairs)), float(np.nanmax(pairs))
     low, high = (low, high) if high - low > 1e-9 * high else (0, high or 1)
     ramp = LinearSegmentedColormap.from_list("ramp", theme.ramp).with_extremes(bad=theme.grid)
+    titles = [model.member_title(member) for member in order]
+    state_numbers(figure, [("", titles), *zip(titles, pairs.T, strict=True)])
     image = axes.imshow(pairs, ramp, vmin=low, vmax=high, aspect="auto", interpolation="nearest")
     bar = style_axes(figure.colorbar(image, aspect=30, pad=0.02).ax, theme)
     (percent_ticks if classifies else number_ticks)(bar.yaxis)
@@ -77,7 +80,7 @@ def draw_pairs(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> N
         axes.set(xticks=[], yticks=[], xlabel=f"{len(order):,} trees, from the most typical to the oddest")
         return
     axes.set_xticks(order, [str(member + 1) for member in order])
-    axes.set_yticks(order, [model.member_title(member) for member in order])
+    axes.set_yticks(order, titles)
     for (row, column), value in np.ndenumerate(pairs):
         if len(order) <= _MOST_WRITTEN and not np.isnan(value):
             ink = ink_on(theme.shade((value - low) / (high - low)))
@@ -92,6 +95,7 @@ def draw_diversity(figure: Figure, theme: Theme, study: Study, model: Ensemble) 
     axes = titled_axes(figure, theme, "Each tree: how good, and how different", note, "y")
     scores, is_few = study.member_scores[: len(disagreement)], len(disagreement) <= _MOST_NAMED
     keys: dict[str, Artist] = {}
+    state_numbers(figure, {"Tree": range(1, len(scores) + 1), "Mean disagreement": disagreement, "Score": scores})
     methods = np.array(model.member_methods[: len(scores)] or ["A tree"] * len(scores))
     kinds = list(dict.fromkeys(methods.tolist()))
     for kind, colour in zip(kinds, class_colours(kinds) if len(kinds) > 1 else [theme.accent], strict=True):

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from engine.base.wording import count, percent
 from engine.drawing.charts.frame import number_ticks, percent_ticks, say_instead, score_axis, titled_axes
 from engine.drawing.combiner.placing import ABOVE
-from engine.drawing.style import Theme, add_legend
+from engine.drawing.style import Theme, add_legend, state_numbers
 from engine.evaluate.measures import AUC
 from engine.evaluate.members.study import Study
 from engine.model.combine import least_quorum
@@ -48,6 +48,8 @@ def draw_rules(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> N
             axes.plot(score, len(labels), "D", color=theme.text, markerfacecolor=theme.background, markersize=6)
             labels.append(label)
             values.append(float(score))
+    low, high = zip(*(study.rule_score(rule, model.quorum).interval for rule in titles), strict=True)
+    state_numbers(figure, {"Rule": [it.partition("\n")[0] for it in labels], "Score": values, "Low": low, "High": high})
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.margins(x=0.08)
@@ -69,6 +71,7 @@ def draw_quorum(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> 
         say_instead(axes, theme, "No class has a majority on any row.")
         return
     coverage, accuracy = np.array([(it.coverage, it.right_when_decided) for it in points.values()]).T
+    state_numbers(figure, {"Votes needed": list(points), "Rows decided": coverage, "Right, of those": accuracy})
     axes.plot(coverage, accuracy, "o-" if len(points) < 30 else "-", color=theme.accent, linewidth=2, markersize=4)
     axes.set(xlabel="Rows decided", ylabel="Right, of those decided")
     axes.margins(0.1, 0.2)
@@ -105,6 +108,7 @@ def draw_weights(figure: Figure, theme: Theme, model: Ensemble) -> None:
     )
     axes = titled_axes(figure, theme, f"{model.rule_title}: each tree's weight", note, "y")
     places, shown = np.arange(1, len(weights) + 1), weights if is_stacker else weights / weights.sum()
+    state_numbers(figure, {"Tree": places, "Weight": shown})
     if len(weights) <= _MOST_BARS_NAMED:
         axes.bar(places, shown, color=theme.accent)
         names = [f"{place} {method}" for place, method in zip(places, model.member_methods, strict=False)]

@@ -13,6 +13,7 @@ from engine.base.wording import count, percent
 from engine.drawing.distribution import Distribution, draw_distribution
 from engine.drawing.tree.summary import about_split, rule_text
 from engine.edit.steering import Candidate
+from engine.model.node_rates import node_rates
 from engine.model.questions import Question
 from engine.model.tree import Tree
 from engine.project.nodes import NodeRows, UnseenCounts, unseen_counts
@@ -76,7 +77,7 @@ class NodePanel(QScrollArea):
         self.heading.setText(
             f"Leaf {tree.leaf_number[node]:,}" if is_leaf else f"Node at level {tree.depth[node]:,}" if node else "Root"
         )
-        self.rows_button.setText(f"{count(tree.rows[node], 'row')} · {percent(tree.rows[node] / tree.rows[0])}")
+        self.rows_button.setText(f"{count(tree.rows[node], 'row')} · {percent(node_rates(tree).share[node])}")
         self.rows_button.setEnabled(run.data is not None)
         self.rule.setText(rule_text(tree, node))
         self.note.setText(tree.notes.get(node, ""))
