@@ -99,7 +99,7 @@ def _caveats(run: Run, all_rows: bool) -> tuple[str, ...]:
 def _keys(run: Run) -> dict[str, str]:
     """A title states one model's figures, and the cases are one class of one target. A row is the same throughout."""
     schema, focus = run.model.schema, run.model.focus
-    cases = f"cases/{schema.target.name}/{'' if focus is None else schema.classes[focus]}"
+    cases = f"cases/{schema.target.name}/{'' if focus is None else schema.target.keys[focus]}"
     return {"title": f"title/{run.id}", "subtitle": f"subtitle/{run.id}", "unit": "unit", "cases": cases}
 
 

@@ -11,6 +11,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
 from engine.drawing.lettering import text_width, widest_word, wrap
 from engine.drawing.marks import Box
 from engine.drawing.slide.elements import LEADING
@@ -119,12 +121,13 @@ def _in_columns(tree: Tree, captions: Captions, room: _Room) -> Iterator[Arrange
                 continue
             levels = [[pair for node, pair in chosen.items() if level_of[node] == level] for level in range(n_levels)]
             least = [max(width for _, width in level) for level in levels]
-            if sum(least) + fixed <= room.width:
-                spare = room.easy_width - fixed - sum(least)
-                widths = _unwrapping(least, [[caption for caption, _ in level] for level in levels], widest, spare)
-                own = {node: caption for node, (caption, _) in chosen.items()}
-                if placed := _placed_in_columns(tree, own, lines, level_of, widths, room):
-                    yield placed
+            own = {node: caption for node, (caption, _) in chosen.items()}
+            worded = [[caption for caption, _ in level] for level in levels]
+            limits = np.linspace(room.easy_width, room.width, 3).tolist() if sum(least) + fixed <= room.width else ()
+            tries = {tuple(_unwrapping(least, worded, widest, limit - fixed - sum(least))) for limit in limits}
+            placed = [_placed_in_columns(tree, own, lines, level_of, widths, room) for widths in sorted(tries)]
+            if any(placed):
+                yield max(filter(None, placed), key=lambda it: it.merit)
 
 
 def _placed_in_columns(
@@ -174,7 +177,7 @@ def _placed_in_columns(
         if node not in joined
     )
     too_wide = max(placed.width / (room.easy_width * room.size) - 1, 0)
-    return replace(placed, crowding=4 * extra_lines / len(captions) + 4.5 * bool(joined) + 6 * too_wide)
+    return replace(placed, crowding=5 * extra_lines / len(captions) + 4.5 * bool(joined) + 6 * too_wide)
 
 
 def _rows(tree: Tree, heights: Mapping[int, float], room: float) -> dict[int, float] | None:

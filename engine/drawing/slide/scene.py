@@ -22,6 +22,7 @@ from engine.drawing.tree.scene import Scene, faded
 _MARGINS = (4.0, 2.0)
 _SMALLEST_ON_SCREEN = 7.4
 """In points. Rather than go below it, the tree is indented."""
+_CROWDED = 3.5
 _ZOOMS = (1.0, 0.92, 0.84, 0.76, 0.68, 0.6)
 
 
@@ -79,7 +80,7 @@ def slide_layout(
         slide = compose_slide(tree, options, size, theme, _MARGINS)
         if slide and (merit(slide) > merit(best) or (zoom == 1 and slide.arrangement.merit >= SMALLEST_TEXT)):
             best = slide
-            if slide.arrangement.merit >= SMALLEST_TEXT:
+            if not slide.arrangement.indented and slide.arrangement.crowding < _CROWDED:
                 break
     nodes = range(tree.n_nodes)
     return SlideLayout(
