@@ -17,12 +17,16 @@ def give_back_memory() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
+def fits(n_bytes: float) -> bool:
+    return n_bytes <= _ALWAYS_FITS or n_bytes <= psutil.virtual_memory().available
+
+
 def require_memory(n_bytes: float, advice: str) -> None:
     """`advice` is a sentence that says what to reduce."""
-    if n_bytes <= _ALWAYS_FITS or n_bytes <= psutil.virtual_memory().available:
+    if fits(n_bytes):
         return
     give_back_memory()
     if n_bytes > (free := psutil.virtual_memory().available):
-        raise CoppiceError(
-            f"This needs about {n_bytes / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free. {advice}"
-        )
+        digits = next((it for it in (1, 2) if round(n_bytes / 1e9, it) > round(free / 1e9, it)), 3)
+        needed, left = (f"{it / 1e9:,.{digits}f} GB" for it in (n_bytes, free))
+        raise CoppiceError(f"This needs about {needed} of memory, and {left} is free. {advice}")

@@ -20,7 +20,7 @@ from engine.model.census import with_census
 from engine.model.tree import Tree
 from engine.prepare.describing import describer
 from engine.prepare.plan import Plan, kept_rows, prepare
-from engine.project import parting, sources
+from engine.project import footprint, parting, sources
 from engine.project.recipe import Recipe
 from engine.project.run import Run
 from engine.project.scoring import score_run
@@ -57,7 +57,7 @@ def encode(table: Table, plan: Plan, settings: Settings, progress: Progress, sch
     return table.cache.latest("encoded", key, make)
 
 
-def fit_run(table: Table, plan: Plan, recipe: Recipe, progress: Progress) -> Run:
+def fit_run(table: Table, plan: Plan, recipe: Recipe, progress: Progress, to_be_scored: bool = False) -> Run:
     """Train a model on the table as the plan and the recipe say. The window, the command line and Python all do so."""
     classifies = sources.classifies(table, plan, recipe)
     settings = methods.resolve(recipe.method, recipe.in_effect(classifies), classifies)
@@ -69,6 +69,9 @@ def fit_run(table: Table, plan: Plan, recipe: Recipe, progress: Progress) -> Run
         stage = progress.part(0.15, 0.2)
         separate, doubts = parting.read_test_file(testing.test_file, table, plan, data, table_rows, stage)
     parted = parting.parting(table, plan, data, table_rows, testing, settings.seed)
+    n_tested = (separate or data).n_rows if parted.held_out is None else len(parted.held_out)
+    to_come, stage = testing if to_be_scored else None, progress.part(0.2, 0.2)
+    footprint.require_room_to_grow(data, settings, parted.train_rows, to_come, n_tested, stage)
     trained = _trained(data, settings, parted, progress.part(0.2, 1))
     trained["remarks"] += (*_about_rows(table, plan, data), *doubts)
     return Run(
@@ -97,7 +100,7 @@ def with_sizes(run: Run) -> Run:
 
 def grow_run(table: Table, plan: Plan, recipe: Recipe, progress: Progress) -> Run:
     """A run that is ready to be shown. It is not yet scored, so that it can be shown at once."""
-    return with_sizes(fit_run(table, plan, recipe, progress))
+    return with_sizes(fit_run(table, plan, recipe, progress, to_be_scored=True))
 
 
 def title_of(settings: Settings) -> str:

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.base.memory import require_memory
 from engine.base.progress import Progress
 from engine.base.views import Floats
 from engine.base.wording import count, percent, quoted
@@ -17,7 +16,7 @@ from engine.evaluate.latest import LatestRows, latest_rows, time_columns
 from engine.evaluate.measures import AUC, measure_for
 from engine.evaluate.measuring import TestPlan, measure
 from engine.evaluate.pruning_curve import PruningCurve, curve_of
-from engine.evaluate.validation import LatestScore, Validation
+from engine.evaluate.validation import LatestScore, Validation, ValidationPlan
 from engine.evaluate.verdict import about_latest, about_picks, verdict, warm_caches
 from engine.learn import training
 from engine.learn.costs import stated_costs
@@ -27,6 +26,7 @@ from engine.model.combine import Answers
 from engine.model.ensemble import Ensemble
 from engine.model.tree import STOP_REASONS, Stop, Tree
 from engine.prepare.naming import entities_named
+from engine.project import footprint
 from engine.project.run import Run
 
 _QUICK_CELLS = 200_000
@@ -36,10 +36,7 @@ def score_run(run: Run, progress: Progress) -> Run:
     if run.data is None or run.train_rows is None:
         return run
     n_tested = len(run.held_out) if run.held_out is not None else (run.separate or run.data).n_rows
-    # Every row's chances are kept, and held twice while they are joined.
-    require_memory(
-        16 * n_tested * run.data.schema.n_outputs, "Test on a small share of held-out rows, or merge classes."
-    )
+    footprint.require_room_to_score(run.data, run.settings, run.model, _testing_left(run), n_tested)
     test_plan = fairest_test(run, progress.part(0, 0.85))
     validation = measure(test_plan, run.data, run.train_rows, progress)
     is_plain = run.threshold is None
@@ -202,6 +199,13 @@ def _out_of_bag(run: Run, data: Dataset, progress: Progress) -> Fold | None:
     in_bag = bags.in_bag(data, run.settings, sample, progress)
     left_out = np.flatnonzero(np.bitwise_count(in_bag).sum(axis=1) < len(run.model.members))
     return replace(Fold.of(run.model, data, sample.rows), in_bag=in_bag).take(left_out) if len(left_out) else None
+
+
+def _testing_left(run: Run) -> ValidationPlan:
+    """As asked for, unless no fold has to be grown."""
+    testing = run.recipe.validation
+    is_grown = run.edited or cross_validation.is_remembered(run.id, testing.folds, run.cache)
+    return replace(testing, validation="none") if is_grown else testing
 
 
 def _is_quick_to_score(run: Run) -> bool:

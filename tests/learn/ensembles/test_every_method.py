@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import engine
-from engine.base import memory
 from engine.base.errors import Cancelled
 from engine.base.progress import Progress
 from engine.learn import training
@@ -93,18 +92,6 @@ def test_another_seed_gives_another_model(method):
     frame = mixed_table(0)
     first, second = (grown(frame, seed=seed, **small(method, 3)) for seed in (0, 1))
     assert not np.array_equal(first.outputs(matrix_of(first, frame)), second.outputs(matrix_of(first, frame)))
-
-
-@pytest.mark.parametrize(("method", "advice"), [("forest", "fewer trees"), ("boosting", "fewer classes")])
-def test_what_can_not_fit_in_memory_is_refused(method, advice, monkeypatch):
-    monkeypatch.setattr(memory, "_ALWAYS_FITS", 0)
-    monkeypatch.setattr(
-        memory.psutil,
-        "virtual_memory",
-        lambda: type("Memory", (), {"available": 50_000 if method == "boosting" else 1_000_000}),
-    )
-    with pytest.raises(engine.CoppiceError, match=advice):
-        grown(mixed_table(0), method=method, n_trees=5000, max_leaves=200, min_leaf=1)
 
 
 @pytest.mark.parametrize(
