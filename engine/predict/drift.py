@@ -22,7 +22,7 @@ _SURPRISE = 11.0
 """The negative logarithm of a chance of about 1 in 60,000, which allows for a table of many columns."""
 _LEAST_SHIFT, _LEAST_OUTSIDE, _LEAST_IN_BLANKS = 0.25, 0.1, 0.1
 _LEAST_FACTOR, _CLEAR_GAP = 30, 5
-_FEWEST_TO_JUDGE, _FEWEST_KNOWN = 3, 8
+_FEWEST_TO_JUDGE, _FEWEST_KNOWN, _FEWEST_TO_SHOW_A_UNIT = 3, 8, 20
 _SPELLINGS = {
     "$": "usd",
     "us$": "usd",
@@ -122,7 +122,7 @@ def _factor(profile: Profile, sizes: Floats, is_suspect: bool) -> float:
     has_gap = sizes[0] > _CLEAR_GAP * most if powers > 0 else sizes[-1] < least / _CLEAR_GAP
     n_known = profile.n_rows - profile.n_blank
     is_sure = has_gap or _surprise(n_beyond, len(sizes), 0.01 * n_known + 1, n_known + 1) > _SURPRISE
-    if not is_sure or (len(sizes) < _FEWEST_TO_JUDGE and not is_suspect):
+    if not is_sure or not (is_suspect or (len(sizes) >= _FEWEST_TO_JUDGE and n_known >= _FEWEST_TO_SHOW_A_UNIT)):
         return 0
     return factor if powers > 0 else 1 / factor
 
