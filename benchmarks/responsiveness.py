@@ -99,7 +99,7 @@ def phases(driver: Driver, source: Path) -> Iterator[Phase]:
     yield "Move the threshold", score_after(move_threshold)
     yield "Rules", partial(workspace.show_page, "rules")
     yield "Predict for the file", predict
-    yield "Export the report", partial(save, "export-html", "report.html")
+    yield "Export the report", partial(driver.start_export, source.with_name("report.html"))
     yield "Tree", partial(workspace.show_page, "tree")
     yield "Change the size", score_after(partial(tree.size_bar.slider.setValue, 20))
     yield "Cut a branch back", score_after(cut_back)

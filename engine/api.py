@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -163,11 +163,19 @@ class Model:
             whole.guard.keeping([whole.home.path], "holds the whole ensemble").check(path)
         storage.save_project(self._project if self._member is None else self._member_alone(), path, with_data)
 
-    def export(self, path: FilePath) -> None:
-        """Write a picture, rules, code, a workbook or a report. The extension chooses the format."""
+    def export(self, path: FilePath, *, columns: Collection[str] = ()) -> None:
+        """Write a picture, rules, code, a workbook or a report. The extension chooses the format.
+
+        A workbook holds the columns that the model reads and its target, and also the `columns` named here.
+        """
         from engine.project.exporting import export_run  # matplotlib takes a second to load
 
-        export_run(self._project, path, member=self._member)
+        export_run(
+            self._project,
+            path,
+            member=self._member,
+            ticked=[columns] if isinstance(columns, str) else list(map(str, columns)),
+        )
 
     def __repr__(self) -> str:
         return f"<Model of {quoted(self._predictor.schema.target.name)}: {size_text(self._predictor)}>"

@@ -13,12 +13,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     known = listing(list(FORMATS), "or")
     parser.add_argument("--out", required=True, metavar="OUT", help=f"a name that ends in {known}")
     parser.add_argument("--member", type=int, metavar="N", help="one tree of an ensemble, counted from 1")
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a column for the workbook besides the model's own; give the flag once for each",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
     format_of(arguments.out)
     document, _ = chosen_run(arguments)
     member = None if arguments.member is None else arguments.member - 1
-    remark = export_run(document, arguments.out, member=member)
+    remark = export_run(document, arguments.out, member=member, ticked=arguments.column)
     print(f"Wrote {arguments.out}. {remark}".strip())
     return 0

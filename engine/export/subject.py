@@ -1,8 +1,9 @@
-"""What a format's writer is given: the model, and all that may be said about it."""
+"""What a format's writer is given: the model, and all that `project/disclosure.py` lets it say about the rows."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -13,8 +14,6 @@ from engine.evaluate.validation import Validation
 from engine.model.cautions import about_the_rows
 from engine.model.ensemble import Predictor
 from engine.model.tree import Tree
-from engine.prepare.plan import Plan
-from engine.reading.table import Table
 
 
 class Need(Enum):
@@ -29,9 +28,26 @@ class Need(Enum):
     CHARTS = auto()
     """`charts`."""
     SUMMARIES = auto()
-    """`table` and `plan`."""
+    """`data`."""
     ROWS = auto()
     """`rows`."""
+
+
+class ColumnSummary(NamedTuple):
+    name: str
+    kind: str
+    use: str
+    values: str
+
+
+class DataSummary(NamedTuple):
+    """The table that a model was grown on, in words."""
+
+    name: str
+    size: str
+    notes: Sequence[str]
+    columns: Sequence[ColumnSummary]
+    n_unlisted: int
 
 
 @dataclass(frozen=True)
@@ -56,9 +72,7 @@ class Subject:
     charts: Sequence[tuple[str, Chart]] = ()
     """Each with its title, the most telling first."""
     gains: GainsTable | None = None
-    table: Table | None = None
-    plan: Plan | None = None
-    """The one for `table` that the model was grown with."""
+    data: DataSummary | None = None
     rows: pd.DataFrame | None = None
 
     @property

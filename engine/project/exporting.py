@@ -20,8 +20,7 @@ from engine.export.subject import Need, Subject
 from engine.learn.methods import SPECS
 from engine.model.ensemble import Ensemble
 from engine.model.tree import Tree
-from engine.prepare.plan import prepare
-from engine.project import picturing, scoring, segmenting
+from engine.project import disclosure, picturing, scoring, segmenting
 from engine.project.document import Document
 from engine.project.run import Run
 
@@ -35,15 +34,19 @@ def export_run(
     *,
     member: int | None = None,
     picture: TreeOptions | None = None,
+    ticked: Collection[str] = (),
 ) -> str:
     """Export the project's current model, or one `member` of it, counted from 0, in the format of the extension.
 
-    Returns a sentence if something was left out.
+    An export that holds rows has the `ticked` columns besides the model's own. Returns a sentence if something was
+    left out.
     """
     needs, progress = format_of(path).needs, progress or Progress()
+    if ticked and Need.ROWS not in needs:
+        raise CoppiceError(f"A {format_of(path).suffix} export holds no rows, so it takes no other columns.")
     document.guard.check(path)
     share = 0.7 if {Need.SCORE, Need.CHARTS, Need.PICTURE} & set(needs) else 0
-    subject = subject_of(document, needs, progress.part(0, share), member, picture)
+    subject = subject_of(document, needs, progress.part(0, share), member, picture, ticked)
     return export(subject, path, document.guard, progress.part(share, 1))
 
 
@@ -53,9 +56,10 @@ def subject_of(
     progress: Progress,
     member: int | None = None,
     picture: TreeOptions | None = None,
+    ticked: Collection[str] = (),
 ) -> Subject:
     """What a writer may say about the project's current model, with the parts that it `needs`."""
-    run, table, colours = document.run, document.table, document.colours
+    run, colours = document.run, document.colours
     assert run is not None
     picture = picture or picturing.picture_options(document)
     # A slide says how its rates held up on unseen rows.
@@ -65,21 +69,19 @@ def subject_of(
         picture = picturing.with_facts(picture, run)
     picture = picture if Need.PICTURE in needs else picturing.with_facts(replace(picture, all_rows=False), run)
     model = picturing.drawn_tree(run, run.model, picture) if isinstance(run.model, Tree) else run.model
-    plan = run.plan if table and run.data else None  # without its data, a run may belong to an earlier table
+    exported = model if member is None else _ensemble_with(run, member).members[member]
     subject = Subject(
-        model,
+        exported,
         colours,
         method=run.title,
         warnings=scoring.warnings(run),
         weight=run.plan.weight if run.plan else None,
         weights_are_counts=bool(run.plan and run.plan.role_settings.weights_are_counts),
-        filters=[it.text(run.plan.column(it.column).kind) for it in run.plan.filters] if run.plan else (),
+        filters=disclosure.filters_in_words(run.plan),
         picture=picture,
+        data=disclosure.data_summary(document, exported, progress.silent()) if Need.SUMMARIES in needs else None,
+        rows=disclosure.rows(document, exported, ticked) if Need.ROWS in needs else None,
     )
-    if Need.SUMMARIES in needs and plan:
-        subject = replace(subject, table=table, plan=plan)
-    if Need.ROWS in needs and table:
-        subject = replace(subject, rows=prepare(table, plan) if plan else table.frame)
     if (
         Need.GAINS in needs
         and member is None
@@ -91,7 +93,6 @@ def subject_of(
         ensemble = _ensemble_with(run, member)
         return replace(
             subject,
-            model=ensemble.members[member],
             method=f"{ensemble.member_title(member)} of {run.title}",
             verdict="This is one member of an ensemble. The ensemble's own report has the score.",
         )
@@ -100,7 +101,7 @@ def subject_of(
         subject,
         verdict=scoring.headline(run) if run.validation or Need.SCORE in needs else "",
         validation=run.validation,
-        remarks=[*run.remarks, *changes],
+        remarks=[*disclosure.without_cells(run.remarks, run), *changes],
         settings=_settings_of(run),
         charts=_charts_of(run, colours, progress.part(0.4, 1)) if Need.CHARTS in needs else (),
     )

@@ -25,7 +25,7 @@ from engine.model.rates import Rates
 from engine.model.segments import Segments
 from engine.model.tree import Tree
 from engine.prepare.plan import planned_column
-from engine.project import scoring
+from engine.project import disclosure, scoring
 from engine.project.document import Document
 from engine.project.run import Run
 from engine.reading.table import Table
@@ -65,8 +65,7 @@ def rows_used(run: Run) -> list[str]:
     """The weights and the filters, by name."""
     if (plan := run.plan) is None:
         return []
-    filters = [it.text(plan.column(it.column).kind) for it in plan.filters]
-    return about_the_rows(plan.weight, plan.role_settings.weights_are_counts, filters)
+    return about_the_rows(plan.weight, plan.role_settings.weights_are_counts, disclosure.filters_in_words(plan))
 
 
 def measurable(run: Run, table: Table | None) -> list[str]:

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog, QMessageBox
 
 from engine.project.recipe import Recipe
+from gui.dialogs.export import ExportDialog
 from resources import SAMPLES
 
 PATIENCE_SECONDS = 120
@@ -77,6 +78,18 @@ class Driver:
         self.window.menus.refresh()
         assert self.window.menus[command_id].isEnabled(), f"{command_id} is disabled"
         self.window.menus[command_id].trigger()
+        self.settle()
+
+    def export_dialog(self, suffix):
+        self.window.menus[f"export-{suffix[1:]}"].trigger()
+        return next(it for it in self.window.findChildren(ExportDialog) if it.isVisible())
+
+    def start_export(self, path):
+        self.choose_file(path)
+        self.export_dialog(path.suffix).save_button.click()
+
+    def export(self, path):
+        self.start_export(path)
         self.settle()
 
     def click(self, widget):

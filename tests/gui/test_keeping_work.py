@@ -81,7 +81,7 @@ def test_closing_waits_for_an_export_and_stays_open_if_it_fails(driver, path, mo
     monkeypatch.setitem(FORMATS, ".txt", replace(FORMATS[".txt"], write=slowly))
     driver.command("save")
     driver.choose_file(out := path.with_suffix(".txt"))
-    driver.window.menus["export-txt"].trigger()
+    driver.export_dialog(".txt").save_button.click()
     driver.window.close()
     assert driver.window.isVisible() and "Exporting birds.txt" in driver.window.status.notice.text()
     may_end.set()

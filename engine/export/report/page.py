@@ -53,7 +53,7 @@ def write_report(subject: Subject, path: Path, progress: Progress) -> None:
         "Rules": rules_part(subject.gains or GainsTable.of(model), keys) if isinstance(model, Tree) else "",
         "Tenths": rules_part(subject.gains, keys) if subject.gains and not isinstance(model, Tree) else "",
         "Charts": tag("div", *charts[_LEADING_CHARTS:], look="charts"),
-        "Data": data_part(model, subject.table, subject.plan, progress.part(0.9, 1)),
+        "Data": data_part(model, subject.data),
         "Settings": facts(subject.settings, "settings"),
     }
     parts = {name: content for name, content in parts.items() if content}
@@ -68,7 +68,7 @@ def write_report(subject: Subject, path: Path, progress: Progress) -> None:
 
 def _subtitle(model: Predictor, subject: Subject) -> str:
     size = size_text(model)
-    return " · ".join(filter(None, [subject.method, size, subject.table.name if subject.table else ""]))
+    return " · ".join(filter(None, [subject.method, size, subject.data.name if subject.data else ""]))
 
 
 def _verdict(subject: Subject, keys: Mapping[str, Html]) -> Html:

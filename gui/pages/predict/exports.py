@@ -1,16 +1,14 @@
 """File > Export: one command for each format, but for the pictures, which share the Tree tab's dialog."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from engine.base.wording import count
 from engine.export.formats import FORMATS, PICTURES
-from engine.model.ensemble import Ensemble
 from engine.project.exporting import export_run
 from gui.actions import Command, Menu
-from gui.kit import ask_save_path
-from gui.kit.messages import Button, ask
+from gui.dialogs.export import ExportDialog
 from gui.session import Session
 
 
@@ -29,26 +27,18 @@ def export_commands(session: Session, parent: QWidget) -> list[Command]:
 
 
 def _export(session: Session, parent: QWidget, suffix: str) -> None:
-    document, run, kind = session.document, session.run, FORMATS[suffix]
-    if run is None:
-        return
-    member, name = None, run.title
-    if isinstance(run.model, Ensemble) and not kind.takes_ensembles:
-        member = session.member or 0
-        name = run.model.member_title(member)
-        question = f"This export holds a single tree, and {run.title} is {count(len(run.model.members), 'tree')}."
-        offer = f"Export {name} alone, the member that the Tree tab shows? It does not predict as the ensemble does."
-        if ask(parent, question, offer, Button.Yes | Button.Cancel, Button.Yes) != Button.Yes:
-            return
-    suggested = f"{run.model.schema.target.name[:60]} {name}".replace(" ", "_" if suffix == ".py" else " ")
-    path = ask_save_path(parent, f"Export: {kind.title}", suggested + suffix, {kind.title: suffix})
-    if path is None:
-        return
+    document = session.document
 
-    def done(remark: str) -> None:
+    def start(path: Path, member: int | None, ticked: list[str]) -> None:
+        work = partial(export_run, document, path, member=member, ticked=ticked)
+        session.jobs.start(f"Exporting {path.name}", work, partial(done, path), writes=True)
+
+    def done(path: Path, remark: str) -> None:
         session.moved_on.emit()
         session.inform(f"Exported {path.name}")
         if remark:
             session.report(remark)
 
-    session.jobs.start(f"Exporting {path.name}", partial(export_run, document, path, member=member), done, writes=True)
+    dialog = ExportDialog(parent, FORMATS[suffix], document, session.member or 0)
+    dialog.chosen.connect(start)
+    dialog.open()

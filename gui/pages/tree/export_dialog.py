@@ -12,8 +12,9 @@ from engine.base.progress import Progress
 from engine.drawing.options import TreeOptions
 from engine.drawing.pages import UsualWording, compose, usual_wording
 from engine.export.formats import PICTURES
+from engine.export.subject import Need
 from engine.model.tree import Tree
-from engine.project import picturing
+from engine.project import disclosure, picturing
 from engine.project.exporting import export_run
 from gui.dialogs.picture import PictureDialog
 from gui.kit import having, plain_label, plain_tooltip, set_role
@@ -62,6 +63,10 @@ class TreeDialog(PictureDialog[TreeOptions]):
         set_role(self.usual_button, "link")
         self._word_rows.addRow("", self.usual_button)
         self.side.insertLayout(0, self._word_rows)
+        self.contents = plain_label(
+            disclosure.what_goes({Need.PICTURE, Need.GAINS}, document, tree), "muted", wrap=True
+        )
+        self.side.insertWidget(self.side.indexOf(self.buttons), self.contents)
         order = [*self.words.values(), self.usual_button, self.form.editors[_FIELDS[0]].widget]
         for before, after in zip(order, order[1:], strict=False):  # noqa: RUF007
             self.setTabOrder(before, after)

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox
 
 from engine.export.formats import FORMATS, PICTURES
 from engine.export.python import tree_python
@@ -92,8 +92,7 @@ def test_results_follow_the_model_and_go_with_the_project(driver, page):
 
 def test_the_file_menu_writes_every_format_and_offers_an_ensembles_member(driver, page, tmp_path):
     for suffix in FORMATS.keys() - PICTURES:
-        driver.choose_file(tmp_path / f"tree{suffix}")
-        driver.command(f"export-{suffix[1:]}")
+        driver.export(tmp_path / f"tree{suffix}")
         if suffix == ".xlsx":
             assert len(read_sheet(tmp_path / "tree.xlsx", "Data")) == 14
         else:
@@ -102,8 +101,20 @@ def test_the_file_menu_writes_every_format_and_offers_an_ensembles_member(driver
 
     forest = driver.grow(ensemble="forest", n_trees=3).model
     driver.session.show_member(2)
-    driver.answer(QMessageBox.StandardButton.Yes)
     driver.choose_file(tmp_path / "tree.py")
-    driver.command("export-py")
-    assert "Export Tree 3 alone" in driver.questions[-1]
+    dialog = driver.export_dialog(".py")
+    assert "Tree 3 alone" in dialog.warning.text() and "No row of the table" in dialog.contents.text()
+    driver.click(dialog.save_button)
     assert (tmp_path / "tree.py").read_text("utf-8") == tree_python(forest.members[2])
+
+
+def test_the_dialog_says_which_columns_go_into_the_workbook_and_offers_the_others(driver, page, tmp_path):
+    dialog = driver.export_dialog(".xlsx")
+    assert [dialog.others.item(row).text() for row in range(dialog.others.count())] == ["Day", "Temperature"]
+    assert "every row, in 4 columns" in dialog.contents.text() and "Day" not in dialog.contents.text()
+    dialog.others.item(0).setCheckState(Qt.CheckState.Checked)
+    assert '5 columns: "Day", "Outlook"' in dialog.contents.text()
+    driver.choose_file(tmp_path / "tree.xlsx")
+    driver.click(dialog.save_button)
+    columns = list(read_sheet(tmp_path / "tree.xlsx", "Data").columns)
+    assert "Day" in columns and "Temperature" not in columns

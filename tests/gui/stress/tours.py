@@ -43,7 +43,7 @@ def tour(driver, path, recipe):
     for page in workspace.pages:
         yield from views_of(workspace, page)
     yield "Predict for the file", partial(with_file, "score-file", path)
-    yield "Export the report", partial(with_file, "export-html", path.with_suffix(".html"))
+    yield "Export the report", partial(driver.start_export, path.with_suffix(".html"))
     yield "Save", partial(with_file, "save-as", path.with_suffix(".coppice"))
     saved = session.run
     yield "Open the project", partial(open_file, path.with_suffix(".coppice"))

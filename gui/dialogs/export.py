@@ -1,0 +1,78 @@
+"""Says what an export will hold, and offers the columns that it holds only if they are ticked."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QPushButton, QVBoxLayout, QWidget
+
+from engine.base.wording import count
+from engine.export.format import Format
+from engine.export.subject import Need
+from engine.model.ensemble import Ensemble
+from engine.project import disclosure
+from engine.project.document import Document
+from gui.kit import ask_save_path, having, plain_label, set_role
+
+
+class ExportDialog(QDialog):
+    chosen = Signal(object, object, object)
+    """The path, the member of an ensemble or None, and the ticked columns."""
+
+    def __init__(self, parent: QWidget, kind: Format, document: Document, shown_member: int) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(f"Export: {kind.title}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(480)
+        run = document.run
+        assert run is not None
+        self._kind, self._document, self._model, self._name = kind, document, run.model, run.title
+        self._member: int | None = None
+        layout = having(QVBoxLayout(self), spacing=8)
+        self.warning = plain_label(role="warning", wrap=True)
+        if isinstance(run.model, Ensemble) and not kind.takes_ensembles:
+            self._member, self._model = shown_member, run.model.members[shown_member]
+            self._name = run.model.member_title(shown_member)
+            self.warning.setText(
+                f"This export holds a single tree, and {run.title} is {count(len(run.model.members), 'tree')}. You get "
+                f"{self._name} alone, the member that the Tree tab shows. It does not predict as the ensemble does."
+            )
+            layout.addWidget(self.warning)
+        self.contents = plain_label(wrap=True, selectable=True)
+        layout.addWidget(plain_label("What goes into the file", "strong"))
+        layout.addWidget(self.contents)
+        self.others = having(QListWidget(), accessibleName="Other columns", uniformItemSizes=True)
+        if Need.ROWS in kind.needs and document.table is not None:
+            self._offer_columns(layout, [str(name) for name in document.table.frame.columns])
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons.rejected.connect(self.reject)
+        self.save_button = QPushButton("Save…", default=True)
+        set_role(self.save_button, "primary")
+        buttons.addButton(self.save_button, QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.accepted.connect(self._ask_where)
+        layout.addWidget(buttons)
+        self._describe()
+        self.save_button.setFocus()
+
+    @property
+    def ticked(self) -> list[str]:
+        items = (self.others.item(row) for row in range(self.others.count()))
+        return [item.data(Qt.ItemDataRole.UserRole) for item in items if item.checkState() == Qt.CheckState.Checked]
+
+    def _offer_columns(self, layout: QVBoxLayout, names: list[str]) -> None:
+        own = set(disclosure.row_columns(self._document, self._model))
+        for name in (name for name in names if name not in own):
+            item = QListWidgetItem(name, self.others)
+            item.setData(Qt.ItemDataRole.UserRole, name)
+            item.setCheckState(Qt.CheckState.Unchecked)
+        if self.others.count():
+            self.others.itemChanged.connect(self._describe)
+            layout.addWidget(plain_label("Other columns stay behind, unless you tick them:", "muted"))
+            layout.addWidget(self.others, 1)
+
+    def _describe(self) -> None:
+        self.contents.setText(disclosure.what_goes(self._kind.needs, self._document, self._model, self.ticked))
+
+    def _ask_where(self) -> None:
+        suffix = self._kind.suffix
+        name = f"{self._model.schema.target.name[:60]} {self._name}".replace(" ", "_" if suffix == ".py" else " ")
+        if path := ask_save_path(self, self.windowTitle(), name + suffix, {self._kind.title: suffix}):
+            self.chosen.emit(path, self._member, self.ticked)
+            self.accept()
