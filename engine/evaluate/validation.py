@@ -109,6 +109,16 @@ class LatestScore(NamedTuple):
     """For two classes: the AUC, and the ends of its interval."""
 
 
+class Summary(NamedTuple):
+    """A numeric target's figures, as they were before the rows were blurred."""
+
+    scores: metrics.NumberScores
+    baseline_score: float
+    interval: tuple[float, float]
+    lead_over_baseline: int
+    of_guide: Summary | None
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Validation:
     """Arrays have one entry per row scored."""
@@ -158,6 +168,12 @@ class Validation:
     latest: LatestScore | None = None
     tally: Tally | None = None
     """What an ensemble's members said, so that a change of rule needs no training. Not kept if it is very large."""
+    summary: Summary | None = None
+    """Set where the arrays are blurred, as in a copy without the data. The figures then come from here."""
+
+    def summarised(self) -> Summary:
+        guide = self.of_guide.summarised() if self.of_guide else None
+        return Summary(self.number_scores, self.baseline_score, self.interval, self.lead_over_baseline, guide)
 
     def with_rule(self, rule: str, quorum: int | None) -> Validation | None:
         if self.tally is None:
@@ -207,7 +223,7 @@ class Validation:
 
     @cached_property
     def number_scores(self) -> metrics.NumberScores:
-        return metrics.number_scores(self.truth, self.decisions, self.weights)
+        return self.summary.scores if self.summary else metrics.number_scores(self.truth, self.decisions, self.weights)
 
     @cached_property
     def score(self) -> float:
@@ -218,6 +234,8 @@ class Validation:
     def baseline_score(self) -> float:
         if self.classifies:
             return self._share(self.truth == self.baseline)
+        if self.summary:
+            return self.summary.baseline_score
         return metrics.root_mean_square(self.truth - self.baseline, self.weights)
 
     @cached_property
@@ -230,6 +248,8 @@ class Validation:
         """Where the score on other such rows would lie, with 95% confidence."""
         if self.classifies:
             return metrics.share_interval(self.score, self.effective_rows)
+        if self.summary:
+            return self.summary.interval
         if self.score == 0:
             return 0.0, 0.0
         low, high = metrics.skewed_mean_interval(
@@ -308,7 +328,15 @@ class Validation:
         if self.guide is None:
             return None
         outputs, decisions = self.guide
-        return replace(self, outputs=outputs, decisions=decisions.astype(float), guide=None, is_flat=False, latest=None)
+        return replace(
+            self,
+            outputs=outputs,
+            decisions=decisions.astype(float),
+            guide=None,
+            is_flat=False,
+            latest=None,
+            summary=self.summary and self.summary.of_guide,
+        )
 
     def losses(self, decisions: Floats | float, unit: float) -> Floats:
         """Per row: 1 for a wrong class, or the squared error in `unit`s."""
@@ -323,7 +351,7 @@ class Validation:
 
     @cached_property
     def lead_over_baseline(self) -> int:
-        return self.lead_over(self.baseline)
+        return self.summary.lead_over_baseline if self.summary else self.lead_over(self.baseline)
 
     @property
     def auc(self) -> float | None:

@@ -14,6 +14,7 @@ from engine.base.files import FilePath, is_same_file, stamp_at, stamp_of
 from engine.base.progress import Progress
 from engine.base.specs import specs_of
 from engine.evaluate.segments.choices import STATISTICS, Measure, SegmentChoices
+from engine.project.bare_copy import bare_copy
 from engine.project.document import Document
 from engine.project.origins import Home
 from engine.project.storage import migration, runs, tables
@@ -48,7 +49,7 @@ def save_project(document: Document, path: FilePath, with_data: bool = True, pro
         guard = document.guard
         if not with_data:
             guard = guard.keeping([home.path] if document.table else [], WOULD_LOSE_DATA)
-            document = _without_data(document)
+            document = bare_copy(document)
         with guard.replacing(path) as draft:
             writer = Writer()
             writer.write(draft, _write_document(writer, document), progress or Progress())
@@ -56,12 +57,6 @@ def save_project(document: Document, path: FilePath, with_data: bool = True, pro
         if home.path and is_same_file(home.path, path):
             home.stamp = stamp
     return stamp
-
-
-def _without_data(document: Document) -> Document:
-    stamps = {*document.source_stamps, *map(stamp_at, document.guard.kept)} - {""}
-    bare = replace(document, table=None, plan=None, runs=runs.without_data(document.runs))
-    return replace(bare, other_sources=(), source_stamps=tuple(sorted(stamps)))
 
 
 def load_project(path: FilePath, progress: Progress | None = None) -> Document:

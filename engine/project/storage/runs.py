@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,7 @@ from engine.learn.settings import Settings
 from engine.model.ensemble import Ensemble
 from engine.project import growing, revising
 from engine.project.recipe import Recipe
-from engine.project.run import Run, detached
+from engine.project.run import Run
 from engine.project.storage import models, scores
 from engine.project.storage.archive import Json, Record, Writer, require
 from engine.project.storage.tables import is_plan_of, read_plan, write_plan
@@ -28,26 +27,6 @@ from engine.project.storage.trees import SchemaWriter
 from engine.reading.table import Table
 
 _PARTED = "This model no longer matches the project's table. It predicts and exports as before, but can't be edited."
-
-
-def without_data(runs: Sequence[Run]) -> tuple[Run, ...]:
-    """With nothing that leads back to a row or a folder."""
-    # Models that met the same test share one shuffle, since they are compared row by row. Unseeded: nobody can undo it.
-    tests = {run.validation.fingerprint: len(run.validation.rows) for run in runs if run.validation}
-    orders = {test: np.random.default_rng().permutation(n_rows) for test, n_rows in tests.items()}
-
-    def stripped(run: Run) -> Run:
-        plan = run.recipe.validation
-        return replace(
-            detached(run),
-            plan=None,
-            recipe=replace(
-                run.recipe, validation=replace(plan, test_file=plan.test_file and Path(plan.test_file).name)
-            ),
-            validation=run.validation and scores.unlinked(run.validation, orders[run.validation.fingerprint]),
-        )
-
-    return tuple(map(stripped, runs))
 
 
 def write_run(writer: Writer, schemas: SchemaWriter, run: Run) -> Json:

@@ -1,29 +1,18 @@
 """What a model said about the rows that it was tested on, and the rows of a test file."""
 
-from dataclasses import replace
-
 import numpy as np
-import pandas as pd
 
-from engine.base.views import Floats, Indices
+from engine.base.views import Floats
 from engine.data.schema import Schema
 from engine.evaluate.folds import SeparateTable, decides_by_votes, is_single_leaf
-from engine.evaluate.validation import METHODS, LatestScore, Validation
+from engine.evaluate.metrics import NumberScores
+from engine.evaluate.validation import METHODS, LatestScore, Summary, Validation
 from engine.evaluate.verdict import warm_caches
 from engine.learn.methods import SPECS
 from engine.model.combine import REJECTED, Answers, Tally, rules_for
 from engine.model.ensemble import Predictor
 from engine.project.storage.archive import Json, Record, Writer, require
 from engine.project.storage.trees import read_costs
-
-
-def unlinked(validation: Validation, order: Indices) -> Validation:
-    """The same scores in `order`, with row numbers that no longer say which row of the table had which outcome."""
-    per_row = {name: getattr(validation, name)[order] for name in ("truth", "weights", "outputs", "decisions")}
-    tally = validation.tally and validation.tally.take(order)
-    rows = pd.factorize(validation.rows[order])[0].astype(np.int64)  # a row of counts is scored in several folds
-    guide = validation.guide and Answers(validation.guide.outputs[order], validation.guide.decisions[order])
-    return replace(validation, rows=rows, tally=tally, guide=guide, **per_row)
 
 
 def write_validation(writer: Writer, validation: Validation) -> Json:
@@ -59,6 +48,7 @@ def write_validation(writer: Writer, validation: Validation) -> Json:
         "picks": validation.picks,
         "latest": validation.latest and validation.latest._asdict(),
         "tally": tally,
+        "summary": validation.summary and _write_summary(validation.summary),
     }
 
 
@@ -90,6 +80,7 @@ def read_validation(record: Record, model: Predictor) -> Validation:
         picks=record.several("picks", str) if record.has("picks") else (),
         latest=_read_latest(record.record("latest")) if record.has("latest") else None,
         tally=_read_tally(record.record("tally"), len(rows), schema) if record.has("tally") else None,
+        summary=_read_summary(record.record("summary")) if record.has("summary") and not schema.classifies else None,
     )
     require(len(rows) and np.isfinite(validation.baseline), "a score has no rows, or no baseline")
     require(1 <= validation.design_effect < np.inf, "a score has an impossible design effect")
@@ -111,6 +102,32 @@ def _read_latest(record: Record) -> LatestScore:
     auc = record.several("auc", float) if record.has("auc") else ()
     require(len(auc) in (0, 3) and all(0 <= it <= 1 for it in auc), "the latest rows' AUC is impossible")
     return LatestScore(score, low, high, baseline, record.get("since", str), auc)
+
+
+def _write_summary(summary: Summary) -> Json:
+    scores, (low, high) = summary.scores, summary.interval
+    return {
+        "rmse": scores.rmse,
+        "mae": scores.mae,
+        "r2": scores.r2 if np.isfinite(scores.r2) else None,
+        "bias": scores.bias,
+        "baseline_score": summary.baseline_score,
+        "low": low,
+        "high": high if np.isfinite(high) else None,
+        "lead": summary.lead_over_baseline,
+        "guide": summary.of_guide and _write_summary(summary.of_guide),
+    }
+
+
+def _read_summary(record: Record) -> Summary:
+    rmse, mae, baseline, low, bias = (
+        record.get(key, float) for key in ("rmse", "mae", "baseline_score", "low", "bias")
+    )
+    r2, high = (record.get(key, float) if record.has(key) else none for key, none in (("r2", np.nan), ("high", np.inf)))
+    is_possible = all(0 <= it < np.inf for it in (rmse, mae, baseline, low, abs(bias))) and low <= high
+    require(is_possible and record.get("lead", int) in (-1, 0, 1), "a score's summary is impossible")
+    guide = _read_summary(record.record("guide")) if record.has("guide") else None
+    return Summary(NumberScores(rmse, mae, r2, bias), baseline, (low, high), record.get("lead", int), guide)
 
 
 def read_threshold(record: Record, schema: Schema) -> float | None:

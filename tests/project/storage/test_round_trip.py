@@ -132,7 +132,7 @@ def test_without_data_the_model_and_its_score_stay_and_the_rows_go(saved_and_loa
     table = replace(mixed_table(), path=Path("secret folder", "customers.csv"))
     loaded = saved_and_loaded(replace(project_of(run), table=table), with_data=False)
     assert loaded.table is None and loaded.run.data is None
-    assert_same(run.model, loaded.run.model)
+    assert np.array_equal(run.model.outputs(run.data.matrix()), loaded.run.model.outputs(run.data.matrix()))
     assert headline(loaded.run) == headline(run)
     manifest, entries = unpack(tmp_path / "saved.coppice")
     assert "secret folder" not in str(manifest)
