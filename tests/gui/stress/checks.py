@@ -15,6 +15,7 @@ from engine.data.encoding import encode_column
 from engine.prepare.plan import planned_column
 from engine.project.run import Run
 from engine.project.scoring import headline, score_run
+from engine.project.storage import load_project
 from engine.reading.table import Table
 
 
@@ -46,6 +47,31 @@ def check_score_is_the_models_own(run):
     afresh = score_run(replace(run, id=uuid.uuid4().hex), Progress()).validation
     assert run.validation.method == afresh.method
     assert np.array_equal(run.validation.decisions, afresh.decisions), "the score is another model's"
+
+
+def _outline(document):
+    return [(run.id, run.title, run.model.n_leaves, run.threshold) for run in document.runs]
+
+
+def check_it_reads_back(document, path, with_data):
+    loaded = load_project(path)
+    assert (_outline(loaded), loaded.current) == (_outline(document), document.current)
+    assert (loaded.table is not None) == (with_data and document.table is not None)
+    assert loaded.table is None or (loaded.table.frame.equals(document.table.frame) and loaded.plan == document.plan)
+    for run, back in zip(document.runs, loaded.runs, strict=True):
+        assert run.validation is None or np.isclose(back.validation.score, run.validation.score)
+        if with_data and run.data is not None:
+            assert back.data is not None, "a model came back parted from its rows"
+            assert np.array_equal(back.model.decide(back.data.matrix()), run.model.decide(run.data.matrix()))
+
+
+def check_the_file_is_what_is_shown(workspace):
+    """If the window says that all is saved. Returns whether it does."""
+    session, path = workspace.session, workspace.projects.path
+    if path is None or session.history.modified:
+        return False
+    assert _outline(load_project(path)) == _outline(session.document), "the window shows other work than its file holds"
+    return True
 
 
 def check_shortcuts_are_unambiguous(window):

@@ -4,7 +4,7 @@ import pytest
 
 from engine.project.recipe import Recipe
 from tests.gui.stress import checks, tables, tours
-from tests.gui.stress.wanderer import Wanderer
+from tests.gui.stress.wanderer import FILING, Wanderer
 
 
 def test_random_actions_leave_no_error_no_stale_result_and_nothing_piled_up(qapp, tmp_path, monkeypatch):
@@ -18,6 +18,16 @@ def test_random_actions_leave_no_error_no_stale_result_and_nothing_piled_up(qapp
         user.leave()
     assert not user.faults, "\n\n".join(user.faults.values())
     assert user.tally["scores measured again"]
+
+
+def test_opening_saving_reloading_and_closing_in_any_order_loses_nothing(qapp, tmp_path, monkeypatch):
+    user = Wanderer(1, tmp_path, monkeypatch)
+    try:
+        user.wander(100, FILING)
+    finally:
+        user.leave()
+    assert not user.faults, "\n\n".join(user.faults.values())
+    assert all(user.tally[name] for name in ("saves read back", "reopen", "reload"))
 
 
 @pytest.mark.parametrize("strain", [tables.gaps_and_infinities])

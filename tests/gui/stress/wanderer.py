@@ -4,20 +4,26 @@ The seed fixes the choices. It can't fix how they race with the jobs, so a fault
 """
 
 import re
+import shutil
 import sys
+import threading
 import time
 import traceback
 from collections import Counter, deque
+from pathlib import Path
 from random import Random
 
 from PySide6.QtCore import QEvent, QThread, QTimer
 from PySide6.QtGui import QAction, QColor, QDesktopServices
 from PySide6.QtWidgets import QApplication, QColorDialog, QFileDialog, QMenu, QMessageBox
 
+from engine.base.errors import CoppiceError
 from engine.evaluate.validation import ValidationPlan
 from engine.learn.methods import titles
 from engine.project.document import Document
 from engine.project.recipe import Recipe
+from engine.project.storage import save_project
+from gui import projects
 from gui.window import Window
 from resources import SAMPLES
 from tests.gui.stress import checks, pokes, tables
@@ -32,13 +38,20 @@ _WEIGHTS = {
     "undo_or_redo": 6,
     "cancel": 3,
     "open_file": 2,
+    "save": 3,
+    "reopen": 1,
+    "reload": 1,
+    "close": 0.5,
     "resize": 0.5,
     "quit_while_growing": 0.3,
 }
+FILING = {"grow": 4, "undo_or_redo": 2, "rest": 5, "open_file": 1, "save": 5, "reopen": 4, "reload": 3, "close": 1}
+"""The weights of a user who does little but open, save, reload and close."""
 _SLOW_COMMANDS = {"quit": 0, "close": 0.3, "system": 0.1, "light": 0.1, "dark": 0.1, "manual": 0.2, "compare-all": 0.5}
 _PATIENCE_SECONDS = 2
 """Then the user presses Cancel."""
 _HANG_SECONDS = 60
+_ONE_SAVE = threading.Lock()
 
 
 class Wanderer:
@@ -48,7 +61,8 @@ class Wanderer:
         self.faults = {}
         """A report of each, by the line at which it arose."""
         self.files = [tables.write(strain, 0.004, folder) for strain in tables.STRAINS]
-        self.files += [SAMPLES[name].path for name in ("penguins", "play-tennis", "loans")]
+        self.files += [Path(shutil.copy(SAMPLES[name].path, folder)) for name in ("penguins", "play-tennis", "loans")]
+        self._sources = {path: path.read_bytes() for path in self.files}
         (folder / "damaged.coppice").write_bytes(b"PK\x03\x04")
         self.files.append(folder / "damaged.coppice")
         monkeypatch.setenv("COPPICE_HOME", str(folder / "home"))
@@ -57,14 +71,15 @@ class Wanderer:
         monkeypatch.setattr(QFileDialog, "getSaveFileName", self._name_to_save_as)
         monkeypatch.setattr(QColorDialog, "getColor", lambda *_: QColor(self.random.randrange(1 << 24)))
         monkeypatch.setattr(QDesktopServices, "openUrl", lambda _: True)
+        monkeypatch.setattr(projects, "save_project", self._save_and_read_back)
         self._is_attending = True
         self._attend()
         self._launch()
 
-    def wander(self, n_steps):
+    def wander(self, n_steps, weights=_WEIGHTS):
         for _ in range(n_steps):
             try:
-                self._step()
+                self._step(weights)
             except Exception as error:
                 self._record(error)
 
@@ -128,6 +143,28 @@ class Wanderer:
         if self.session.document.is_empty:
             self._settle()
 
+    def save(self):
+        name = self.random.choice(["save", "save", "save", "save-as", "save-models"])
+        self._note(name)
+        self._trigger(name)
+
+    def reopen(self):
+        if path := self.workspace.projects.path:
+            self.window.open_path(path)
+
+    def reload(self):
+        """Mostly after the source has changed: it loses a row, and perhaps its header's letter case or a name."""
+        path = self.session.table and self.session.table.path
+        if path in self._sources and path.suffix == ".csv" and self.random.random() < 0.8:
+            header, *rows = path.read_bytes().splitlines(keepends=True)
+            header = self.random.choice([header, header.swapcase(), header.rstrip() + b"2\n"])
+            self._sources[path] = b"".join([header, *rows[: max(len(rows) - 1, 8)]])
+            path.write_bytes(self._sources[path])
+        self._trigger("reload")
+
+    def close(self):
+        self._trigger("close")
+
     def resize(self):
         self.window.resize(self.random.randint(900, 1600), self.random.randint(600, 1000))
 
@@ -142,6 +179,8 @@ class Wanderer:
         self._settle()
         checks.check_nothing_is_stale(self.workspace)
         checks.check_shortcuts_are_unambiguous(self.window)
+        assert all(path.read_bytes() == content for path, content in self._sources.items()), "a source was replaced"
+        self.tally["compared with its file"] += checks.check_the_file_is_what_is_shown(self.workspace)
         run = self.session.run
         is_small = run and run.data and (not run.settings.is_ensemble or run.settings.n_trees <= 12)
         if is_small and run.validation and run.validation is not self._verified:
@@ -149,10 +188,10 @@ class Wanderer:
             self._verified = run.validation
             self.tally["scores measured again"] += 1
 
-    def _step(self):
+    def _step(self, weights):
         if not self._answer():
             has_nothing = self.session.document.is_empty
-            (name,) = ["open_file"] if has_nothing else self.random.choices(list(_WEIGHTS), _WEIGHTS.values())
+            (name,) = ["open_file"] if has_nothing else self.random.choices(list(weights), weights.values())
             name = "grow" if not has_nothing and self.session.run is None and self.random.random() < 0.3 else name
             self.steps.append(name)
             self.tally[name] += 1
@@ -191,10 +230,28 @@ class Wanderer:
 
     def _name_to_save_as(self, parent, title, suggested, filters, first):
         path = self.folder / (f"saved {self.random.randrange(3)}" + self.random.choice(re.findall(r"\.\w+", filters)))
+        own = self.session.table and self.session.table.path
+        if own and f"*{own.suffix}" in filters and self.random.random() < 0.3:
+            path = own
         if path.suffix == ".coppice" and path not in self.files:
             self.files.append(path)
         self._note(path.name)
         return str(path), ""
+
+    def _trigger(self, command):
+        self.window.menus.refresh()
+        self.window.menus[command].trigger()
+
+    def _save_and_read_back(self, document, path, with_data=True, progress=None):
+        """On the worker. Saves take turns here, or another could replace the file before it is read."""
+        with _ONE_SAVE:
+            stamp = save_project(document, path, with_data, progress)
+            try:
+                checks.check_it_reads_back(document, path, with_data)
+            except CoppiceError as error:
+                raise AssertionError("what was saved can't be read") from error
+            self.tally["saves read back"] += 1
+        return stamp
 
     def _launch(self):
         self.window = Window()
@@ -205,6 +262,8 @@ class Wanderer:
         self._verified = None
 
     def _quit(self):
+        while self.window.jobs.writing:  # closing would wait for it
+            self._spin(0.003)
         self._dismiss_all()
         self.session.history.set_saved(self.session.history.mark)
         assert self.window.close()
