@@ -17,9 +17,13 @@ from engine.data.sample import Sample
 from engine.edit import keeping
 from engine.learn.costs import AlteredPriors
 from engine.learn.growing import Grower, columns_for
+from engine.learn.leaf_budget import within_budget
+from engine.learn.methods import METHODS
 from engine.learn.recounting import followed
 from engine.learn.settings import Settings
 from engine.learn.single import fit_with, in_stable_order
+from engine.learn.tree_methods import MEMBER_METHODS
+from engine.learn.tree_settings import least_rows
 from engine.model.questions import SPREAD, Question, Split
 from engine.model.surgery import collapsed, grafted, reached
 from engine.model.tree import Stop, Tree
@@ -141,7 +145,10 @@ class Workbench:
         grown = tree
         for done, leaf in enumerate(leaves[::-1].tolist()):  # last first: a graft renumbers only the nodes after it
             stage = progress.part(done / len(leaves), (done + 1) / len(leaves))
-            scion = fit_with(self._grower, self._priors, self.rows_at(tree, leaf), stage, int(tree.depth[leaf])).tree
+            budget = self._settings.max_leaves
+            # The leaves share what is left of the budget. One that is asked to grow may always split once.
+            n_leaves = budget and 1 + max((budget - grown.n_leaves) // (len(leaves) - done), 1)
+            scion = self._grown(self.rows_at(tree, leaf), int(tree.depth[leaf]), n_leaves, stage)
             grown = grafted(grown, leaf, scion)
         if grown.n_nodes == tree.n_nodes:
             return tree
@@ -152,6 +159,21 @@ class Workbench:
 
     def bare_root(self) -> Tree:
         return self._priors.undone(self._stump(self._priors.sample(self._sample), None))
+
+    def _grown(self, rows: Sample, depth: int, max_leaves: int | None, progress: Progress) -> Tree:
+        """By the tree's own method, for a node at that depth."""
+        settings = self._settings
+        if settings.method in MEMBER_METHODS:
+            tree = fit_with(self._grower, self._priors, rows, progress, depth).tree
+            return within_budget(tree, max_leaves)[0] if max_leaves else tree
+        limits = {
+            "max_leaves": max_leaves,
+            "max_depth": settings.max_depth and max(settings.max_depth - depth, 0),
+            "min_leaf": least_rows(settings.min_leaf, float(self._given.sizes.sum())),
+        }
+        model = METHODS[settings.method].fit(self._data, replace(settings, **limits), rows, progress).model  # type: ignore[arg-type]
+        assert isinstance(model, Tree)
+        return model
 
     @cached_property
     def _sample(self) -> Sample:

@@ -13,7 +13,7 @@ from engine.base.views import Floats
 from engine.base.wording import count, listing, quoted
 from engine.data.dataset import Dataset
 from engine.data.groups import design_effect
-from engine.data.sample import Sample, class_totals, in_content_order, units_of
+from engine.data.sample import Sample, class_totals, in_content_order, sample_for, units_of
 from engine.learn.costs import AlteredPriors
 from engine.learn.counting import counted_tree
 from engine.learn.ensembles.booster import Problem
@@ -78,7 +78,7 @@ def fit_guided(data: Dataset, settings: Settings, sample: Sample, progress: Prog
         means = candidates.sums[:, :1] / candidates.sums[:, 1:2] * scale + centre
     effect *= float((sample.weights**2 / sample.sizes).sum() / sample.weights.sum())
     could_split = np.isin(np.arange(len(means)), candidates.parent[holds])
-    leading = default_focus(data.schema.classes, totals) if data.schema.classifies else 0
+    leading = default_focus(data.schema.classes, class_totals(data, sample_for(data))) if problem.n_classes else 0
     maker = TreeMaker(
         data, settings, sample, strips, candidates, limits, means, leading, effect, could_split, chosen, on_left
     )
