@@ -6,12 +6,15 @@ import pytest
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from engine.base.progress import Progress
+from engine.drawing.options import TreeOptions
+from engine.drawing.tree.pages import default_subtitle
 from engine.evaluate.comparison import cost_of_readability, ranked
 from engine.evaluate.measures import AUC, BALANCED, measure_for
 from engine.evaluate.members.study import study_members
 from engine.evaluate.verdict import score_text, verdict
 from engine.project import revising, scoring
 from engine.project.comparing import comparable
+from engine.project.picturing import with_facts
 from tests.evaluate.cases import noise_table, scored, validation_of
 
 
@@ -113,6 +116,13 @@ def test_importance_is_by_auc_and_names_no_noise():
         assert run.validation.strongest == importance.strongest()
         assert importance.telling_measure == "auc" and len(importance.names) == 8
         assert importance.strongest() in (("x0", "x1"), ("x0",))
+
+
+def test_a_picture_names_the_columns_that_lead_the_importance_chart(guided):
+    names = scoring.importance(guided, Progress()).ranked("auc")[0]
+    assert names[0] == "x0"
+    assert default_subtitle(guided.model, with_facts(TreeOptions(), guided)).startswith("Strongest predictor: x0.")
+    assert "Strongest" not in default_subtitle(guided.model, TreeOptions())
 
 
 def test_a_comparison_puts_a_tree_that_ranks_above_one_leaf_that_is_as_often_right(guided):

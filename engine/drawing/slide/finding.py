@@ -9,7 +9,7 @@ import numpy as np
 from engine.base.views import Indices
 from engine.base.wording import percent
 from engine.drawing.options import TreeOptions
-from engine.drawing.tree.summary import main_columns
+from engine.drawing.tree.summary import strongest_predictors
 from engine.evaluate.segments.table import GainsTable
 from engine.model.focus import reads_as_yes
 from engine.model.node_rates import node_rates, own_values
@@ -126,7 +126,7 @@ class Finding:
     def subtitle(self) -> str:
         tree, overall = self.tree, self.figure(self.rates.rate[0])
         everyone = f"{tree.rows[0]:,.0f} {self.unit}"
-        rest = STOP_REASONS[Stop(tree.stop[0])] if tree.n_leaves == 1 else main_columns(tree, 0)
+        rest = STOP_REASONS[Stop(tree.stop[0])] if tree.n_leaves == 1 else strongest_predictors(tree, self.unseen)
         if not tree.schema.classifies:
             return f"The average of {everyone} is {overall}. {rest}".strip()
         if self.is_mix:

@@ -22,7 +22,7 @@ from engine.drawing.tree.fitting import CARD_WIDTHS, Fitter, Viewport, filling
 from engine.drawing.tree.folding import subtree
 from engine.drawing.tree.layout import Direction, Layout, Part, lay_out
 from engine.drawing.tree.scene import Scene
-from engine.drawing.tree.summary import main_columns
+from engine.drawing.tree.summary import strongest_predictors
 from engine.drawing.tree.title_and_legend import Block
 from engine.model.conditions import describe_path
 from engine.model.tree import Tree
@@ -72,9 +72,10 @@ def default_title(tree: Tree) -> str:
     return f"What predicts {tree.schema.target.title}"
 
 
-def default_subtitle(tree: Tree, root: int) -> str:
+def default_subtitle(tree: Tree, options: TreeOptions) -> str:
+    root = options.root
     size = f"{count(tree.rows[root], 'row')} in {count(int(tree.leaves_below[root]), 'leaf', 'leaves')}."
-    return f"{main_columns(tree, root)} {size}".strip()
+    return f"{strongest_predictors(tree, None if root else options.validation)} {size}".strip()
 
 
 def compose_cards(tree: Tree, options: TreeOptions, progress: Progress | None = None) -> list[PicturePage]:
@@ -133,7 +134,7 @@ class _Composer:
 
     def _subtitle(self) -> str:
         tree, root = self.tree, self.root
-        text = default_subtitle(tree, root) if self.options.subtitle is None else self.options.subtitle
+        text = default_subtitle(tree, self.options) if self.options.subtitle is None else self.options.subtitle
         where = f"Where {describe_path(tree, root, 4)}." if root else ""
         return " ".join(filter(None, [where, text, self.options.score if self.options.scored else ""]))
 

@@ -9,8 +9,8 @@ from engine.base.views import Floats
 from engine.base.wording import count, listing, percent, quoted
 from engine.drawing.lettering import short_name
 from engine.drawing.tree.cards import CardRole, mean_and_spread, mean_text
-from engine.drawing.tree.folding import subtree
 from engine.drawing.tree.layout import Layout
+from engine.evaluate.validation import Validation
 from engine.model.conditions import branch_label, clauses, path_conditions, question_condition
 from engine.model.node_rates import node_rates, own_values, rated_classes
 from engine.model.questions import SPREAD
@@ -19,7 +19,6 @@ from engine.model.tree import STOP_REASONS, Stop, Tree
 
 _MOST_CLASSES = 5
 _MOST_VALUES = 20
-_WORTH_NAMING = 0.05
 _LONGEST_NAME = 160.0
 
 
@@ -61,13 +60,11 @@ def explained(tree: Tree) -> Floats:
     return moved / (moved.sum() or 1.0)
 
 
-def main_columns(tree: Tree, root: int) -> str:
-    """A sentence naming the columns whose splits below `root` explain most; empty if none explains anything."""
-    below = np.array(subtree(tree, root)[1:], int)
-    shares = np.bincount(tree.column[tree.parent[below]], explained(tree)[below], 1)
-    leading = [at for at in np.argsort(-shares, kind="stable")[:3] if shares[at] > _WORTH_NAMING * shares.sum()]
-    titles = [column.title for column in tree.schema.columns]
-    names = [short_name(titles[at], titles, _LONGEST_NAME) for at in leading]
+def strongest_predictors(tree: Tree, validation: Validation | None) -> str:
+    """A sentence naming the columns that lead the Importance chart. Empty until the tree is tested on unseen rows."""
+    titles = {it.name: it.title for column in tree.schema.columns for it in (*column.inputs, column)}
+    leading = [titles.get(name, name) for name in (validation.strongest if validation else ())]
+    names = [short_name(title, list(titles.values()), _LONGEST_NAME) for title in leading]
     return f"Strongest predictor{'s' if names[1:] else ''}: {listing(names)}." if names else ""
 
 
