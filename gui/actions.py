@@ -20,6 +20,7 @@ class Menu(Enum):
     RECENT = "Open &recent", "FILE"
     IMPORT = "&Import", "FILE"
     EXPORT = "&Export", "FILE"
+    NEW_COLUMN = "&New column", "EDIT"
     APPEARANCE = "&Appearance", "VIEW"
     STEER = "&Steer by hand", "MODEL"
 

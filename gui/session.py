@@ -13,7 +13,7 @@ from engine.base.views import Indices
 from engine.model.tree import Tree
 from engine.prepare import carrying
 from engine.prepare.plan import Plan, aimed, suggest_plan
-from engine.project import growing, revising, scoring, sources
+from engine.project import growing, labelling, revising, scoring, sources
 from engine.project.document import Document
 from engine.project.history import History
 from engine.project.recipe import ABOUT_THE_TARGET, Recipe
@@ -103,7 +103,8 @@ class Session(QObject):
         self._travel(self.history.redo)
 
     def add_run(self, run: Run) -> None:
-        self.apply(f"Grow {run.title}", self.document.adding(run))
+        looks = labelling.changed_looks(run.plan, self.plan)  # while it was growing
+        self.apply(f"Grow {run.title}", self.document.adding(labelling.relabelled(run, looks)))
 
     def update_run(self, run: Run, title: str, merge: bool = False) -> None:
         self.apply(title, self.document.updating(run), merge)
@@ -123,7 +124,7 @@ class Session(QObject):
         self.set_recipe(run.recipe.without(() if has_same_target else ABOUT_THE_TARGET))
 
     def set_plan(self, plan: Plan, title: str) -> None:
-        self.apply(title, replace(self.document, plan=plan))
+        self.apply(title, labelling.with_plan(self.document, plan))
 
     def set_target(self, name: str) -> None:
         """The columns that give it away are left out a moment later."""

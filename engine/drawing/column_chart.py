@@ -1,6 +1,6 @@
 """One column of a table against the target, before any model is grown."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -18,17 +18,20 @@ from engine.drawing.style import add_legend
 _MOST_IN_LEGEND = 12
 
 
-def distribution_in(values: pd.Series, target: pd.Series) -> Distribution | None:
-    """None if there are no rows, or too many categories to draw. Rows without a target are left out."""
+def distribution_in(values: pd.Series, target: pd.Series, dress: Callable[[Column], Column]) -> Distribution | None:
+    """None if there are no rows, or too many categories to draw. Rows without a target are left out.
+
+    `dress` gives a column its labels and its format.
+    """
     has_levels = kind_of(values) in (Kind.CATEGORY, Kind.ORDERED)
     if len(values) == 0 or (has_levels and _are_many(values, 5000)):
         return None
-    column = describe_column(str(values.name), values)
+    column = dress(describe_column(str(values.name), values))
     is_amount = not classifies(target)
     if (values.name == target.name and is_amount) or (not is_amount and _are_many(target, MOST_CLASSES)):
         outcome, answers = Column("", Kind.CATEGORY, ("",)), np.zeros(len(values))
     else:
-        outcome = describe_column(str(target.name), target, Kind.NUMBER if is_amount else Kind.CATEGORY)
+        outcome = dress(describe_column(str(target.name), target, Kind.NUMBER if is_amount else Kind.CATEGORY))
         answers = encode_column(outcome, target)
     encoded = encode_column(column, values)
     usable = np.isfinite(answers) & ~np.isinf(encoded)
@@ -42,7 +45,7 @@ def draw_column(figure: Figure, theme: Theme, distribution: Distribution, colour
         patches = [Patch(facecolor=colour) for colour in class_colours(classes, colours)]
         labels = [short(label, 62) for label in classes]
         across = 3 if max(map(len, labels)) < 10 else 2
-        title = short(distribution.target.name, 160)
+        title = short(distribution.target.title, 160)
         placing = {"loc": "outside upper center", "handlelength": 0.9, "columnspacing": 1, "handletextpad": 0.4}
         add_legend(figure, theme, patches, labels, ncols=across, title=title, **placing).get_title().set(
             color=theme.muted

@@ -1,6 +1,8 @@
 """A table as it is looked through: sorted, filtered, and one column at a time."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,11 +11,14 @@ import pyarrow.compute as pc
 
 from engine.base.views import Indices
 from engine.base.wording import count
-from engine.data.encoding import describe_column, encode_column, kind_of
-from engine.data.schema import Kind
-from engine.prepare.report import level_counts, summary
+from engine.data.encoding import describe_column, encode_column, kind_of, plain_level
+from engine.data.number_format import CLOCK, NumberFormat
+from engine.data.schema import Column, Kind, label_of
+from engine.prepare.report import cell_text, level_counts, summary
+from engine.prepare.roles import ColumnPlan
 from engine.reading.cells import cells_of
 from engine.reading.receipt import examples
+from engine.reading.table import Table
 
 _MOST_LISTED = 2000
 
@@ -44,21 +49,47 @@ def sorted_rows(series: pd.Series, rows: Indices | None, descending: bool) -> In
     return order if rows is None else rows[order]
 
 
-def profile(series: pd.Series, as_read: pd.Series) -> Profile:
-    """`series` is the column as its chosen kind, and `as_read` is the same rows as they came from the file."""
+def shown_column(table: Table, planned: ColumnPlan, series: pd.Series) -> Column:
+    """How to show the planned column, whose values are `series`. It lists no levels."""
+    column = Column(planned.name, planned.kind, label=planned.look.label, value_labels=planned.look.values)
+    if planned.kind is not Kind.NUMBER:
+        return column
+    column = describe_column(planned.name, series, Kind.NUMBER)
+    values, unit = encode_column(column, series), column.format.unit or table.units.get(planned.name, "")
+    return planned.look.on(replace(column, format=NumberFormat.of(planned.name, unit, values[np.isfinite(values)])))
+
+
+def cell_writer(table: Table, planned: ColumnPlan) -> Callable[[object], str]:
+    """A function that gives a cell's text, with the column's number format and value labels."""
+    labels, form = dict(planned.look.values), NumberFormat(table.units.get(planned.name, ""), style=planned.look.style)
+    is_formatted = planned.kind is Kind.NUMBER and form.unit != CLOCK and form != NumberFormat()
+
+    def write(value: Any) -> str:
+        text = cell_text(value)
+        label = labels.get(label_of(plain_level(value))) if text and labels else None
+        if text and is_formatted and isinstance(value, int | float | np.number):
+            text = form.exact(float(f"{value:.15g}")) if form.style.decimals is None else form.rounded(float(value))
+        return text if label is None else f"{label} ({text})" if planned.kind is Kind.NUMBER else label
+
+    return write
+
+
+def profile(series: pd.Series, as_read: pd.Series, column: Column) -> Profile:
+    """`series` is the column as it is planned, and `as_read` is the same rows as they came from the file."""
     kind = kind_of(series)
     lost = as_read[series.isna().to_numpy() & as_read.notna().to_numpy()]
     loss = ""
     if len(lost):
         shown = examples(list(dict.fromkeys(cells_of(lost.iloc[:100]).texts.to_pylist()))[:3])
-        loss = f"{count(len(lost), 'cell')} without a {kind} will count as missing, such as {shown}."
+        loss = f"{count(len(lost), 'cell')} will count as missing, such as {shown}."
     if kind in (Kind.CATEGORY, Kind.ORDERED):
-        counts, n_levels = counted = level_counts(series, _MOST_LISTED)
-        return Profile(summary(series, counted), loss, counts, is_complete=len(counts) == n_levels)
-    text = summary(series)
-    if kind is Kind.NUMBER:
-        column = describe_column("", series)
-        values = encode_column(column, series)
-        if len(finite := values[np.isfinite(values)]):
-            text += f". Mean {column.amount(finite.mean(), 4)}, median {column.amount(np.median(finite), 4)}"
-    return Profile(text, loss, {}, is_complete=False)
+        (counts, n_levels), labels = level_counts(series, _MOST_LISTED), dict(column.value_labels)
+        labelled = {labels.get(key, key): n_rows for key, n_rows in counts.items()}
+        return Profile(summary(series, (labelled, n_levels)), loss, counts, is_complete=len(counts) == n_levels)
+    values = encode_column(column, series) if kind is Kind.NUMBER else np.zeros(0)
+    if not len(finite := values[np.isfinite(values)]):
+        return Profile(summary(series), loss, {}, is_complete=False)
+    low, high = (column.amount(it, 6) for it in (finite.min(), finite.max()))
+    n_missing = int(np.isnan(values).sum())
+    middles = f"Mean {column.amount(finite.mean(), 4)}, median {column.amount(np.median(finite), 4)}"
+    return Profile(f"{low} to {high}{f'; {n_missing:,} missing' * bool(n_missing)}. {middles}", loss, {}, False)

@@ -43,6 +43,8 @@ class FrameModel(QAbstractTableModel):
         self.rows: Indices | None = None
         self.muted: frozenset[int] = frozenset()
         """The columns to show in grey."""
+        self.writer_for: Callable[[int], Callable[[object], str]] = lambda place: cell_text
+        """How to write the cells of a column."""
         self._shape = (0, 0)
         self._columns: dict[int, tuple[Callable[[int], object], bool]] = {}
 
@@ -59,6 +61,9 @@ class FrameModel(QAbstractTableModel):
     def value(self, row: int, column: int) -> object:
         return self._column(column)[0](self.position(row))
 
+    def text(self, row: int, column: int) -> str:
+        return self.writer_for(column)(self.value(row, column))
+
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else self._shape[0]
 
@@ -70,7 +75,7 @@ class FrameModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         if role == _Role.DisplayRole:
-            return cell_text(self.value(index.row(), index.column()))[:_LONGEST_SHOWN].replace("\n", " ")
+            return self.text(index.row(), index.column())[:_LONGEST_SHOWN].replace("\n", " ")
         if role == _Role.TextAlignmentRole:
             return _RIGHT if self._column(index.column())[1] else _LEFT
         if role == _Role.ForegroundRole and index.column() in self.muted:
@@ -128,6 +133,9 @@ class FrameView(QTableView):
             header.resizeSection(place, widths[place] if is_same else self._width_for(place))
         self.horizontalScrollBar().setValue(scrolled if is_same else 0)
 
+    def fit_column(self, place: int) -> None:
+        self.horizontalHeader().resizeSection(place, self._width_for(place))
+
     def selected_columns(self) -> list[int]:
         return sorted({place for span in self._spans() for place in range(span.left(), span.right() + 1)})
 
@@ -164,9 +172,7 @@ class FrameView(QTableView):
         return [selection.at(place) for place in range(selection.count())]
 
     def _width_for(self, place: int) -> int:
-        texts = [
-            cell_text(self.cells.value(row, place))[:40] for row in range(min(self.cells.rowCount(), _SIZING_ROWS))
-        ]
+        texts = [self.cells.text(row, place)[:40] for row in range(min(self.cells.rowCount(), _SIZING_ROWS))]
         widest = max(map(self.fontMetrics().horizontalAdvance, texts), default=0) + 18
         return min(max(widest, self.horizontalHeader().sectionSizeHint(place), 56), 260)
 

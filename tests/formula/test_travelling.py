@@ -87,7 +87,7 @@ def test_the_command_line_takes_formulas_and_checks_a_new_files_raw_columns(tmp_
     assert load_project(project).run.validation.score > 0.9
     customers(1).eval("total = total * 1000000").to_csv(test, index=False)
     assert '"total" seems to be in another unit' in coppice(
-        "predict", project, test, "--out", tmp_path / "o.csv", status=1
+        "predict", project, test, "--out", tmp_path / "o.csv", status=2
     )
 
 

@@ -54,7 +54,7 @@ class FilterDialog(QDialog):
         if old:
             buttons.addButton("&Remove the filter", QDialogButtonBox.ButtonRole.ResetRole).clicked.connect(self._remove)
         layout = QVBoxLayout(self)
-        layout.addWidget(ElidedLabel(f"Analyse the rows where {column.name} is", "strong"))
+        layout.addWidget(ElidedLabel(f"Analyse the rows where {column.title} is", "strong"))
         if self._is_range:
             self._add_range(layout, old)
         else:
@@ -84,8 +84,9 @@ class FilterDialog(QDialog):
         self.search.textChanged.connect(self._narrow)
         self.levels = having(QListWidget(), accessibleName="Values to keep", uniformItemSizes=True)
         named, excludes = (set(old.labels or ()), old.excludes) if old else (set(), True)
+        shown = dict(self.column.look.values)
         for label, n_rows in counts.items():
-            item = QListWidgetItem(f"{label}  ({n_rows:,})", self.levels)
+            item = QListWidgetItem(f"{shown.get(label, label)}  ({n_rows:,})", self.levels)
             item.setData(_LABEL, label)
             item.setCheckState(Qt.CheckState.Checked if (label in named) != excludes else Qt.CheckState.Unchecked)
         self.every, self.none = (having(QPushButton(text), autoDefault=False) for text in ("&All", "&None"))
@@ -102,7 +103,7 @@ class FilterDialog(QDialog):
 
     def _narrow(self, text: str) -> None:
         for item in self._items():
-            item.setHidden(text.casefold() not in item.data(_LABEL).casefold())
+            item.setHidden(text.casefold() not in f"{item.data(_LABEL)}\n{item.text().rpartition('  (')[0]}".casefold())
 
     def _tick_shown(self) -> None:
         for item in self._items():

@@ -28,7 +28,8 @@ class PlanHeader(QHeaderView):
 
     def caption(self, place: int) -> str:
         column = self.columns[place]
-        parts = [*["filtered"] * (column.name in self.filtered), column.kind, column.role]
+        parts = [*[column.name] * bool(column.look.label), *["worked out"] * bool(column.definition)]
+        parts += [*["filtered"] * (column.name in self.filtered), column.kind, column.role]
         return " · ".join(parts) if self._shows_plan else column.kind
 
     def sizeHint(self) -> QSize:
@@ -39,7 +40,7 @@ class PlanHeader(QHeaderView):
             return QSize(0, 0)
         name, caption = (QFontMetrics(font) for font in self._fonts())
         widths = (
-            name.horizontalAdvance(self.columns[place].name) + _ARROW,
+            name.horizontalAdvance(self.columns[place].title) + _ARROW,
             caption.horizontalAdvance(self.caption(place) + "   "),
         )
         return QSize(max(widths) + 2 * _PAD + 2, 2 * self.fontMetrics().height() + 10)
@@ -58,7 +59,7 @@ class PlanHeader(QHeaderView):
         upper = QRect(rect.left() + _PAD, rect.top() + 4, rect.width() - 2 * _PAD, self.fontMetrics().height())
         bold, small = self._fonts()
         ink = colours.muted if column.role is Role.IGNORED else colours.text
-        _write(painter, upper.adjusted(0, 0, -_ARROW + 2, 0), column.name, bold, ink, Qt.TextElideMode.ElideMiddle)
+        _write(painter, upper.adjusted(0, 0, -_ARROW + 2, 0), column.title, bold, ink, Qt.TextElideMode.ElideMiddle)
         lower = upper.translated(0, upper.height())
         _write(painter, lower, self.caption(place), small, colours.accent if is_key else colours.muted)
         if not self._shows_plan:
@@ -83,7 +84,7 @@ class PlanHeader(QHeaderView):
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and 0 <= (place := self.logicalIndexAt(event.pos())) < len(self.columns):
-            tip = f"{self.columns[place].name}\n{self.caption(place)}"
+            tip = f"{self.columns[place].title}\n{self.caption(place)}"
             tip += "\nClick to select it, or click the arrow to sort." * self._shows_plan
             QToolTip.showText(event.globalPos(), plain_tooltip(tip), self)
             return True

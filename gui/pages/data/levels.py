@@ -1,11 +1,13 @@
 """An ordered column's levels, to be dragged or moved into their order."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QListWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QListWidget, QListWidgetItem, QToolButton, QWidget
 
 from gui.kit import having, plain_label
+
+_KEY = Qt.ItemDataRole.UserRole
 
 
 class LevelList(QWidget):
@@ -36,10 +38,16 @@ class LevelList(QWidget):
     def labels(self) -> list[str]:
         return [self.list.item(row).text() for row in range(self.list.count())]
 
-    def show_labels(self, labels: Sequence[str]) -> None:
-        if list(labels) != self.labels:
+    @property
+    def keys(self) -> list[str]:
+        return [self.list.item(row).data(_KEY) for row in range(self.list.count())]
+
+    def show_levels(self, labels: Mapping[str, str]) -> None:
+        """Each level's label, by its key."""
+        if list(labels.items()) != list(zip(self.keys, self.labels, strict=True)):
             self.list.clear()
-            self.list.addItems(labels)
+            for key, label in labels.items():
+                QListWidgetItem(label, self.list).setData(_KEY, key)
             self.list.setCurrentRow(0)
 
     def _step(self) -> None:
@@ -51,4 +59,4 @@ class LevelList(QWidget):
             self._moved()
 
     def _moved(self) -> None:
-        self.reordered.emit(self.labels)
+        self.reordered.emit(self.keys)

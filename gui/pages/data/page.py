@@ -1,6 +1,6 @@
 """The Data tab."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QStackedLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from engine.base.progress import Progress
 from engine.base.views import Indices
 from engine.base.wording import count
-from engine.prepare.browsing import sorted_rows
+from engine.prepare.browsing import cell_writer, sorted_rows
 from engine.prepare.plan import Plan, kept_rows, planned_frame
 from engine.prepare.roles import Role
 from engine.reading.files import FILE_SUFFIXES, read_again, read_table
@@ -22,10 +22,13 @@ from gui.actions import Command, Menu
 from gui.kit import Placeholder, ask_open_path, having, set_role
 from gui.kit.memory import remember_file
 from gui.pages.data.advice import AdviceList
+from gui.pages.data.column_list import ColumnList
+from gui.pages.data.defining import Defining
 from gui.pages.data.header import PlanHeader
 from gui.pages.data.import_dialog import ImportDialog
 from gui.pages.data.inspector import KINDS, ROLES, Inspector
 from gui.pages.data.receipt_bar import Line, OtherReadings, ReceiptLine
+from gui.pages.data.tools import Tools
 from gui.pages.page import Page
 from gui.session import Session
 from gui.tables.frame_view import FrameView
@@ -44,11 +47,17 @@ class DataPage(Page):
         self._request: tuple[Indices, str] | None = None
         """The rows that another tab asked to see, and what they are."""
         self._asked: object = None
+        self._writers: dict[int, Callable[[object], str]] = {}
+        self._to_reveal = ""
+        """A new column, to scroll to once it has been worked out."""
         self.receipt, self.shown, self.filters = ReceiptLine(), Line("Show all rows"), Line("Clear the filters")
         self.other_readings = OtherReadings()
         self.header = PlanHeader()
         self.view = having(FrameView("The table", self.header), frameShape=QFrame.Shape.NoFrame)
-        self.advice, self.inspector = AdviceList(session), Inspector(session)
+        self.defining = Defining(self, session, self._selected_names)
+        self.advice, self.inspector = AdviceList(session), Inspector(session, self.defining)
+        self.columns, self.tools = ColumnList(session), Tools(self.defining.new_commands())
+        self._views = QStackedWidget()
         self.advice_line, self._advice_box = Line(""), QWidget()
         self._lay_out()
         self.receipt.link.clicked.connect(self.show_import)
@@ -56,13 +65,19 @@ class DataPage(Page):
         self.other_readings.chosen.connect(self._read_otherwise)
         self.shown.link.clicked.connect(self._show_all)
         self.filters.link.clicked.connect(self._clear_filters)
+        self.tools.views.currentChanged.connect(self._switch_view)
+        self.tools.search.textChanged.connect(self._search)
+        self.columns.chosen.connect(self._show_chosen)
+        self.columns.row_opened.connect(self._edit_label)
+        self.defining.defined.connect(self._show_defined)
+        self.view.cells.writer_for = self._writer_for
         self.header.sort_asked.connect(self._cycle_sort)
         self.inspector.sort_asked.connect(self._sort_selected)
         self.view.selectionModel().selectionChanged.connect(self._follow_selection)
         self.view.informed.connect(session.informed)
         self.advice_line.link.clicked.connect(self.advice.order_scales)
         self.advice.currentRowChanged.connect(self._show_advised)
-        for widget in (self.view, self.header):
+        for widget in (self.view, self.header, self.columns):
             widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             widget.customContextMenuRequested.connect(self._show_menu)
         QShortcut(QKeySequence.StandardKey.Paste, self).activated.connect(self._paste)
@@ -91,6 +106,7 @@ class DataPage(Page):
                 "filter-rows", "&Filter the rows…", Menu.EDIT, self.inspector.edit_filter, "Ctrl+Shift+L", has_column
             ),
             Command("clear-filters", "C&lear the filters", Menu.EDIT, self._clear_filters, enabled=has_filters),
+            *self.defining.new_commands(),
         ]
 
     def refresh(self) -> None:
@@ -103,11 +119,23 @@ class DataPage(Page):
             self._table = table
             self.receipt.show_table(table)
             self.other_readings.show_table(table)
-            self.inspector.names = self.inspector.names or [plan.target or plan.columns[0].name]
+        names = [column.name for column in plan.columns]
+        self.inspector.names = list(filter(set(names).__contains__, self.inspector.names)) or [plan.target or names[0]]
+        if self.header.sorting and self.header.sorting[0] not in names:
+            self.header.sorting = None
+        shown, before = self.view.cells.frame.columns.tolist(), self.header.columns
         self.header.columns, self.header.filtered = plan.columns, {each.column for each in plan.filters}
+        self._writers.clear()
         self.view.cells.muted = frozenset(at for at, column in enumerate(plan.columns) if column.role is Role.IGNORED)
-        if self.view.cells.frame.columns.empty:
+        if not shown or shown != names[: len(shown)]:  # until the user's own columns are worked out
             self._show_rows((table.frame, None, len(table.frame)))
+        else:
+            for place, (old, new) in enumerate(zip(before[: len(shown)], plan.columns, strict=False)):
+                if old is not new and old.look != new.look:
+                    self.view.fit_column(place)
+        self.tools.views.setTabText(1, f"Columns ({len(names):,})")
+        if self._views.currentWidget() is self.columns:
+            self.columns.show_plan(table, plan, self.inspector.names)
         self.header.viewport().update()
         self.view.viewport().update()
         self.advice.refresh()
@@ -115,7 +143,7 @@ class DataPage(Page):
         having(self.advice_line.link, text=f"Order &all {n_scales} scales", visible=n_scales > 1)
         self._advice_box.setVisible(bool(self.advice.listed))
         self.inspector.show_columns(self.inspector.names)
-        kinds = [(column.kind, column.order) for column in plan.columns]
+        kinds = [(it.name, it.kind, it.order, it.missing, it.derivation) for it in plan.columns]
         if (asked := (table, kinds, plan.filters, self.header.sorting)) != self._asked:
             self._asked = asked
             work = partial(_arrange, table, plan, self._request and self._request[0], self.header.sorting)
@@ -123,7 +151,7 @@ class DataPage(Page):
 
     def select(self, names: Sequence[str]) -> None:
         cells, chosen = self.view.cells, QItemSelection()
-        places = cells.frame.columns.get_indexer(pd.Index(names)).tolist()
+        places = [place for place in cells.frame.columns.get_indexer(pd.Index(names)).tolist() if place >= 0]
         for place in places:
             chosen.select(cells.index(0, place), cells.index(cells.rowCount() - 1, place))
         flags = QItemSelectionModel.SelectionFlag
@@ -151,8 +179,10 @@ class DataPage(Page):
         set_role(self.advice_line.label, "section")
         advice.addWidget(self.advice_line)
         advice.addWidget(self.advice)
+        self._views.addWidget(self.view)
+        self._views.addWidget(self.columns)
         across = having(QSplitter(), childrenCollapsible=False)
-        across.addWidget(_stacked(self.shown, self.filters, self.view, self._advice_box))
+        across.addWidget(_stacked(self.tools, self.shown, self.filters, self._views, self._advice_box))
         across.addWidget(self.inspector)
         across.setStretchFactor(0, 1)
         across.setSizes([700, 290])
@@ -167,6 +197,8 @@ class DataPage(Page):
         """Lets go of the last table."""
         self._table = self._asked = None
         self.header.columns = ()
+        self._writers.clear()
+        self.columns.forget()
         self.view.show_frame(pd.DataFrame())
         self.inspector.show_columns([])
 
@@ -174,7 +206,9 @@ class DataPage(Page):
         for key in ("data rows", "column", "filter"):
             self.session.jobs.cancel(key)
         table, names = self.session.table, self.inspector.names
-        is_alike = table is not None and table.frame.columns.equals(self.view.cells.frame.columns)
+        is_alike = table is not None and table.frame.columns.equals(
+            self.view.cells.frame.columns[: table.frame.shape[1]]
+        )
         self._request = self.header.sorting = None
         self._empty()
         self.inspector.names = names if is_alike else []
@@ -182,6 +216,11 @@ class DataPage(Page):
     def _show_rows(self, arranged: tuple[pd.DataFrame, Indices | None, int]) -> None:
         (frame, rows, n_kept), plan, names = arranged, self.session.plan, self.inspector.names
         self.view.show_frame(frame, rows)
+        if self._to_reveal in frame.columns and len(frame):
+            place, self._to_reveal = list(frame.columns).index(self._to_reveal), ""
+            self.view.fit_column(place)
+            self.view.doItemsLayout()
+            self.view.scrollTo(self.view.cells.index(0, place))
         self.header.chosen = set(frame.columns.get_indexer(pd.Index(names)).tolist())
         self.shown.say(f"{self._request[1]}: {count(len(self._request[0]), 'row')}." if self._request else "")
         conditions = "; ".join(each.text(plan.column(each.column).kind) for each in plan.filters) if plan else ""
@@ -192,7 +231,44 @@ class DataPage(Page):
             self.header.chosen = set(places)
             self.header.viewport().update()
             self.inspector.show_columns([self.header.columns[place].name for place in places])
+            self.columns.select(self.inspector.names)
             self.commands_changed.emit()
+
+    def _selected_names(self) -> Sequence[str]:
+        return self.inspector.names
+
+    def _show_chosen(self, names: Sequence[str]) -> None:
+        self.view.clearSelection()
+        self.header.chosen = set(self.view.cells.frame.columns.get_indexer(pd.Index(names)).tolist())
+        self.inspector.show_columns(names)
+        self.commands_changed.emit()
+
+    def _show_defined(self, name: str) -> None:
+        self.inspector.names, self._to_reveal = [name], name
+        self.tools.search.clear()
+        self.invalidate()
+        self.session.page_requested.emit(Tab.DATA)
+        self.commands_changed.emit()
+
+    def _edit_label(self) -> None:
+        self.inspector.looks.label.setFocus()
+        self.inspector.looks.label.selectAll()
+
+    def _switch_view(self, place: int) -> None:
+        self._views.setCurrentIndex(place)
+        self.invalidate()
+        if place == 0 and (first := min(self.header.chosen, default=-1)) >= 0:
+            self.view.scrollTo(self.view.cells.index(max(self.view.rowAt(0), 0), first))
+
+    def _search(self, text: str) -> None:
+        self.columns.narrow(text)
+        if text:
+            self.tools.views.setCurrentIndex(1)
+
+    def _writer_for(self, place: int) -> Callable[[object], str]:
+        if place not in self._writers and self._table:
+            self._writers[place] = cell_writer(self._table, self.header.columns[place])
+        return self._writers.get(place, str)
 
     def _show_advised(self, row: int) -> None:
         if row >= 0:
@@ -200,6 +276,7 @@ class DataPage(Page):
 
     def _show_requested(self, positions: Indices, title: str) -> None:
         self._request, self._asked = (np.asarray(positions), title), None
+        self.tools.views.setCurrentIndex(0)
         self.invalidate()
 
     def _show_all(self) -> None:
@@ -222,11 +299,12 @@ class DataPage(Page):
 
     def _sort_selected(self, falling: bool) -> None:
         sorting = (self.inspector.names[0], falling)
+        self.tools.views.setCurrentIndex(0)
         self._sort(None if sorting == self.header.sorting else sorting)
 
     def _show_menu(self, point: QPoint) -> None:
-        place, inspector = self.view.columnAt(point.x()), self.inspector
-        if place >= 0 and place not in self.header.chosen:
+        place, inspector, sender = self.view.columnAt(point.x()), self.inspector, self.sender()
+        if sender is not self.columns and place >= 0 and place not in self.header.chosen:
             self.select([self.header.columns[place].name])
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -239,8 +317,13 @@ class DataPage(Page):
         for button in (inspector.rising, inspector.falling, inspector.filter):
             menu.addAction(button.text(), button.click).setEnabled(button.isEnabled())
         menu.addSeparator()
-        menu.addAction("&Copy", self.view.copy)
-        menu.popup((self.header if self.sender() is self.header else self.view.viewport()).mapToGlobal(point))
+        menu.addMenu(self.tools.new_menu)
+        for link in (inspector.values, inspector.edit, inspector.remove):
+            menu.addAction(link.text(), link.click).setVisible(not link.isHidden())
+        menu.addSeparator()
+        view = self.columns if sender is self.columns else self.view
+        menu.addAction("&Copy", view.copy)
+        menu.popup((self.header if sender is self.header else view.viewport()).mapToGlobal(point))
 
     def _paste(self) -> None:
         if action := self.window().findChild(QAction, "paste-table"):
@@ -290,7 +373,7 @@ def _stacked(*widgets: QWidget) -> QWidget:
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(0)
     for widget in widgets:
-        layout.addWidget(widget, int(isinstance(widget, QSplitter | FrameView)))
+        layout.addWidget(widget, int(isinstance(widget, QSplitter | QStackedWidget)))
     return box
 
 
