@@ -10,12 +10,14 @@ from setuptools import Extension, find_namespace_packages, setup
 CHECK_BOUNDS = os.environ.get("COPPICE_CHECK_BOUNDS") == "1"
 # No fused multiply-add, so that a tree is the same on every processor.
 FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+SHARED = "engine.base.shared_kernel"  # Cython writes its source
 
+sources = {
+    ".".join(path.with_suffix("").parts): path.as_posix() for path in sorted(Path("engine").rglob("*_kernel.py"))
+}
 kernels = cythonize(
-    [
-        Extension(".".join(path.with_suffix("").parts), [path.as_posix()], extra_compile_args=FLAGS)
-        for path in sorted(Path("engine").rglob("*_kernel.py"))
-    ],
+    [Extension(name, [] if name == SHARED else [path], extra_compile_args=FLAGS) for name, path in sources.items()],
+    shared_utility_qualified_name=SHARED,
     build_dir="build/checked" if CHECK_BOUNDS else "build/kernels",
     compiler_directives={
         "language_level": 3,
