@@ -1,4 +1,7 @@
-"""CART's pruning: the sequence of best subtrees as leaves grow dearer, and cross-validation to choose among them."""
+"""CART's pruning: the sequence of best subtrees as leaves grow dearer, and cross-validation to choose among them.
+
+From Breiman, Friedman, Olshen and Stone, Classification and Regression Trees (1984).
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -67,12 +70,15 @@ def cross_validated(
     score_weights = np.ones(len(sample)) if data.weights is None else data.weights[sample.rows]
     workers = min(thread_count(settings.threads), n_folds + 1)
 
+    # Losses are squared for their standard errors, so those of a very large or small target are scaled first.
+    unit = 1.0 if data.schema.classifies else float(np.ptp(data.target[sample.rows])) ** 2 or 1.0
+
     def work(fold: int) -> Tree | _Fold:
         if fold < 0:
             return grow(sample, progress.part(0, 1 / (n_folds + 1)) if workers == 1 else progress.silent(), True)
         held = folds == fold
         tree = grow(sample.take(~held), progress.silent(), False)
-        return _tested(tree, data, sample.take(held), score_weights[held], by_brier, progress)
+        return _tested(tree, data, sample.take(held), score_weights[held], by_brier, unit, progress)
 
     tree, *tested = map_threads(work, range(-1, n_folds), workers, progress)
     assert isinstance(tree, Tree)
@@ -95,8 +101,8 @@ def cross_validated(
     elif chosen and is_doubtful and not has_a_sure_split(grower, sample, progress):
         chosen = 0
     missed = np.maximum(sums[_SCORE], 0) / score_weights.sum()
-    score, unit = 1 - missed if data.schema.classifies else np.sqrt(missed), loss[0] or 1.0
-    return replace(sizes, chosen=chosen, score=score, loss=loss / unit, loss_error=error / unit)
+    score, at_root = 1 - missed if data.schema.classifies else np.sqrt(missed), loss[0] or 1.0
+    return replace(sizes, chosen=chosen, score=score, loss=loss / at_root, loss_error=error / at_root)
 
 
 def has_a_sure_split(grower: Grower, sample: Sample, progress: Progress, min_leaf: int = 1) -> bool:
@@ -118,15 +124,15 @@ def _prices(tree: Tree, by_brier: bool) -> Floats:
 
 
 def _tested(
-    tree: Tree, data: Dataset, held: Sample, score_weights: Floats, by_brier: bool, progress: Progress
+    tree: Tree, data: Dataset, held: Sample, score_weights: Floats, by_brier: bool, unit: float, progress: Progress
 ) -> _Fold:
     truth, everyone, root = data.target[held.rows], np.arange(len(held), dtype=np.int32), np.zeros(len(held), np.int32)
     loss_at, miss_at = loss_on(tree, truth, by_brier, tree.costs), loss_on(tree, truth, False, None)
-    root_loss = loss_at(root, everyone)
+    root_loss = loss_at(root, everyone) / unit
 
     def measure(nodes: Ints, places: Ints) -> FloatGrid:
         progress.check()
-        loss, weights = loss_at(nodes, places), held.weights[places]
+        loss, weights = loss_at(nodes, places) / unit, held.weights[places]
         lead_squared = weights * (root_loss[places] - loss) ** 2
         return np.array(
             [weights * loss, weights * loss**2, lead_squared, score_weights[places] * miss_at(nodes, places)]

@@ -9,6 +9,7 @@ from engine import CoppiceError
 from engine.base.errors import Cancelled
 from engine.base.progress import Progress
 from engine.learn import training
+from engine.learn.methods import METHODS
 from engine.model.conditions import branch_condition
 from engine.model.tree import Stop
 from tests.learning import UNPRUNED, grown, mixed_table, predictions, prepared, table_of
@@ -57,6 +58,25 @@ def test_two_columns_of_unique_text(method):
 def test_close_or_extreme_values_are_parted(method, values):
     frame = pd.DataFrame({"x": values, "y": ["p", "q"]}).loc[[0, 1] * 20]
     assert (predictions(grown(frame, method=method), frame) == frame.y).all()
+
+
+@pytest.mark.parametrize("method", [name for name, it in METHODS.items() if "regression" in it.tasks])
+def test_the_unit_of_a_target_changes_nothing_or_is_refused(method):
+    random = np.random.default_rng(0)
+    x = random.normal(size=60)
+    y, chosen = x + random.normal(size=60) / 3, {"n_trees": 3} if METHODS[method].heeds("n_trees") else {}
+
+    def estimates(x_unit, y_unit):
+        frame = pd.DataFrame({"x": x * x_unit, "y": y * y_unit})
+        return predictions(grown(frame, method=method, threads=1, **chosen), frame) / y_unit
+
+    usual = estimates(1, 1)
+    assert np.corrcoef(usual, y)[0, 1] > 0.8
+    for units in [(2.0**1020, 2.0**490), (2.0**-1000, 2.0**-490)]:
+        assert np.corrcoef(estimates(*units), usual)[0, 1] > 0.97
+    for unit, advice in [(1e200, "Divide it"), (1e-200, "Multiply it")]:
+        with pytest.raises(CoppiceError, match=advice):
+            estimates(1, unit)
 
 
 def test_rows_without_a_target_are_left_out():

@@ -206,7 +206,7 @@ def test_what_it_can_not_do_is_said():
     assert fitted(frame, method="guided").remarks == ()
 
 
-@pytest.mark.parametrize("unit", [1e-200, 1e200])
+@pytest.mark.parametrize("unit", [1e-140, 1e140])
 def test_the_units_of_a_numeric_target_do_not_matter(unit):
     frame = mixed_table(0, 500, 0)
     plain, scaled = engine.train(frame, "y", "guided"), engine.train(frame.assign(y=frame.y * unit), "y", "guided")
