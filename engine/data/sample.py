@@ -30,11 +30,16 @@ class Sample:
         return len(self.rows)
 
     def take(self, places: Indices | Flags) -> Sample:
-        return Sample(self.rows[places], self.sizes[places], self.weights[places])
+        sizes = self.sizes[places]
+        return Sample(self.rows[places], sizes, sizes if self.weights is self.sizes else self.weights[places])
 
     def scaled(self, times: Floats | Indices) -> Sample:
         """Each row counted so many times; those at 0 are dropped."""
-        return Sample(self.rows, self.sizes * times, self.weights * times).take(times > 0)
+        kept = np.flatnonzero(times > 0)
+        factors = times.take(kept)
+        sizes = self.sizes.take(kept) * factors
+        weights = sizes if self.weights is self.sizes else self.weights.take(kept) * factors
+        return Sample(self.rows.take(kept), sizes, weights)
 
 
 def sample_for(data: Dataset, rows: Indices | None = None) -> Sample:

@@ -14,6 +14,7 @@ from engine.learn.method import TREE_SPECS
 from engine.learn.settings import Settings
 from engine.learn.tree_settings import least_rows
 from engine.model.questions import Split
+from engine.model.sparse_tree import SparseTree
 from engine.model.tree import Tree
 from engine.splits.columns import Columns, learn_columns
 from engine.splits.params import SplitParams
@@ -44,6 +45,8 @@ class Grower:
     columns_per_node: int | None = None
     all_surrogates: bool = False
     """Otherwise a split gets surrogates only if its column has missing values, which spares a second scan."""
+    is_sparse: bool = False
+    """Whether its trees keep only the classes that each node holds."""
 
     @property
     def unseen_stays(self) -> bool:
@@ -79,4 +82,5 @@ class Grower:
 
     def tree_of(self, growth: Growth) -> Tree:
         schema, criterion = self.columns.data.schema, self.settings.criterion
-        return Tree(schema, criterion=criterion, unseen_stays=self.unseen_stays, **growth.arrays())
+        make = SparseTree.of if self.is_sparse else Tree
+        return make(schema=schema, criterion=criterion, unseen_stays=self.unseen_stays, **growth.arrays(self.is_sparse))

@@ -22,7 +22,7 @@ cdef class Growth:
     cdef object progress
     cdef ReadBytes lacks_values, has_many_values
     cdef Floats merits, informations
-    cdef Ints deck, alike_in
+    cdef Ints deck, alike_at
     cdef readonly Index node
     cdef Index per_node, n_surrogates
     cdef long long random
@@ -32,7 +32,7 @@ cdef class Growth:
     cdef int open(self, Index node) except -1 nogil
     cpdef int leave(self, Index stop) except -1 nogil
     cdef Index choose(self) except -1 nogil
-    cdef double merit_of(self, Index column) noexcept nogil
+    cdef double merit_of(self, Index column, double to_beat) noexcept nogil
     cdef bint keep_guarded(self, Index n_tried) noexcept nogil
     cdef int report(self) except -1 nogil
     cdef int divide(self, Index n_branches, Index missing, Index n_unanswered) except -1 nogil

@@ -45,6 +45,7 @@ _MIN_LEAF = cython.declare(cython.int, Stop.MIN_LEAF)
 _MIN_GAIN = cython.declare(cython.int, Stop.MIN_GAIN)
 _NOT_SIGNIFICANT = cython.declare(cython.int, Stop.NOT_SIGNIFICANT)
 _NO_GAIN = cython.declare(cython.int, Stop.NO_GAIN)
+_NEVER = cython.declare(cython.int, 2**31 - 1)
 _MOST_TOIL = cython.declare(cython.double, 3e6)  # in items searched: a few hundredths of a second
 
 
@@ -70,7 +71,7 @@ class Growth:
         self.lacks_values = data.lacks_values.view(np.uint8)
         self.has_many_values = columns.has_many_values.view(np.uint8)
         self.merits, self.informations = np.empty((2, n_columns))
-        self.alike_in = np.empty(n_columns, np.int32)
+        self.alike_at = np.empty(n_columns, np.int32)  # the depth from which a column has had one value only
         self.tolerance = params.tolerance
 
     def begin(self, grower: Any, sample: Any, progress: Any, depth: int) -> None:
@@ -84,7 +85,7 @@ class Growth:
         self.progress, self.toil, self.weight_done = progress, 0.0, 0.0
         self.counts_many_values = True
         for place in range(self.deck.shape[0]):
-            self.alike_in[self.deck[place]] = -1
+            self.alike_at[self.deck[place]] = _NEVER
             self.counts_many_values = self.counts_many_values and self.has_many_values[self.deck[place]]
         self.items.fill(sample)
         self.nodes.begin(len(sample))
@@ -105,8 +106,8 @@ class Growth:
                 else:
                     self.leave(stop)
 
-    def arrays(self) -> dict[str, Any]:
-        return self.nodes.arrays()
+    def arrays(self, is_sparse: bool) -> dict[str, Any]:
+        return self.nodes.arrays(is_sparse)
 
     def order(self) -> list[int]:
         """After `arrays`: the number that each of the Tree's nodes had while it grew."""
@@ -116,7 +117,7 @@ class Growth:
         """The merit, split, gain and log p-value of the open node's best split on a column."""
         with cython.nogil:
             self.search.begin()
-            merit = self.search.search(column)
+            merit = self.search.search(column, _ALIKE)
         if merit <= _GAINLESS:
             return merit, None, np.nan, np.nan
         self.search.keep()
@@ -174,14 +175,17 @@ class Growth:
             return _MIN_LEAF
         self.search.begin()
         best, n_columns, n_tried = _ALIKE, self.deck.shape[0], cython.cast(cython.Py_ssize_t, 0)
-        unbeatable = self.search.impurity - self.tolerance / 2 if self.scorer.by_squares else -_ALIKE
+        depth: cython.int = self.nodes.depth[self.node]
+        for column in range(self.alike_at.shape[0]):  # forget what held only in other branches
+            self.alike_at[column] = _NEVER if self.alike_at[column] >= depth else self.alike_at[column]
+        unbeatable = self.search.most_gain() - self.tolerance / 2 if self.scorer.by_squares else -_ALIKE
         # A node draws on while none of its columns can split it.
         while n_tried < n_columns and (n_tried < self.per_node or best <= _GAINLESS) and best < unbeatable:
             if self.per_node < n_columns:
                 self.random = self.random * 48_271 % 2_147_483_647
                 other = n_tried + (self.random * (n_columns - n_tried) >> 31)
                 self.deck[n_tried], self.deck[other] = self.deck[other], self.deck[n_tried]
-            merit = self.merit_of(self.deck[n_tried])
+            merit = self.merit_of(self.deck[n_tried], best + self.tolerance)
             self.merits[n_tried], self.informations[n_tried] = merit, self.search.information
             n_tried += 1
             if merit > best + self.tolerance:
@@ -198,18 +202,16 @@ class Growth:
             return _NOT_SIGNIFICANT if exp(self.search.kept_log_p) > self.alpha or self.alpha == 0 else _SPLIT
         return _MIN_GAIN if self.search.kept_gain < self.min_gain - 1e-12 else _SPLIT
 
-    def merit_of(self, column: Index) -> float:
-        """A column that was all alike in a node above needs no search."""
-        above = self.alike_in[column]
-        depth = self.nodes.depth[above] if above >= 0 else 0
-        if above >= 0 and depth < self.nodes.depth[self.node] and self.nodes.path[depth] == above:
+    def merit_of(self, column: Index, to_beat: float) -> float:
+        if self.alike_at[column] != _NEVER:
             return _ALIKE
-        merit = self.search.search(column)
+        merit = self.search.search(column, to_beat)
         if merit == _ALIKE and not self.histogram.is_dynamic:
-            self.alike_in[column] = self.node
+            self.alike_at[column] = self.nodes.depth[self.node]
         self.toil += self.items.n_items + 10
         if self.histogram.has_levels[column] or self.histogram.has_intervals:  # grouping many values is slow
-            self.toil += 1.0 * self.histogram.n_entries * min(self.histogram.n_entries, 100) * self.scorer.n_sums
+            n_runs = min(self.histogram.missing_key, self.items.n_items)
+            self.toil += n_runs * min(n_runs, 100) * self.scorer.n_sums
         return merit
 
     def keep_guarded(self, n_tried: Index) -> cython.bint:
@@ -226,7 +228,7 @@ class Growth:
             if self.merits[turn] > best + self.tolerance and self.informations[turn] >= total / n_counted - 1e-3:
                 best, winner = self.merits[turn], self.deck[turn]
         if winner >= 0 and winner != self.search.kept_column:
-            self.search.search(winner)
+            self.search.search(winner, _ALIKE)
             self.search.keep()
         return winner >= 0
 
@@ -274,10 +276,8 @@ class Growth:
         column = self.writer.columns[first]
         for item in range(self.items.n_items):
             if self.items.branches[item] < 0:
-                if (
-                    self.histogram.ranks[column, self.items.rows[self.items.start + item]]
-                    == self.histogram.n_values[column]
-                ):
+                value = self.writer.value_of(column, item)
+                if value != value:
                     self.nodes.missing_rows[self.node] += self.items.size_of(item)
                 for question in range(first + 1, self.writer.n_questions):
                     if self.items.branches[item] < 0:

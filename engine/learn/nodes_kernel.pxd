@@ -13,7 +13,7 @@ cdef class Nodes:
     cdef QuestionWriter writer
     cdef object ints, floats
     cdef Ints n_children, n_questions, missing, stop, order, start, n_items, depth, after, first_child
-    cdef Ints first_question, first_sum, n_sums, path, classes
+    cdef Ints first_question, first_sum, n_sums, classes
     cdef Floats weight, variance, missing_rows, gain, log_p, class_weights, class_sizes
     cdef Index n_nodes, sums_used
 

@@ -9,6 +9,7 @@ import numpy as np
 from engine.base.buffers import TOO_MANY_NODES, enlarged
 from engine.base.memory import require_memory
 from engine.model.questions import STAY, Questions
+from engine.model.sparse_tree import ClassSums
 from engine.splits.params import HEAVIEST
 
 if not cython.compiled:
@@ -29,7 +30,7 @@ class Nodes:
 
     def __init__(self, items: Items, scorer: Scorer, writer: QuestionWriter) -> None:
         self.items, self.scorer, self.writer = items, scorer, writer
-        self.take(np.empty((14, 0), np.int32), np.empty((5, 0)), 1024)
+        self.take(np.empty((13, 0), np.int32), np.empty((5, 0)), 1024)
         self.classes, self.class_weights, self.class_sizes = np.empty(1024, np.int32), np.empty(1024), np.empty(1024)
 
     def take(self, ints: Any, floats: Any, length: int) -> None:
@@ -37,7 +38,7 @@ class Nodes:
         self.ints, self.floats = enlarged(length, ints, floats)
         self.n_children, self.n_questions, self.missing, self.stop, self.order = self.ints[:5]
         self.start, self.n_items, self.depth, self.after, self.first_child = self.ints[5:10]
-        self.first_question, self.first_sum, self.n_sums, self.path = self.ints[10:]
+        self.first_question, self.first_sum, self.n_sums = self.ints[10:]
         self.weight, self.variance, self.missing_rows, self.gain, self.log_p = self.floats
 
     def begin(self, n_items: Index) -> None:
@@ -64,10 +65,11 @@ class Nodes:
             self.class_weights[first + label] = self.items.class_weights[label]
             self.class_sizes[first + label] = self.items.class_sizes[label]
         self.first_sum[node], self.n_sums[node], self.sums_used = first, n_sums, first + n_sums
-        self.weight[node], self.variance[node] = self.items.weight, self.scorer.scatter / self.items.weight
+        self.weight[node] = self.items.weight
+        self.variance[node] = self.scorer.scatter / self.items.weight * self.items.unit * self.items.unit
         self.n_children[node], self.n_questions[node], self.missing[node], self.missing_rows[node] = 0, 0, _STAY, 0.0
         self.gain[node] = self.log_p[node] = _NAN
-        self.first_question[node], self.path[self.depth[node]] = self.writer.n_questions, node
+        self.first_question[node] = self.writer.n_questions
         return 0
 
     def add_children(self, node: Index, n_children: Index) -> cython.int:
@@ -83,9 +85,13 @@ class Nodes:
             self.depth[child], self.after[child] = self.depth[node] + 1, child - 1 if branch else self.after[node]
         return 0
 
-    def arrays(self) -> dict[str, Any]:
-        """A Tree's fields, level by level. `order` then holds the number that each of those nodes had here."""
-        n_nodes, n_questions, n_classes = self.n_nodes, self.writer.n_questions, self.items.classes.shape[0]
+    def arrays(self, is_sparse: bool) -> dict[str, Any]:
+        """A Tree's fields, or a SparseTree's. `order` then holds the number that each of those nodes had here."""
+        n_nodes, n_questions, n_classes = (
+            self.n_nodes,
+            self.writer.n_questions,
+            0 if is_sparse else self.items.classes.shape[0],
+        )
         require_memory(16 * n_nodes * n_classes, TOO_MANY_NODES)
         ints, floats = np.empty((len(_INTS), n_nodes), np.int32), np.empty((len(_FLOATS), n_nodes))
         counts, value = np.zeros((n_nodes, n_classes)), np.zeros((n_nodes, n_classes))
@@ -94,6 +100,12 @@ class Nodes:
         self.write(ints, floats, counts, value, asked, keys, branches)
         questions = Questions(asked[0, :-1], asked[1, :-1].astype(bool), asked[2], keys, branches)
         fields = dict(zip(_INTS + _FLOATS, (*ints, *floats), strict=True))
+        if is_sparse:
+            order, used = np.asarray(self.order)[:n_nodes], np.arange(self.sums_used)
+            classes, sizes = np.take(self.classes, used), np.take(self.class_sizes, used)
+            firsts, lengths = np.take(self.first_sum, order), np.take(self.n_sums, order)
+            sums = ClassSums(firsts, lengths, classes, sizes, np.take(self.class_weights, used))
+            return fields | {"sums": sums, "questions": questions}
         return fields | {"counts": counts, "value": value, "questions": questions}
 
     def write(
@@ -122,7 +134,8 @@ class Nodes:
                 floats[2, place], floats[3, place] = self.missing_rows[node], self.gain[node]
                 floats[4, place] = self.log_p[node]
                 whole = self.weight[node] if self.scorer.classifies else 1.0
-                for at in range(self.first_sum[node], self.first_sum[node] + self.n_sums[node]):
+                first = self.first_sum[node]
+                for at in range(first, first + self.n_sums[node] if counts.shape[1] else first):
                     counts[place, self.classes[at]] = self.class_sizes[at]
                     value[place, self.classes[at]] = self.class_weights[at] / whole
                 for question in range(self.first_question[node], self.first_question[node] + self.n_questions[node]):

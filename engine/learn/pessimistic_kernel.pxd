@@ -1,6 +1,6 @@
 cimport cython
 
-from engine.base.views cimport Flag, Floats, Index, IntGrid, Ints, ReadBytes, ReadFloats, ReadIntGrid, ReadInts
+from engine.base.views cimport Bytes, Floats, Index, IntGrid, Ints, ReadBytes, ReadFloats, ReadIntGrid, ReadInts
 from engine.model.routing_kernel cimport Router
 
 
@@ -12,15 +12,19 @@ cdef class Estimator:
     cdef Router router
     cdef ReadIntGrid ranks
     cdef ReadFloats values
-    cdef ReadInts value_starts, labels, stand_in, n_children, cut_ranks
-    cdef ReadBytes splits, is_per_value
+    cdef ReadInts value_starts, labels, n_children, cut_ranks
+    cdef ReadBytes is_per_value
+    cdef Bytes splits
+    cdef object progress
     cdef double confidence, z
-    cdef Ints rows, keys, spare_rows, key_items, seen
-    cdef Floats weights, spare_weights, key_weights, class_weights
-    cdef IntGrid parts
-    cdef Index n_parts
+    cdef Ints stand_in, rows, keys, spare_rows, key_items, seen
+    cdef Floats weights, spare_weights, key_weights, class_weights, errors
+    cdef IntGrid parts, path
+    cdef Index n_parts, toil
 
-    cpdef double leaf_errors(self, Index start, Index end) noexcept nogil
+    cdef int visit(self, Index depth, Index place, Index start, Index end, Index top) except -1 nogil
+    cdef double leaf_errors(self, Index start, Index end) noexcept nogil
+    cdef double subtree_errors(self, Index node, Index start, Index end, Index top) except? -1 nogil
     cdef int make_room(self, Index n_items, Index n_parts) except -1 nogil
     cdef Index count_keys(self, Index node, Index start, Index end) noexcept nogil
     cdef int divide_in_two(self, Index node, Index start, Index end, Index top) except -1 nogil

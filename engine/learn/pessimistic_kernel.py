@@ -8,7 +8,12 @@ import numpy as np
 from cython.cimports.libc.math import pow, sqrt
 
 if not cython.compiled:
-    from engine.base.views import Index, Ints, ReadBytes
+    from engine.base.views import Bytes, Index, Ints
+
+ALLOWANCE = 0.1 + 1e-6
+"""The simpler choice may make this many more errors."""
+_ALLOWANCE = cython.declare(cython.double, ALLOWANCE)
+_MOST_TOIL = cython.declare(cython.Py_ssize_t, 3_000_000)
 
 
 def estimated_errors(weight: float, errors: float, confidence: float, z: float) -> float:
@@ -28,8 +33,8 @@ class Estimator:
     Dividing rearranges a part where it lies, unless rows are spread: then the new parts go above its `top`.
     """
 
-    def __init__(self, tree: Any, data: Any, sample: Any, stand_in: Ints, splits: ReadBytes, rules: Any) -> None:
-        """`stand_in` and `splits` are as in `recounted`, and are read anew at each call."""
+    def __init__(self, tree: Any, data: Any, sample: Any, stand_in: Ints, splits: Bytes, params: Any) -> None:
+        """`stand_in` and `splits` are as in `recounted`, and pruning changes them."""
         self.router = tree.router
         self.n_children = tree.n_children
         self.ranks = data.ranks
@@ -38,9 +43,9 @@ class Estimator:
         self.labels = data.labels
         self.stand_in = stand_in
         self.splits = splits
-        self.is_per_value = (data.has_levels & rules.is_multiway).view(np.uint8)
-        self.cut_ranks = rules.cut_ranks
-        self.confidence, self.z = rules.confidence, rules.z
+        self.is_per_value = (data.has_levels & params.is_multiway).view(np.uint8)
+        self.cut_ranks = params.cut_ranks
+        self.confidence, self.z = params.confidence, params.z
         self.rows = np.array(sample.rows)
         self.weights = np.array(sample.weights)
         self.keys = np.empty(len(sample), np.int32)
@@ -52,19 +57,64 @@ class Estimator:
         self.seen = np.empty(n_keys, np.int32)
         self.class_weights = np.zeros(data.schema.n_outputs)
         self.parts = np.empty((64, 4), np.int32)
+        # For each node on the way down: its part, its heaviest child, and the parts that lay below its own.
+        self.path, self.errors = np.empty((len(tree.levels), 6), np.int32), np.empty(len(tree.levels))
+        self.n_parts = self.toil = 0
 
-    def children(self, node: Index, start: Index, end: Index, top: Index) -> list[tuple[int, int, int, int, float]]:
-        """The parts that a node's split makes, each with its weight."""
-        self.n_parts = 0
+    def prune_and_raise(self, progress: Any) -> None:
+        """Bottom up, each node becomes a leaf, gives its place to its heaviest branch, or stays."""
+        self.progress = progress
+        depth: Index = 0
         with cython.nogil:
-            self.divide(node, start, end, top)
-        found = []
-        for part in range(self.n_parts):
+            self.visit(0, 0, 0, self.keys.shape[0], self.keys.shape[0])
+            while depth >= 0:
+                if self.n_parts > self.path[depth, 5]:
+                    self.n_parts -= 1
+                    child, start, end = (
+                        self.parts[self.n_parts, 0],
+                        self.parts[self.n_parts, 1],
+                        self.parts[self.n_parts, 2],
+                    )
+                    if child >= 0 and self.splits[self.stand_in[child]]:
+                        depth += 1
+                        self.visit(depth, child, start, end, self.parts[self.n_parts, 3])
+                    else:
+                        self.errors[depth] += self.leaf_errors(start, end)
+                    continue
+                place, start, end, top = (
+                    self.path[depth, 0],
+                    self.path[depth, 1],
+                    self.path[depth, 2],
+                    self.path[depth, 3],
+                )
+                as_leaf, as_branch = (
+                    self.leaf_errors(start, end),
+                    self.subtree_errors(self.path[depth, 4], start, end, top),
+                )
+                if as_leaf <= min(self.errors[depth], as_branch) + _ALLOWANCE:
+                    self.splits[self.stand_in[place]], self.errors[depth] = False, as_leaf
+                elif as_branch <= self.errors[depth] + _ALLOWANCE:
+                    self.stand_in[place] = self.stand_in[self.path[depth, 4]]
+                    self.visit(depth, place, start, end, top)
+                    continue
+                depth -= 1
+                if depth >= 0:
+                    self.errors[depth] += self.errors[depth + 1]
+
+    def visit(self, depth: Index, place: Index, start: Index, end: Index, top: Index) -> cython.int:
+        """Divide the items of the node whose place is to be decided, and find its heaviest child."""
+        first: Index = self.n_parts
+        self.path[depth, 0], self.path[depth, 1], self.path[depth, 2], self.path[depth, 3] = place, start, end, top
+        self.path[depth, 4], self.path[depth, 5], self.errors[depth] = -1, first, 0.0
+        self.divide(self.stand_in[place], start, end, top)
+        most: float = -1.0
+        for part in range(first, self.n_parts):
             weight: float = 0.0
             for item in range(self.parts[part, 1], self.parts[part, 2]):
                 weight += self.weights[item]
-            found.append((self.parts[part, 0], self.parts[part, 1], self.parts[part, 2], self.parts[part, 3], weight))
-        return found
+            if weight > most + 1e-6 or (weight >= most - 1e-6 and self.parts[part, 0] > self.path[depth, 4]):
+                most, self.path[depth, 4] = max(most, weight), self.parts[part, 0]
+        return 0
 
     def leaf_errors(self, start: Index, end: Index) -> float:
         weight: float = 0.0
@@ -80,19 +130,17 @@ class Estimator:
 
     def subtree_errors(self, node: Index, start: Index, end: Index, top: Index) -> float:
         errors: float = 0.0
-        self.n_parts = 0
-        with cython.nogil:
-            while True:
-                if node < 0 or not self.splits[self.stand_in[node]]:
-                    errors += self.leaf_errors(start, end)
-                else:
-                    self.divide(self.stand_in[node], start, end, top)
-                if not self.n_parts:
-                    break
-                self.n_parts -= 1
-                node, start = self.parts[self.n_parts, 0], self.parts[self.n_parts, 1]
-                end, top = self.parts[self.n_parts, 2], self.parts[self.n_parts, 3]
-        return errors
+        below: Index = self.n_parts
+        while True:
+            if node < 0 or not self.splits[self.stand_in[node]]:
+                errors += self.leaf_errors(start, end)
+            else:
+                self.divide(self.stand_in[node], start, end, top)
+            if self.n_parts == below:
+                return errors
+            self.n_parts -= 1
+            node, start = self.parts[self.n_parts, 0], self.parts[self.n_parts, 1]
+            end, top = self.parts[self.n_parts, 2], self.parts[self.n_parts, 3]
 
     def make_room(self, n_items: Index, n_parts: Index) -> cython.int:
         if n_items > self.rows.shape[0]:
@@ -148,6 +196,11 @@ class Estimator:
         return 0
 
     def divide(self, node: Index, start: Index, end: Index, top: Index) -> cython.int:
+        self.toil += end - start
+        if self.toil > _MOST_TOIL:
+            self.toil = 0
+            with cython.gil:
+                self.progress.check()
         if self.cut_ranks[node] >= 0:
             return self.divide_in_two(node, start, end, top)
         n_seen = self.count_keys(node, start, end)

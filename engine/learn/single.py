@@ -96,6 +96,7 @@ def in_stable_order(data: Dataset, settings: Settings, sample: Sample) -> Sample
     """Sums of whole numbers are exact. Others are taken in an order that the table's sorting does not change."""
     is_plain = not (settings.costs or settings.balance_classes)
     is_exact = data.schema.classifies and is_plain and (sample.weights == np.floor(sample.weights)).all()
+    is_exact = is_exact and sample.weights.sum() < 2**26  # their squares, too
     if is_exact and not (settings.missing == "fractional" and data.has_missing):
         return sample
     return sample.take(in_content_order(data, sample.rows))

@@ -10,17 +10,19 @@ from typing import TypeAlias
 import numpy as np
 
 from engine.base.errors import CoppiceError
-from engine.base.parallel import map_threads
+from engine.base.parallel import map_threads, thread_count
 from engine.base.progress import Progress
 from engine.base.views import Bytes, Floats, Indices
 from engine.data.schema import Schema
 from engine.model.combine import SMOOTHED_RULES, Answers, Tally, check_quorum, check_rule, rules_for
 from engine.model.ensemble_combiner import Combiner
-from engine.model.ensemble_outputs import tree_outputs
+from engine.model.ensemble_outputs import RowBlock
+from engine.model.sparse_tree import class_sums
 from engine.model.tree import Tree
 
 _CELLS_AT_ONCE = 1 << 22  # members × rows × outputs: 32 MB for each thread, however many rows there are
 _ROWS_AT_ONCE = 1 << 15
+_ROWS_FOR_A_THREAD = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,11 +71,14 @@ class Ensemble:
 
     @cached_property
     def needed_columns(self) -> frozenset[int]:
-        return frozenset().union(*(member.needed_columns for member in self.members))
+        if any(len(member.questions) > np.count_nonzero(member.n_children) for member in self.members):  # surrogates
+            return frozenset().union(*(member.needed_columns for member in self.members))
+        return self.used_columns
 
     @cached_property
     def used_columns(self) -> frozenset[int]:
-        return frozenset().union(*(member.used_columns for member in self.members))
+        columns = np.concatenate([member.questions.columns for member in self.members])
+        return frozenset(np.flatnonzero(np.bincount(columns)).tolist())
 
     def member_title(self, index: int) -> str:
         if self.per_round > 1:
@@ -104,8 +109,9 @@ class Ensemble:
 
     def blocks(self, n_rows: int, n_held: int | None = None) -> list[slice]:
         """Runs of rows, never none, for which the outputs of all members, or of `n_held`, take little memory."""
-        cells = (n_held or len(self.members)) * self.members[0].value.shape[1]
+        cells = (n_held or len(self.members)) * self.members[0].schema.n_outputs
         n_blocks = max(-(-n_rows // int(np.clip(_CELLS_AT_ONCE // cells, 1, _ROWS_AT_ONCE))), 1)
+        n_blocks = max(n_blocks, min(thread_count(None), n_rows // _ROWS_FOR_A_THREAD))
         return [slice(n_rows * block // n_blocks, n_rows * (block + 1) // n_blocks) for block in range(n_blocks)]
 
     def answers(self, matrix: Floats, progress: Progress | None = None) -> Answers:
@@ -144,24 +150,21 @@ class Ensemble:
         return self.answers(matrix).decisions
 
     def _member_outputs(self, matrix: Floats, smoothings: Sequence[bool]) -> Floats:
-        member_outputs = np.empty((len(smoothings), len(self.members), len(matrix), self.members[0].value.shape[1]))
+        member_outputs = np.empty((len(smoothings), len(self.members), len(matrix), self.members[0].schema.n_outputs))
+        rows = RowBlock(self.schema, matrix, self.needed_columns)
         for index, member in enumerate(self.members):
-            values = [self._smoothed_values[index] if smoothed else member.value for smoothed in smoothings]
-            for place, outputs in enumerate(tree_outputs(member, matrix, values)):
+            for place, outputs in enumerate(rows.outputs(member, smoothings)):
                 member_outputs[place, index] = outputs
         return member_outputs
 
     def _sums(self, matrix: Floats, progress: Progress) -> Floats:
         """As `member_outputs`, added up over the rounds."""
-        sums = np.zeros((self.per_round, len(matrix), self.members[0].value.shape[1]))
+        sums = np.zeros((self.per_round, len(matrix), self.members[0].schema.n_outputs))
+        rows = RowBlock(self.schema, matrix, self.needed_columns)
         for index, member in enumerate(self.members):
             progress.check()
-            sums[index % self.per_round] += tree_outputs(member, matrix, [member.value])[0]
+            rows.add_outputs(member, sums[index % self.per_round])
         return sums
-
-    @cached_property
-    def _smoothed_values(self) -> tuple[Floats, ...]:
-        return tuple(smoothed_value(member) for member in self.members)
 
 
 Predictor: TypeAlias = Tree | Ensemble
@@ -169,10 +172,6 @@ Predictor: TypeAlias = Tree | Ensemble
 
 def tree_bytes(tree: Tree) -> int:
     """About what it takes in memory, with what predicting adds to it."""
-    return 3000 + 120 * tree.n_nodes + 3 * tree.value.nbytes + 12 * len(tree.questions.keys)
-
-
-def smoothed_value(tree: Tree) -> Floats:
-    """Each node's class shares as if it held one more row of every class."""
-    rows = tree.rows[:, None]
-    return (tree.value * rows + 1) / (rows + tree.value.shape[1])
+    sums = class_sums(tree)
+    by_class = 3 * sums.counts.nbytes if sums else 2 * tree.value.nbytes
+    return 3000 + 120 * tree.n_nodes + by_class + 12 * len(tree.questions.keys)

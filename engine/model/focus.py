@@ -10,6 +10,7 @@ from engine.base.wording import quoted, suggestion
 from engine.data.encoding import Header
 from engine.data.schema import Schema
 from engine.model.ensemble import Ensemble
+from engine.model.sparse_tree import SparseTree
 from engine.model.tree import Tree
 
 Model = TypeVar("Model", bound=Tree | Ensemble)
@@ -53,5 +54,8 @@ def with_focus(model: Model, focus: int | None) -> Model:
     if focus == model.focus:
         return model
     if isinstance(model, Ensemble) and not model.adds_steps:
-        return replace(model, focus=focus, members=tuple(replace(it, focus=focus) for it in model.members))
+        members = (
+            it.with_focus(focus) if isinstance(it, SparseTree) else replace(it, focus=focus) for it in model.members
+        )
+        return replace(model, focus=focus, members=tuple(members))
     return replace(model, focus=focus)

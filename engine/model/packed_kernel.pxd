@@ -1,20 +1,21 @@
 cimport cython
 
-from engine.base.views cimport Bytes, Flag, Floats, Index, Ints, ReadBytes, ReadFloatGrid, ReadFloats, ReadInts
+from engine.base.views cimport Flag, Index, Ints, Longs, ReadBytes, ReadFloats, ReadInts, ReadLongs
 
 
 @cython.final
 cdef class PackedTree:
-    cdef ReadInts columns, starts, branches, question_starts, first_child, n_children, missing
+    cdef ReadLongs words, key_bits
+    cdef ReadInts low_word, high_word, n_code_words, columns, starts, branches, n_children, n_questions, missing
     cdef ReadBytes exact
     cdef ReadFloats keys
-    cdef bint unseen_stays
-    cdef Floats cuts
-    cdef Ints links, if_missing
-    cdef Bytes bits
-    cdef Index n_bytes
-    cdef readonly bint is_complete
+    cdef Longs tests
+    cdef Ints links, rows, nodes
+    cdef Index n_rows, width, most_tests, n_tests
+    cdef Flag unseen_stays, is_complete
 
-    cdef void pack(self, Index node) noexcept nogil
-    cdef void pack_set(self, Index node, Index first, Index end) noexcept nogil
-    cdef void step(self, ReadFloatGrid matrix, Ints rows, Ints nodes, Ints before, Index n_moving) noexcept nogil
+    cdef void put(self, Index test, Index word, long long mask, long long cut, Index no, Index yes) noexcept nogil
+    cdef void pack(self, Index node, Index question, Index child) noexcept nogil
+    cdef void pack_set(self, Index node, Index question, Index usual, Index other) noexcept nogil
+    cdef void descend(self, Ints ends) noexcept nogil
+    cdef Index step(self, Index row, Index test) noexcept nogil

@@ -1,5 +1,8 @@
 # cython: infer_types=True
-"""A tree's two-way splits, packed to take many rows down it quickly. Other nodes are left to the Router."""
+"""A tree's two-way splits, packed to take many rows down it quickly. Other nodes are left to the Router.
+
+Every test has one form, `word & mask > cut`, so that a step takes no branch that the processor could guess wrong.
+"""
 
 from typing import Any
 
@@ -7,113 +10,125 @@ import cython
 import numpy as np
 
 if not cython.compiled:
-    from engine.base.views import Flag, Index, Ints, ReadFloatGrid
+    from engine.base.views import Flag, Index, Ints
 
 COMPILED = cython.compiled
-_BATCH = cython.declare(cython.Py_ssize_t, 256)
-_STEPS = cython.declare(cython.Py_ssize_t, 4)
-_MOST_CODES = cython.declare(cython.Py_ssize_t, 1024)
-_INFINITY = cython.declare(cython.double, np.inf)
+CODES_IN_A_WORD, LOWEST, HIGHEST = 63, -(2**63), 2**63 - 1
+_CODES = cython.declare(cython.Py_ssize_t, CODES_IN_A_WORD)
+_LOWEST = cython.declare(cython.longlong, LOWEST)
+_HIGHEST = cython.declare(cython.longlong, HIGHEST)
+_BATCH = cython.declare(cython.Py_ssize_t, 128)
 
 
 class PackedTree:
-    """A node is 16 bytes, which `cuts` and `links` both view: its cut, its column and its first child.
+    """Made for some rows' `Words`, it packs one tree after another. Packing also brings a tree into the cache.
 
-    A node that asks for a set of codes has its column's bits flipped, and in the cut's place, where its own `bits`
-    start and how many they are. A leaf leads to itself, and so does a node that is not packed.
-    Make one for each run of rows: packing is also what brings the tree into the processor's cache.
+    A test is 32 bytes, which `tests` and `links` both view: its mask and cut, its word, and where to go on failing and
+    on passing. Test `n` is that of node `n`, and those after the nodes' serve a node that needs several. A leaf leads
+    to itself, and so does a node that is not packed.
     """
 
-    def __init__(self, tree: Any) -> None:
+    def __init__(self, words: Any) -> None:
+        self.words, self.n_rows, self.width = words.words.ravel(), words.words.shape[0], words.words.shape[1]
+        self.low_word, self.high_word, self.n_code_words = words.low_word, words.high_word, words.n_code_words
+        self.most_tests = max(int(words.n_code_words.max()), 1)
+        self.rows, self.nodes = np.empty((2, _BATCH), np.int32)
+        self.make_room(0)
+
+    def make_room(self, n_tests: int) -> None:
+        tests = np.empty(4 * n_tests, np.int64)
+        self.tests, self.links = tests, tests.view(np.int32)
+
+    def ends(self, tree: Any) -> tuple[np.ndarray, bool]:
+        """The node that each row reaches, and whether all of those are sure to be leaves."""
         questions = tree.questions
         self.columns, self.exact, self.starts = questions.columns, questions.exact.view(np.uint8), questions.starts
-        self.keys, self.branches = questions.keys, questions.branches
-        self.question_starts, self.first_child = tree.question_starts, tree.first_child
-        self.n_children, self.missing, self.unseen_stays = tree.n_children, tree.missing, tree.unseen_stays
-        packed = np.empty(2 * tree.n_nodes)
-        self.cuts, self.links = packed, packed.view(np.int32)
-        self.if_missing = np.empty(tree.n_nodes, np.int32)
-        highest_codes = np.minimum(questions.keys[questions.starts[1:][questions.exact] - 1], _MOST_CODES)
-        self.bits = np.empty(int(((highest_codes + 1) // 8 + 1).sum()), np.uint8)
-        self.n_bytes, self.is_complete = 0, True
+        self.keys, self.key_bits, self.branches = questions.keys, questions.keys.view(np.int64), questions.branches
+        self.n_children, self.n_questions, self.missing = tree.n_children, tree.n_questions, tree.missing
+        self.unseen_stays, self.n_tests, self.is_complete = tree.unseen_stays, self.missing.shape[0], True
+        if (n_tests := self.n_tests + self.most_tests * len(questions)) > self.tests.shape[0] // 4:
+            self.make_room(2 * n_tests)
+        reached = np.empty(self.n_rows, np.int32)
+        ends: Ints = reached
+        question: Index = 0
+        child: Index = 1
         with cython.nogil:
             for node in range(self.missing.shape[0]):
-                self.pack(node)
+                self.put(node, 0, 0, 0, node, node)
+                if self.n_children[node]:
+                    self.pack(node, question, child)
+                question, child = question + self.n_questions[node], child + self.n_children[node]
+            self.descend(ends)
+        return reached, self.is_complete
 
-    def pack(self, node: Index) -> None:
-        self.cuts[2 * node] = _INFINITY
-        self.links[4 * node + 2], self.links[4 * node + 3], self.if_missing[node] = 0, node, node
-        if self.n_children[node] == 0:
-            return
-        question = self.question_starts[node]
-        first, end = self.starts[question], self.starts[question + 1]
-        has_default: Flag = self.question_starts[node + 1] == question + 1 and self.missing[node] >= 0
-        is_cut: Flag = not self.exact[question] and end - first <= 2 and self.branches[first] == 0
-        is_cut = is_cut and self.branches[end - 1] == end - 1 - first
-        is_set: Flag = self.exact[question] and has_default and not self.unseen_stays and self.n_children[node] == 2
-        is_set = is_set and self.keys[end - 1] < _MOST_CODES
-        if not has_default or not (is_cut or is_set):
+    def put(self, test: Index, word: Index, mask: cython.longlong, cut: cython.longlong, no: Index, yes: Index) -> None:
+        self.tests[4 * test], self.tests[4 * test + 1] = mask, cut
+        self.links[8 * test + 4], self.links[8 * test + 5], self.links[8 * test + 6] = word, no, yes
+
+    def pack(self, node: Index, question: Index, child: Index) -> None:
+        column, first, end = self.columns[question], self.starts[question], self.starts[question + 1]
+        missing = self.missing[node]
+        has_default: Flag = self.n_questions[node] == 1 and missing >= 0
+        is_coded: Flag = self.n_code_words[column] > 0
+        is_cut: Flag = not is_coded and not self.exact[question] and end - first <= 2
+        is_set: Flag = (
+            is_coded and has_default and (not self.unseen_stays if self.exact[question] else end - first == 1)
+        )
+        if self.n_children[node] != 2 or not (is_cut or is_set):
             self.is_complete = False
-        if not (is_cut or is_set):
-            return
-        self.links[4 * node + 2] = self.columns[question] if is_cut else ~self.columns[question]
-        self.links[4 * node + 3] = self.first_child[node]
-        if has_default:
-            self.if_missing[node] = self.first_child[node] + self.missing[node]
-        if is_cut:
-            self.cuts[2 * node] = self.keys[first]
+        elif is_set:
+            self.pack_set(node, question, child + missing, child + 1 - missing)
         else:
-            self.pack_set(node, first, end)
+            cut: cython.longlong = self.key_bits[first] if self.keys[first] != 0 else 0
+            cut ^= (cut >> 63) & _HIGHEST
+            low = self.branches[first]
+            word, test = self.low_word[column] if missing == low else self.high_word[column], node
+            if not has_default and self.low_word[column] != self.high_word[column]:  # a row without a value stops here
+                test, self.n_tests, self.is_complete = self.n_tests, self.n_tests + 1, False
+                self.put(node, self.low_word[column], -1, _LOWEST, node, test)
+            self.put(
+                test, word, -1, cut, child + low, child + (self.branches[end - 1] if end - first == 2 else 1 - low)
+            )
 
-    def pack_set(self, node: Index, first: Index, end: Index) -> None:
-        """A bit with the branch of each code up to the highest listed, and one more for all other codes."""
-        n_codes = cython.cast(cython.Py_ssize_t, self.keys[end - 1]) + 1
-        self.links[4 * node], self.links[4 * node + 1] = self.n_bytes, n_codes
-        for place in range(self.n_bytes, self.n_bytes + n_codes // 8 + 1):
-            self.bits[place] = 255 * self.missing[node]
-        for key in range(first, end):
-            code = cython.cast(cython.Py_ssize_t, self.keys[key])
-            if self.branches[key] != self.missing[node]:
-                self.bits[self.n_bytes + (code >> 3)] ^= 1 << (code & 7)
-        self.n_bytes += n_codes // 8 + 1
+    def pack_set(self, node: Index, question: Index, usual: Index, other: Index) -> None:
+        """One test for each word of codes, for those that don't go where missing values do."""
+        column, key, test = self.columns[question], self.starts[question], node
+        for place in range(self.n_code_words[column]):
+            mask: cython.longlong = 0 if self.exact[question] or self.branches[key] == self.missing[node] else _HIGHEST
+            while (
+                self.exact[question] and key < self.starts[question + 1] and self.keys[key] + 1 < _CODES * (place + 1)
+            ):
+                is_other = cython.cast(cython.longlong, self.branches[key] != self.missing[node])
+                mask |= is_other << (cython.cast(cython.Py_ssize_t, self.keys[key]) + 1 - _CODES * place)
+                key += 1
+            is_last: Flag = place == self.n_code_words[column] - 1
+            self.put(test, self.low_word[column] + place, mask, 0, usual if is_last else self.n_tests, other)
+            test = self.n_tests
+            self.n_tests += 0 if is_last else 1
 
-    def ends(self, matrix: ReadFloatGrid) -> np.ndarray:
-        """The node that each row reaches: a leaf, provided that the packing `is_complete`."""
-        reached = np.empty(matrix.shape[0], np.int32)
-        ends: Ints = reached
-        rows: Ints = np.empty(_BATCH, np.int32)
-        nodes: Ints = np.empty(_BATCH, np.int32)
-        before: Ints = np.empty(_BATCH, np.int32)
+    def descend(self, ends: Ints) -> None:
+        """A batch of rows takes each step together, so that none waits for another."""
         begun: Index = 0
         n_moving: Index = 0
-        with cython.nogil:
-            while n_moving or begun < matrix.shape[0]:
-                while n_moving < _BATCH and begun < matrix.shape[0]:
-                    rows[n_moving], nodes[n_moving] = begun, 0
-                    n_moving, begun = n_moving + 1, begun + 1
-                for _step in range(_STEPS):
-                    self.step(matrix, rows, nodes, before, n_moving)
-                n_left: Index = 0
-                for turn in range(n_moving):
-                    row, node = rows[turn], nodes[turn]
-                    ends[row], rows[n_left], nodes[n_left] = node, row, node
-                    n_left += node != before[turn]
-                n_moving = n_left
-        return reached
+        while n_moving or begun < self.n_rows:
+            while n_moving < _BATCH and begun < self.n_rows:
+                self.rows[n_moving], self.nodes[n_moving] = begun, 0
+                n_moving, begun = n_moving + 1, begun + 1
+            for turn in range(n_moving):
+                self.nodes[turn] = self.step(self.rows[turn], self.nodes[turn])
+            for turn in range(n_moving):
+                self.nodes[turn] = self.step(self.rows[turn], self.nodes[turn])
+            n_left: Index = 0
+            for turn in range(n_moving):
+                row = self.rows[turn]
+                node = self.step(row, self.nodes[turn])
+                is_moving: Index = node != self.nodes[turn]
+                ends[row], self.rows[n_left], self.nodes[n_left] = node, row, node
+                n_left += is_moving
+            n_moving = n_left
 
-    def step(self, matrix: ReadFloatGrid, rows: Ints, nodes: Ints, before: Ints, n_moving: Index) -> None:
-        """One step for each row, so that none waits for another. The side is arithmetic, not a branch to guess."""
-        for turn in range(n_moving):
-            node: Index = nodes[turn]
-            column: Index = self.links[4 * node + 2]
-            before[turn] = node
-            if column >= 0:
-                value = matrix[rows[turn], column]
-                side = cython.cast(cython.int, value > self.cuts[2 * node])
-            else:
-                value = matrix[rows[turn], ~column]
-                code: Index = self.links[4 * node + 1]
-                if value >= 0:
-                    code = min(code, cython.cast(cython.Py_ssize_t, value))
-                side = (self.bits[self.links[4 * node] + (code >> 3)] >> (code & 7)) & 1
-            nodes[turn] = self.links[4 * node + 3] + side if value == value else self.if_missing[node]
+    def step(self, row: Index, test: Index) -> Index:
+        word = self.words[row * self.width + self.links[8 * test + 4]]
+        return self.links[
+            8 * test + 5 + cython.cast(cython.int, word & self.tests[4 * test] > self.tests[4 * test + 1])
+        ]

@@ -2,7 +2,7 @@ cimport cython
 
 from engine.base.bits cimport bit, lowest_bit
 from engine.base.views cimport (
-    Flag, FloatGrid, Floats, Index, Ints, LongGrid, ReadBytes, ReadFloats, ReadIntGrid, ReadInts, Words,
+    Flag, FloatGrid, Floats, Index, Ints, LongGrid, ReadBytes, ReadFloats, ReadInts, Words,
 )
 from engine.splits.interval_kernel cimport Intervals
 from engine.splits.items_kernel cimport Items
@@ -14,9 +14,8 @@ cdef class Histogram:
     cdef Items items
     cdef Scorer scorer
     cdef Intervals intervals
-    cdef ReadIntGrid ranks
     cdef ReadFloats values, closeness
-    cdef ReadInts value_starts, n_values
+    cdef ReadInts ranks, value_starts, n_values
     cdef ReadBytes has_levels, is_ordered, is_date
     cdef FloatGrid edges
     cdef Floats cells
@@ -24,13 +23,14 @@ cdef class Histogram:
     cdef Ints item_keys, keys, order, buckets
     cdef LongGrid sorting
     cdef Flag has_intervals, is_dynamic, is_tabled, has_missing
-    cdef Index width, column, missing_key, n_entries, first, last
+    cdef Index n_rows, width, column, missing_key, n_entries, first, last
 
     cdef void begin(self, Flag sums_are_weights) noexcept nogil
     cdef void count(self, Index column) noexcept nogil
-    cdef void add_up(self) noexcept nogil
-    cdef Index touched_keys(self) noexcept nogil
-    cdef void read_off(self, Index n_keys) noexcept nogil
+    cdef void gather(self, Index column) noexcept nogil
+    cdef void add_up(self, Flag has_keys) noexcept nogil
+    cdef void read_off(self) noexcept nogil
+    cdef void look_up_ranks(self) noexcept nogil
     cdef void sort(self) noexcept nogil
     cdef void sort_few(self) noexcept nogil
     cdef void sort_by_radix(self) noexcept nogil

@@ -9,6 +9,7 @@ import cython
 import numpy as np
 
 from engine.splits.columns import Columns
+from engine.splits.params import LIGHTEST
 
 if not cython.compiled:
     from engine.base.bits import bit, lowest_bit
@@ -21,8 +22,7 @@ MOST_CELLS = 1 << 15
 _MOST_CELLS = cython.declare(cython.Py_ssize_t, MOST_CELLS)
 _MOST_BITS = cython.declare(cython.int, 11)
 _FEW = cython.declare(cython.int, 32)
-# The right side's sums come from subtraction, so below this share of the weight they would be rounding noise.
-_LIGHTEST = cython.declare(cython.double, 1e-9)
+_LIGHTEST = cython.declare(cython.double, LIGHTEST)
 
 
 class Histogram:
@@ -35,7 +35,8 @@ class Histogram:
     def __init__(self, columns: Columns, items: Items, scorer: Scorer) -> None:
         data, params = columns.data, columns.params
         self.items, self.scorer = items, scorer
-        self.ranks, self.values, self.value_starts = data.ranks, data.values, data.value_starts
+        self.ranks, self.n_rows = data.ranks.ravel(), data.n_rows
+        self.values, self.value_starts = data.values, data.value_starts
         self.n_values, self.closeness = data.n_values, columns.closeness
         self.has_levels = data.has_levels.view(np.uint8)
         self.is_ordered = data.is_ordered.view(np.uint8)
@@ -59,77 +60,109 @@ class Histogram:
             self.width = self.scorer.width
 
     def count(self, column: Index) -> None:
-        start, n_items = self.items.start, self.items.n_items
-        for item in range(n_items):
-            self.item_keys[item] = self.ranks[column, self.items.rows[start + item]]
+        self.gather(column)
+        if self.is_tabled:
+            self.read_off()
+
+    def gather(self, column: Index) -> None:
+        """Sort the items, or else add them into the cells, and mark the keys that may have any."""
         self.column, self.missing_key, self.is_tabled = column, self.n_values[column], True
-        if not self.has_levels[column]:
-            n_cells = (self.missing_key + 1) * self.width
-            if self.has_intervals:
-                self.find_intervals()
-            elif n_cells > _MOST_CELLS or (self.scorer.n_sums > 4 and n_cells > 4 * n_items):
-                self.sort()
-                return
-        self.add_up()
-        self.read_off(self.touched_keys())
+        if self.has_levels[column]:
+            self.add_up(False)
+        elif self.has_intervals:
+            self.find_intervals()
+            self.add_up(True)
+        elif (self.missing_key + 1) * self.width > _MOST_CELLS or (
+            self.scorer.n_sums > 4 and self.missing_key * self.width > 8 * self.items.n_items
+        ):
+            self.sort()
+        else:
+            self.add_up(False)
 
-    def add_up(self) -> None:
-        start, width, n_sums = self.items.start, self.width, self.scorer.n_sums
-        for item in range(self.items.n_items):
-            cell = self.item_keys[item] * width
-            amount = self.items.amounts[item]
-            self.cells[cell + self.items.labels[item]] += amount
-            if width > n_sums:
-                weight = self.items.weights[start + item]
-                self.cells[cell + n_sums] += weight
+    def add_up(self, has_keys: Flag) -> None:
+        """Most of growing is spent here. Where the items outnumber the keys, it is quicker to mark them all."""
+        start, n_items, width, n_sums = self.items.start, self.items.n_items, self.width, self.scorer.n_sums
+        first = self.column * self.n_rows
+        marks_each: Flag = n_items < 2 * self.missing_key
+        if width == n_sums and not has_keys:
+            for item in range(n_items):
+                key: Index = self.ranks[first + self.items.rows[start + item]]
+                self.cells[key * width + self.items.labels[item]] += self.items.amounts[item]
+                if marks_each:
+                    self.marks[key >> 6] |= bit(key & 63)
+        elif width == 2 and not has_keys:
+            for item in range(n_items):
+                key = self.ranks[first + self.items.rows[start + item]]
+                amount, weight = self.items.amounts[item], self.items.weights[start + item]
+                self.cells[2 * key], self.cells[2 * key + 1] = (
+                    self.cells[2 * key] + amount,
+                    self.cells[2 * key + 1] + weight,
+                )
+                if marks_each:
+                    self.marks[key >> 6] |= bit(key & 63)
+        else:
+            for item in range(n_items):
+                key = self.item_keys[item] if has_keys else self.ranks[first + self.items.rows[start + item]]
+                amount, weight = self.items.amounts[item], self.items.weights[start + item]
+                size, cell = self.items.sizes[start + item] if self.items.has_sizes else weight, key * width
+                self.cells[cell + self.items.labels[item]] += amount
+                if width > n_sums:
+                    self.cells[cell + n_sums] += weight
                 if width > n_sums + 1:
-                    size = self.items.sizes[start + item] if self.items.has_sizes else weight
                     self.cells[cell + n_sums + 1] += size
-                    if width > n_sums + 2:
-                        self.cells[cell + n_sums + 2] += amount * amount / weight
-                        self.cells[cell + n_sums + 3] += weight * (weight / size)
+                if width > n_sums + 2:
+                    self.cells[cell + n_sums + 2] += amount * amount / weight
+                    self.cells[cell + n_sums + 3] += weight * (weight / size)
+                if marks_each:
+                    self.marks[key >> 6] |= bit(key & 63)
+        if not marks_each:
+            for place in range(self.missing_key >> 6):
+                self.marks[place] = bit(63) | (bit(63) - 1)
+            self.marks[self.missing_key >> 6] = bit(self.missing_key & 63) | (bit(self.missing_key & 63) - 1)
+        missing: float = 0.0
+        for slot in range(n_sums if width > n_sums else 0, min(width, n_sums + 1)):
+            missing += self.cells[self.missing_key * width + slot]
+        self.has_missing = missing > 0
 
-    def touched_keys(self) -> Index:
-        """Put them in `keys`, and count them. Where the items outnumber the keys, it is quicker to list them all."""
-        n_keys: Index = 0
-        if self.missing_key * 2 <= self.items.n_items:
-            for key in range(self.missing_key + 1):
-                self.keys[key] = key
-            return self.missing_key + 1
-        for item in range(self.items.n_items):
-            self.marks[self.item_keys[item] >> 6] |= bit(self.item_keys[item] & 63)
+    def read_off(self) -> None:
+        """Move the cells that hold anything to the table, and leave them empty."""
+        width, n_sums, runs = self.width, self.scorer.n_sums, self.scorer.runs
+        n_runs: Index = 0
         for place in range((self.missing_key >> 6) + 1):
             word = self.marks[place]
             self.marks[place] = 0
             while word:
-                self.keys[n_keys] = 64 * place + lowest_bit(word)
-                n_keys += 1
+                key: Index = 64 * place + lowest_bit(word)
                 word &= word - 1
-        return n_keys
-
-    def read_off(self, n_keys: Index) -> None:
-        """Move the cells that hold anything to the table, and leave them empty."""
-        width, n_sums, runs = self.width, self.scorer.n_sums, self.scorer.runs
-        n_runs: Index = 0
-        for place in range(n_keys):
-            key, weight = self.keys[place], 0.0
-            for slot in range(width):
-                amount = self.cells[key * width + slot]
-                self.scorer.table[runs + n_runs, slot], self.cells[key * width + slot] = amount, 0.0
-                weight += amount
-            if width > n_sums:
-                weight = self.scorer.table[runs + n_runs, n_sums]
-            if width <= n_sums + 1:
-                self.scorer.table[runs + n_runs, n_sums] = self.scorer.table[runs + n_runs, n_sums + 1] = weight
-            self.keys[n_runs], self.order[n_runs] = key, n_runs
-            n_runs += cython.cast(cython.int, weight > 0)
-        self.has_missing = self.keys[n_runs - 1] == self.missing_key
+                row, cell = runs + n_runs, key * width
+                weight: float = 0.0
+                if width == 2:
+                    first, second = self.cells[cell], self.cells[cell + 1]
+                    self.scorer.table[row, 0], self.scorer.table[row, 1] = first, second
+                    self.cells[cell] = self.cells[cell + 1] = 0.0
+                    weight = first + second if n_sums == 2 else second
+                else:
+                    for slot in range(width):
+                        amount = self.cells[cell + slot]
+                        self.scorer.table[row, slot], self.cells[cell + slot] = amount, 0.0
+                        weight += amount
+                    weight = self.scorer.table[row, n_sums] if width > n_sums else weight
+                if width <= n_sums + 1:
+                    self.scorer.table[row, n_sums] = self.scorer.table[row, n_sums + 1] = weight
+                self.keys[n_runs], self.order[n_runs] = key, n_runs
+                n_runs += cython.cast(cython.int, weight > 0)
         self.n_entries = n_runs - self.has_missing
         if self.has_missing:
             self.scorer.copy(self.scorer.absent, runs + self.n_entries)
 
+    def look_up_ranks(self) -> None:
+        start, first = self.items.start, self.column * self.n_rows
+        for item in range(self.items.n_items):
+            self.item_keys[item] = self.ranks[first + self.items.rows[start + item]]
+
     def sort(self) -> None:
         n_items = self.items.n_items
+        self.look_up_ranks()
         if n_items <= _FEW and self.missing_key < 1 << 25:
             self.sort_few()
         else:
@@ -194,6 +227,8 @@ class Histogram:
                     n_values += 1
                 self.intervals.sizes[n_values - 1] += self.items.size_of(self.order[place])
             self.intervals.find(column, n_values, self.is_date[column])
+        else:
+            self.look_up_ranks()
         for item in range(self.items.n_items):
             value = self.values[first + self.item_keys[item]]
             interval: Index = 0

@@ -22,7 +22,9 @@ class Items:
 
     def __init__(self, data: Any, scorer: Scorer) -> None:
         self.scorer = scorer
-        self.targets, self.row_labels = data.target, data.short_labels
+        # A power of two changes no digit, and keeps the squares of very large or small targets in range.
+        self.unit = 1.0 if scorer.classifies else 2.0 ** int(np.frexp(np.abs(data.target).max())[1] - 1)
+        self.targets, self.row_labels = data.target / self.unit, data.short_labels
         self.rows, self.spare_rows, self.labels, self.branches = (np.empty(data.n_rows, np.int32) for _ in range(4))
         self.weights, self.sizes, self.amounts, self.spare_sizes = (np.empty(data.n_rows) for _ in range(4))
         self.classes, self.label_of = np.zeros((2, scorer.n_sums), np.int32)
@@ -97,7 +99,7 @@ class Items:
         self.scorer.set_sums(1)
         self.scorer.table[self.scorer.node, 0], self.scorer.scatter = 0.0, scatter
         self.weight, self.size, self.is_pure = weight, size, scatter == 0
-        self.class_weights[0], self.class_sizes[0] = first + total / weight, size
+        self.class_weights[0], self.class_sizes[0] = (first + total / weight) * self.unit, size
 
     def count_item(self, row: Index, item: Index) -> None:
         """Add an item to a row of the scorer's table."""

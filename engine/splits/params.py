@@ -7,6 +7,8 @@ HEAVIEST = -3
 """In place of a branch for missing values, until the rows have been counted."""
 SLACK = 1e-6
 """Rows that were shared out add up only nearly, so a limit on size gives way by this much."""
+LIGHTEST = 1e-9
+"""A cut's right side comes from subtraction, so below this share of the weight it would be rounding noise."""
 ALIKE, TOO_SMALL, GAINLESS = -3e300, -2e300, -1e300
 """Merits that stand for no split. A real one is above them all."""
 

@@ -23,4 +23,5 @@ cdef class QuestionWriter:
     cdef void finish(self, Flag exact) noexcept nogil
     cdef double threshold(self, Index low_key, Index high_key) noexcept nogil
     cdef Index ask(self, Index question) noexcept nogil
+    cdef double value_of(self, Index column, Index item) noexcept nogil
     cdef Index answer(self, Index question, Index item) noexcept nogil

@@ -30,12 +30,14 @@ _SLACK = cython.declare(cython.double, SLACK)
 _NAN = cython.declare(cython.double, np.nan)
 _INFINITY = cython.declare(cython.double, np.inf)
 _FAIR_VALUES = cython.declare(cython.int, 8)  # so many have about as much luck as a number with all its cuts
-_BY_GROUPS = cython.declare(cython.int, -1)
-_BY_PRESENCE = cython.declare(cython.int, -2)
+_FEW_ITEMS = cython.declare(cython.int, 8)
+_BY_CUT = cython.declare(cython.int, 0)
+_BY_GROUPS = cython.declare(cython.int, 1)
+_BY_PRESENCE = cython.declare(cython.int, 2)
 
 
 class ColumnSearch:
-    """`cut` is the place of the best cut, or says that the split is of another sort.
+    """`sort` says what sort of split was found. A cut lies between the keys `low` and `high`.
 
     `keep` saves a split from the searches that follow: as keys with their groups, and the group of missing values.
     """
@@ -54,6 +56,7 @@ class ColumnSearch:
         self.usual_missing = SPREAD if self.missing_is_spread else HEAVIEST
         self.has_guards, self.has_handicap = params.c45_guards, params.handicap
         self.min_leaf = params.min_leaf - SLACK
+        self.parts_in_two = self.is_binary and (self.missing_is_value or not columns.data.has_missing)
 
     def begin(self) -> None:
         """Before a node's first column."""
@@ -64,10 +67,49 @@ class ColumnSearch:
             share = self.items.class_weights[label] / self.items.weight
             self.impurity -= share * share
 
-    def search(self, column: Index) -> float:
-        """The merit of the column's best split, with its `gain`, `information` and `log_p`; or why there is none."""
-        self.histogram.count(column)
+    def most_gain(self) -> float:
+        """By squares: the most that any column could gain."""
+        if not self.parts_in_two:
+            return self.impurity
+        weight, n_items = self.items.weight, self.items.n_items
+        most = squares = 0.0
+        if self.scorer.classifies:  # the best of all halves are the heaviest class and the rest
+            for label in range(self.scorer.n_sums):
+                own = self.items.class_weights[label]
+                most, squares = max(most, own), squares + own * own
+            if self.scorer.n_sums == 2 or most > 0.999 * weight:
+                return self.impurity
+            return (most + (squares - most * most) / (weight - most) - squares / weight) / weight
+        if n_items > _FEW_ITEMS or n_items == 2:
+            return 1.0
+        for item in range(n_items):  # the lower targets against the higher
+            top = self.items.targets[self.items.rows[self.items.start + item]]
+            left = left_weight = right_weight = 0.0
+            for other in range(n_items):
+                is_left: float = self.items.targets[self.items.rows[self.items.start + other]] <= top
+                own = self.items.weights[self.items.start + other]
+                left, left_weight = left + is_left * self.items.amounts[other], left_weight + is_left * own
+                right_weight += (1 - is_left) * own
+            if right_weight > 0:
+                most = max(most, left * left * (1 / left_weight + 1 / right_weight))
+        return most / self.scorer.scatter
+
+    def search(self, column: Index, to_beat: float) -> float:
+        """The merit of the column's best split, with its `gain`, `information` and `log_p`; or why there is none.
+
+        A split whose merit is not above `to_beat` may be passed over.
+        """
+        self.histogram.gather(column)
         self.merit, self.information = _ALIKE, 0.0
+        self.thresholds.to_beat = max(to_beat, -1.0) if self.scorer.by_squares else -1.0
+        if self.histogram.is_tabled:
+            is_cut: Flag = self.is_binary and self.has_order(column) and not self.histogram.has_missing
+            if is_cut and self.scorer.by_squares and not self.items.is_pure:
+                self.gain = self.thresholds.search_cells(self.min_leaf)
+                self.sort, self.missing_side, self.log_p = _BY_CUT, -1, _NAN
+                self.low, self.high = self.thresholds.low, self.thresholds.high
+                return self.gain if self.gain >= 0 else _TOO_SMALL if self.thresholds.n_cuts else _ALIKE
+            self.histogram.read_off()
         has_missing = self.histogram.has_missing
         self.joins = has_missing and self.missing_is_value
         if self.histogram.has_two_values():
@@ -117,7 +159,11 @@ class ColumnSearch:
         by_ratio: Flag = self.scorer.by_ratio and not self.has_guards
         for side in range(0 if joins else -1, 2 if joins else 0):
             if self.offer(self.thresholds.search(n_entries, self.min_leaf, side, by_ratio), groupings):
-                self.cut, self.missing_side = self.thresholds.cut, side
+                self.take_cut(side)
+
+    def take_cut(self, missing_side: Index) -> None:
+        self.sort, self.missing_side = _BY_CUT, missing_side
+        self.low, self.high = self.histogram.keys[self.thresholds.cut - 1], self.histogram.keys[self.thresholds.cut]
 
     def try_guarded_cut(self) -> None:
         """C4.5 asks more rows of each side, and charges the bits that it takes to name the cut."""
@@ -131,12 +177,18 @@ class ColumnSearch:
             self.scorer.gain *= information / self.scorer.information
             self.scorer.information = information
             self.offer(self.scorer.gain, 0.0)
-            self.cut, self.missing_side = self.thresholds.cut, -1
+            self.take_cut(-1)
 
     def try_groups(self) -> None:
         has_order, n_runs = self.has_order(self.histogram.column), self.histogram.n_entries + self.joins
         n_values, n_groups, merit = n_runs, n_runs, -1.0
+        luck: float = 0.0
+        if self.has_handicap and n_runs > _FAIR_VALUES:
+            # About what the best two subsets of so many values gain on noise, beyond what any column does.
+            unit: float = 1.44 if self.scorer.by_information else 1.0
+            luck = 0.8 * unit * self.impurity * (n_runs - _FAIR_VALUES) / self.items.n_items
         if self.is_binary:
+            self.thresholds.to_beat += luck if self.thresholds.to_beat > -1 else 0.0
             n_groups, merit = 2, self.subsets.search(n_runs, self.min_leaf)
         elif not self.is_multiway:
             n_groups = self.merger.search(n_runs, has_order, self.joins, self.min_leaf)
@@ -151,11 +203,7 @@ class ColumnSearch:
         if self.scorer.by_test and merit >= 0:
             groupings = self.merger.log_groupings(n_values, n_groups, has_order, self.joins)
         if self.offer(merit, groupings):
-            self.cut = _BY_GROUPS
-            if self.has_handicap and n_runs > _FAIR_VALUES:
-                # About what the best two subsets of so many values gain on noise, beyond what any column does.
-                unit: float = 1.44 if self.scorer.by_information else 1.0
-                self.merit -= 0.8 * unit * self.impurity * (n_runs - _FAIR_VALUES) / self.items.n_items
+            self.sort, self.merit = _BY_GROUPS, self.merit - luck
 
     def has_enough_rows(self, first: Index, n_rows: Index) -> cython.bint:
         """C4.5 asks it of two branches only."""
@@ -174,17 +222,16 @@ class ColumnSearch:
             groupings = self.merger.log_groupings(self.histogram.count_values() + 1, 2, has_order, True)
         is_allowed: Flag = min(n_absent, self.items.size - n_absent) >= self.min_leaf
         if is_allowed and self.offer(self.scorer.measure_left(), groupings):
-            self.cut = _BY_PRESENCE
+            self.sort = _BY_PRESENCE
 
     def keep(self) -> None:
         """Save the split that `search` just found."""
         self.kept_column, self.kept_gain, self.kept_log_p = self.histogram.column, self.gain, self.log_p
         self.n_branches, self.n_kept, self.missing = 2, 0, 1
-        if self.cut > 0:
+        if self.sort == _BY_CUT:
             self.n_kept, self.missing = 2, self.missing_side if self.missing_side >= 0 else self.usual_missing
-            for side in range(2):
-                self.kept_keys[side], self.kept_groups[side] = self.histogram.keys[self.cut - 1 + side], side
-        elif self.cut == _BY_GROUPS:
+            self.kept_keys[0], self.kept_keys[1], self.kept_groups[0], self.kept_groups[1] = self.low, self.high, 0, 1
+        elif self.sort == _BY_GROUPS:
             self.keep_groups()
 
     def keep_groups(self) -> None:

@@ -18,13 +18,14 @@ cdef class SubsetSearch:
     cdef Index n_pools
 
     cdef double search(self, Index n_runs, double least) noexcept nogil
+    cdef double gain_if_all_apart(self) noexcept nogil
     cdef void pool(self, Index n_runs) noexcept nogil
     cdef double scan_by_rate(self, Index label) noexcept nogil
     cdef void sort(self, Index n_runs) noexcept nogil
     cdef void scan_heaviest_classes(self) noexcept nogil
     cdef bint is_better(self, double merit) noexcept nogil
     cdef void arrange(self) noexcept nogil
-    cdef void switch(self, Index run) noexcept nogil
+    cdef bint switch(self, Index run) noexcept nogil
     cdef bint improves(self) noexcept nogil
     cdef void try_all(self) noexcept nogil
     cdef void climb(self) noexcept nogil

@@ -34,12 +34,15 @@ class SubsetSearch:
     def search(self, n_runs: Index, least: float) -> float:
         """The merit of the best split with `least` rows on each side, or -1."""
         self.n_pools, self.least, self.bar = n_runs, least, -1.0
+        if self.thresholds.to_beat > 0 and self.gain_if_all_apart() < self.thresholds.to_beat:
+            return -1.0
         if n_runs == 2 or self.scorer.n_sums <= 2:
             return self.scan_by_rate(0)
         self.pool(n_runs)
         if n_runs <= _MOST_TO_TRY_ALL or self.n_pools <= _FEW_POOLS:
             self.try_all()
         else:
+            self.thresholds.to_beat = -1.0  # a poor start may still climb to a winner
             self.scan_heaviest_classes()
             if self.bar >= 0:
                 self.climb()
@@ -49,6 +52,17 @@ class SubsetSearch:
         for run in range(n_runs):
             self.groups[run] = self.groups[self.pool_of[run]]
         return self.scorer.measure_left()
+
+    def gain_if_all_apart(self) -> float:
+        """By squares. No two subsets gain more than a branch for each value would."""
+        between: float = 0.0
+        for run in range(self.n_pools + 1):
+            row = self.scorer.runs + run if run < self.n_pools else self.scorer.both
+            squares: float = 0.0
+            for label in range(self.scorer.n_sums):
+                squares += self.scorer.table[row, label] * self.scorer.table[row, label]
+            between += (squares if run < self.n_pools else -squares) / self.scorer.table[row, self.scorer.weight]
+        return between / self.thresholds.whole()
 
     def pool(self, n_runs: Index) -> None:
         """Values that hold only one class, the same, are never worth parting, unless the limit on size binds."""
@@ -129,9 +143,25 @@ class SubsetSearch:
             if self.groups[run] == 0:
                 self.switch(run)
 
-    def switch(self, run: Index) -> None:
-        self.scorer.add(self.scorer.pair, self.scorer.runs + run, 2.0 * self.sides[run] - 1)
+    def switch(self, run: Index) -> cython.bint:
+        """Move a value across. Returns False if a glance at the squares shows that this is not the best so far."""
+        pair, both, row, sign = self.scorer.pair, self.scorer.both, self.scorer.runs + run, 2.0 * self.sides[run] - 1
         self.sides[run] = 1 - self.sides[run]
+        if not self.scorer.by_squares:
+            self.scorer.add(pair, row, sign)
+            return True
+        at = self.scorer.weight
+        left, weight = self.scorer.table[pair, at] + sign * self.scorer.table[row, at], self.scorer.table[both, at]
+        self.scorer.table[pair, at] = left
+        self.scorer.table[pair, at + 1] += sign * self.scorer.table[row, at + 1]
+        squares: float = 0.0
+        for label in range(at):
+            own = self.scorer.table[pair, label] + sign * self.scorer.table[row, label]
+            self.scorer.table[pair, label] = own
+            surplus = own * weight - self.scorer.table[both, label] * left
+            squares += surplus * surplus
+        bar = max(self.bar, self.thresholds.to_beat) * (weight + self.scorer.left_out)
+        return squares > bar * weight * left * (weight - left)
 
     def improves(self) -> cython.bint:
         """Keeps the sides as they are now, if they are the best so far."""
@@ -149,8 +179,8 @@ class SubsetSearch:
             self.groups[self.histogram.order[place]] = 1
         self.arrange()
         for step in range(1, 1 << (self.n_pools - 1)):
-            self.switch(self.histogram.order[lowest_bit(step)])
-            self.improves()
+            if self.switch(self.histogram.order[lowest_bit(step)]):
+                self.improves()
 
     def climb(self) -> None:
         """Move single values across while that helps."""
@@ -158,8 +188,7 @@ class SubsetSearch:
         for _turn in range(_MOST_CLIMBS):
             before = self.bar
             for place in range(self.n_pools):
-                self.switch(self.histogram.order[place])
-                if not self.improves():
+                if not (self.switch(self.histogram.order[place]) and self.improves()):
                     self.switch(self.histogram.order[place])
             if self.bar == before:
                 break

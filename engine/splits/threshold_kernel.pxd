@@ -1,5 +1,6 @@
 cimport cython
 
+from engine.base.bits cimport lowest_bit
 from engine.base.views cimport Flag, Floats, Index
 from engine.splits.histogram_kernel cimport Histogram
 from engine.splits.items_kernel cimport Items
@@ -12,13 +13,14 @@ cdef class ThresholdSearch:
     cdef Items items
     cdef Scorer scorer
     cdef Floats terms
-    cdef double tolerance
-    cdef Index cut, n_cuts
+    cdef double tolerance, to_beat
+    cdef Index cut, n_cuts, low, high
 
     cdef double search(self, Index n_entries, double least, Index missing_side, Flag by_ratio) noexcept nogil
     cdef void begin_left(self, Index missing_side) noexcept nogil
     cdef bint may_cut(self, Index place) noexcept nogil
-    cdef double margin(self) noexcept nogil
+    cdef double whole(self) noexcept nogil
+    cdef double search_cells(self, double least) noexcept nogil
     cdef void scan_any(self) noexcept nogil
     cdef double scan_two_sums(self) noexcept nogil
     cdef double scan_runs(self) noexcept nogil

@@ -7,21 +7,27 @@
 import cython
 import numpy as np
 
-from engine.splits.params import SplitParams
+from engine.splits.params import LIGHTEST, SplitParams
 
 if not cython.compiled:
+    from engine.base.bits import lowest_bit
     from engine.base.views import Flag, Index
     from engine.splits.histogram_kernel import Histogram
     from engine.splits.items_kernel import Items
     from engine.splits.scorer_kernel import Scorer
 
+_LIGHTEST = cython.declare(cython.double, LIGHTEST)
+
 
 class ThresholdSearch:
-    """The left side is the scorer's `pair` row, and the two sides together are its `both` row."""
+    """The left side is the scorer's `pair` row, and the two sides together are its `both` row.
+
+    A sum of squares is only looked at if its gain is above `to_beat`, so that most columns never take that branch.
+    """
 
     def __init__(self, histogram: Histogram, items: Items, scorer: Scorer, params: SplitParams) -> None:
         self.histogram, self.items, self.scorer = histogram, items, scorer
-        self.tolerance = params.tolerance
+        self.tolerance, self.to_beat, self.low = params.tolerance, -1.0, 0
         self.terms = np.empty(scorer.n_sums)
 
     def search(self, n_entries: Index, least: float, missing_side: Index, by_ratio: Flag) -> float:
@@ -68,9 +74,64 @@ class ThresholdSearch:
         gap_start = self.histogram.values[first + low] + self.histogram.closeness[column]
         return gap_start < self.histogram.values[first + high]
 
-    def margin(self) -> float:
-        """In sums of squares."""
-        return self.tolerance * (self.items.weight if self.scorer.classifies else self.scorer.scatter)
+    def whole(self) -> float:
+        """What turns a gain into a sum of squares."""
+        return self.items.weight if self.scorer.classifies else self.scorer.scatter
+
+    def search_cells(self, least: float) -> float:
+        """The commonest search, in one pass that reads the cells and empties them: by squares, with nothing missing.
+
+        Sets `low` and `high`, the keys beside the cut, and `n_cuts`. Returns the gain, or -1.
+        """
+        width, n_sums, both = self.histogram.width, self.scorer.n_sums, self.scorer.both
+        weight, total, most = self.items.weight, self.scorer.table[both, 0], self.items.size - least
+        unit = self.whole() * weight / (2 if n_sums == 2 else 1)  # two classes have equal squares, so one will do
+        bar, margin = self.to_beat * unit, self.tolerance * unit
+        first_is_weight: float = 1.0 if self.scorer.classifies else 0.0
+        left = left_weight = left_size = best = 0.0
+        n_values: Index = 0
+        low: Index = 0
+        self.high = -1
+        for label in range(n_sums if n_sums > 2 else 0):
+            self.terms[label] = 0.0
+        for place in range((self.histogram.missing_key >> 6) + 1):
+            word = self.histogram.marks[place]
+            self.histogram.marks[place] = 0
+            while word:
+                key: Index = 64 * place + lowest_bit(word)
+                word &= word - 1
+                cell = key * width
+                squares: float = 0.0
+                own: float = 0.0
+                if n_sums <= 2:
+                    surplus: float = left * weight - total * left_weight
+                    amount: float = self.histogram.cells[cell]
+                    squares, own = surplus * surplus, amount * first_is_weight + self.histogram.cells[cell + 1]
+                    left += amount
+                    self.histogram.cells[cell] = self.histogram.cells[cell + 1] = 0.0
+                else:
+                    for label in range(n_sums):
+                        surplus = self.terms[label] * weight - self.scorer.table[both, label] * left_weight
+                        amount = self.histogram.cells[cell + label]
+                        squares, own = squares + surplus * surplus, own + amount
+                        self.terms[label] += amount
+                        self.histogram.cells[cell + label] = 0.0
+                product: float = left_weight * (weight - left_weight)
+                if squares > bar * product and own > 0 and least <= left_size <= most:  # noqa: SIM102
+                    if product > _LIGHTEST * left_weight * weight:
+                        best = squares / product
+                        bar, self.low, self.high = best + margin, low, key
+                left_weight += own
+                if width > n_sums + 1:
+                    left_size += self.histogram.cells[cell + n_sums + 1]
+                    self.histogram.cells[cell + n_sums] = self.histogram.cells[cell + n_sums + 1] = 0.0
+                else:
+                    left_size = left_weight
+                is_held: Index = own > 0
+                n_values, low = n_values + is_held, low + (key - low) * is_held
+        self.n_cuts = n_values - 1
+        self.scorer.gain = best / unit if unit > 0 else 0.0
+        return self.scorer.gain if self.high >= 0 else -1.0
 
     def scan_any(self) -> None:
         bar = -1.0
@@ -88,9 +149,9 @@ class ThresholdSearch:
         left_weight: float = self.scorer.table[self.scorer.pair, at]
         total, weight = self.scorer.table[self.scorer.both, 0], self.scorer.table[self.scorer.both, at]
         best: float = 0.0
-        bar: float = -1.0
         cut: Index = 0
-        first, margin = self.histogram.first, self.margin() * weight / n_sums
+        first, unit = self.histogram.first, self.whole() * weight / n_sums
+        bar, margin = self.to_beat * unit, self.tolerance * unit
         for place in range(1, self.histogram.last + 1):
             row = runs + self.histogram.order[place - 1]
             left, left_weight = left + self.scorer.table[row, 0], left_weight + self.scorer.table[row, at]
@@ -107,8 +168,7 @@ class ThresholdSearch:
         left_weight: float = self.scorer.table[pair, at]
         weight = self.scorer.table[both, at]
         best: float = 0.0
-        bar: float = -1.0
-        margin = self.margin() * weight
+        bar, margin = self.to_beat * self.whole() * weight, self.tolerance * self.whole() * weight
         for place in range(1, self.histogram.last + 1):
             row = runs + self.histogram.order[place - 1]
             squares: float = 0.0
@@ -137,8 +197,8 @@ class ThresholdSearch:
             left_squares, squares = left_squares + left * left, squares + total * total
             right_squares += (total - left) * (total - left)
         best: float = 0.0
-        bar: float = -1.0
-        margin, first = self.margin(), self.histogram.first
+        bar: float = self.to_beat * self.whole() + squares / weight
+        margin, first = self.tolerance * self.whole(), self.histogram.first
         for place in range(1, self.histogram.last + 1):
             item = self.histogram.order[place - 1]
             own, amount = self.items.labels[item], self.items.amounts[item]

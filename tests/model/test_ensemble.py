@@ -19,18 +19,19 @@ def test_a_packed_tree_sends_every_row_where_the_router_does(policy, is_compiled
     for seed in range(25 if is_compiled else 4):
         tree = tricky_tree(seed, policy, n_nodes=40)
         matrix = matrix_of(tree, tricky_rows(seed, 300, closest=True))
-        (outputs,) = ensemble_outputs.packed_outputs(tree, matrix, [tree.value])
+        (outputs,) = ensemble_outputs.RowBlock(tree.schema, matrix, tree.needed_columns).outputs(tree)
         np.testing.assert_array_equal(outputs, tree.outputs(matrix))
 
 
-@pytest.mark.parametrize("n_values", [7, 8, 9, 300, 1500])
+@pytest.mark.parametrize("n_values", [7, 62, 63, 64, 300, 1500])
 def test_a_packed_tree_takes_categories_of_any_size_and_unseen_ones(n_values):
     random = np.random.default_rng(n_values)
     frame = mixed_table(0, 4000, 2).assign(code=random.integers(n_values, size=4000).astype(str))
     frame = frame[["code", "whole", "y"]].assign(code=frame["code"].mask(random.random(4000) < 0.1))
     tree = grown(frame[:3000], pruning="none", missing="value")
     matrix = matrix_of(tree, frame.assign(code=frame["code"].mask(random.random(4000) < 0.1, "new")))
-    np.testing.assert_array_equal(ensemble_outputs.packed_outputs(tree, matrix, [tree.value])[0], tree.outputs(matrix))
+    (outputs,) = ensemble_outputs.RowBlock(tree.schema, matrix, tree.needed_columns).outputs(tree)
+    np.testing.assert_array_equal(outputs, tree.outputs(matrix))
 
 
 @pytest.fixture(scope="module")
@@ -80,3 +81,19 @@ def test_costs_move_decisions_towards_the_class_that_is_dear_to_miss(bag, rule):
 def test_a_learned_combiner_takes_no_rule():
     with pytest.raises(engine.CoppiceError, match="its own combiner"):
         grown(mixed_table(0), method="adaboost", n_trees=2).with_rule("median")
+
+
+@pytest.mark.parametrize("rule", ["sum", "product"])
+def test_members_of_many_classes_keep_only_those_that_a_node_holds(rule):
+    frame = mixed_table(0, 400, n_classes=40)
+    model = grown(frame, method="forest", n_trees=3, weight="w", focus="c7").with_rule(rule)
+    matrix = matrix_of(model, mixed_table(1, 200))
+    outputs = model.outputs(matrix)
+    assert not any("value" in vars(member) or "counts" in vars(member) for member in model.members)
+    dense = tuple(replace(member) for member in model.members)
+    assert sum(map(ensemble.tree_bytes, model.members)) < sum(map(ensemble.tree_bytes, dense)) / 3
+    np.testing.assert_allclose(outputs, replace(model, members=dense).outputs(matrix))
+    for member in dense:
+        np.testing.assert_allclose(member.value.sum(axis=1), 1)
+        np.testing.assert_allclose(member.summed_up(member.counts * member.is_leaf[:, None]), member.counts)
+        assert (member.rows[0], member.focus) == (400, model.focus)

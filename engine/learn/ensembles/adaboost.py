@@ -9,8 +9,8 @@ from engine.base.progress import Progress
 from engine.base.views import Floats
 from engine.data.dataset import Dataset
 from engine.data.sample import Sample, hold_out, in_content_order
-from engine.learn import single
 from engine.learn.ensembles.bags import member_seed
+from engine.learn.ensembles.members import MemberGrower
 from engine.learn.settings import Settings
 from engine.model.combine import count_votes
 from engine.model.ensemble_combiner import Combiner, probabilities_of
@@ -44,13 +44,13 @@ def _boost(data: Dataset, settings: Settings, sample: Sample, progress: Progress
     weights = sample.weights
     members: list[Tree] = []
     says: list[float] = []
+    grower = MemberGrower(data, replace(settings, costs=None, balance_classes=False), sample, progress, 1)
     for member in range(settings.n_trees):
         progress.update(member / settings.n_trees)
-        own = replace(
-            settings, method=settings.base, costs=None, balance_classes=False, seed=member_seed(settings.seed, member)
-        )
-        rows = replace(sample, weights=weights) if data.schema.classifies else _drawn(sample, weights, own.seed)
-        tree = single.fit_tree(data, own, rows, progress.silent()).tree
+        if data.schema.classifies:
+            tree = grower.grow(member, replace(sample, weights=weights))
+        else:
+            tree = grower.grow(member, _drawn(sample, weights, member_seed(settings.seed, member)))
         wrongness = _wrongness(tree, matrix, truth)
         error = float((weights * wrongness).sum() / total)
         if error >= 1 - 1 / n_classes - 1e-12:  # no better than a guess

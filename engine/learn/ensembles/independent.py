@@ -7,17 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from engine.base.memory import require_memory
-from engine.base.parallel import map_threads, thread_count
+from engine.base.parallel import map_threads
 from engine.base.progress import Progress
 from engine.data.dataset import Dataset
 from engine.data.sample import Sample
 from engine.learn import single
 from engine.learn.ensemble_settings import COMMON_LIMITS
-from engine.learn.ensembles.bags import Bags, drawn_columns, member_seed
+from engine.learn.ensembles.bags import Bags, drawn_columns
+from engine.learn.ensembles.members import MemberGrower, for_member
 from engine.learn.settings import Settings
 from engine.learn.tree_methods import MEMBER_METHODS
-from engine.model.ensemble import tree_bytes
 from engine.model.tree import Tree
 
 _Members = tuple[tuple[Tree, ...], None]
@@ -28,13 +27,9 @@ def fit_bagging(
     data: Dataset, settings: Settings, sample: Sample, progress: Progress, per_node: int | None = None
 ) -> _Members:
     """Each tree learns from a bootstrap sample. Breiman, "Bagging predictors" (1996)."""
-    bags, quiet = Bags(data, sample, settings.seed), progress.silent()
-
-    def fit(member: int) -> Tree:
-        own = for_member(replace(settings, method=settings.base), settings, member, settings.n_trees)
-        return single.fit_tree(data, own, bags.bag(member), quiet, columns_per_node=per_node).tree
-
-    return _side_by_side(fit, settings.n_trees, settings, progress)
+    members = MemberGrower(data, settings, sample, progress, settings.n_trees, per_node)
+    bags = Bags(data, members.sample, settings.seed)
+    return _side_by_side(lambda member: members.grow(member, bags.bag(member)), settings.n_trees, settings, progress)
 
 
 def fit_forest(data: Dataset, settings: Settings, sample: Sample, progress: Progress) -> _Members:
@@ -47,14 +42,14 @@ def fit_subspaces(data: Dataset, settings: Settings, sample: Sample, progress: P
     """Each tree sees some of the columns. Ho, "The random subspace method for constructing decision forests" (1998)."""
     n_columns, in_blocks = len(data.schema.columns), settings.subspaces == "blocks"
     n_members = min(settings.n_trees, n_columns) if in_blocks else settings.n_trees
+    members = MemberGrower(data, settings, sample, progress, n_members)
 
     def fit(member: int) -> Tree:
         if in_blocks:
             columns = np.array_split(np.arange(n_columns), n_members)[member].tolist()
         else:
             columns = drawn_columns(n_columns, settings.column_share, settings.seed, member)
-        own = for_member(replace(settings, method=settings.base), settings, member, n_members)
-        return single.fit_tree(data, own, sample, progress.silent(), columns=columns).tree
+        return members.grow(member, members.sample, columns)
 
     return _side_by_side(fit, n_members, settings, progress)
 
@@ -71,26 +66,7 @@ def fit_committee(data: Dataset, settings: Settings, sample: Sample, progress: P
 
 
 def _side_by_side(fit: Callable[[int], Tree], n_members: int, settings: Settings, progress: Progress) -> _Members:
-    def checked(member: int) -> Tree:
-        tree = fit(member)
-        if member == 0:
-            _require_room(tree, n_members - 1)
-        return tree
-
-    return tuple(
-        map_threads(checked, range(n_members), settings.threads, progress.part(0, 1, "Growing the trees"))
-    ), None
-
-
-def _require_room(tree: Tree, n_more: int) -> None:
-    """How large a tree gets is only known once one is grown, so the first speaks for the rest."""
-    require_memory(n_more * tree_bytes(tree), "Use fewer trees, a depth limit, or more rows per leaf.")
-
-
-def for_member(own: Settings, ensemble: Settings, member: int, side_by_side: int) -> Settings:
-    """`own` with the member's seed, and its part of the cores."""
-    threads = max(thread_count(ensemble.threads) // side_by_side, 1)
-    return replace(own, seed=member_seed(ensemble.seed, member), threads=threads)
+    return tuple(map_threads(fit, range(n_members), settings.threads, progress.part(0, 1, "Growing the trees"))), None
 
 
 def member_methods(settings: Settings) -> list[str]:

@@ -13,7 +13,8 @@ from engine.data.sample import Sample, assign_folds, deal, hold_out, in_content_
 from engine.learn import single
 from engine.learn.ensembles.bags import Bags
 from engine.learn.ensembles.calibration import fit_linear, fit_logistic
-from engine.learn.ensembles.independent import for_member, member_methods, settings_of
+from engine.learn.ensembles.independent import member_methods, settings_of
+from engine.learn.ensembles.members import for_member
 from engine.learn.settings import Settings
 from engine.learn.tree_methods import CART
 from engine.model.ensemble_combiner import Combiner, side_by_side
