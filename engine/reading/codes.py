@@ -14,6 +14,8 @@ _ANSWERS = r"[1-9]\d?(?:,[1-9]\d?)*"
 
 def may_be_codes(texts: pa.Array) -> bool:
     """From the top of a column alone: whether all of it deserves a look."""
+    if not pc.any(pc.match_substring_regex(texts, r"\dE\d|,|\.[123]0$")).as_py():
+        return False
     filled = texts.filter(matches(texts, r"-?\d.*"))
     return bool(
         matches(filled, _WITH_LETTER).any()

@@ -125,7 +125,9 @@ def read_columns(
         if plain and (options.decimal == AUTO or plain.mark in (None, options.decimal)):
             return plain
         seen = _look_at(name, column.distinct(), kind, options, keeps_misfits, negative)
-        seen.century = "past" if names_a_birth(name) else (centuries or {}).get(name, AUTO)
+        seen.century = (centuries or {}).get(name, AUTO)
+        if seen.century == AUTO and names_a_birth(name):
+            seen.century = "past"
         return seen
 
     def finish(seen: _Seen) -> pd.Series:

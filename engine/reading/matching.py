@@ -85,7 +85,9 @@ def _as_levels(
     is_new = np.array([text not in exact for text in texts], bool)
     missing = cells.empty | named_missing(cells, options)
     respelled = []
-    bare = {label: label.removesuffix(f" ({code})") for code, label in codes.items()}
+    # A model may know codes that share a label, or a filler such as ".", by that alone.
+    filler = next((label for label in labels if codes and not re.search(r"\w", label)), "")
+    bare = {label: filler if label == code else label.removesuffix(f" ({code})") for code, label in codes.items()}
     for spellings in (codes, {label: code for code, label in codes.items()}, bare) if codes else ():
         for place in np.flatnonzero(is_new & ~missing):
             if spellings.get(texts[place]) in exact:

@@ -70,6 +70,9 @@ def test_a_file_to_score_may_hold_labels_or_codes(sav, write):
         ]
     merged = Schema((Column("trade", Kind.CATEGORY, ("Other", "Retail")),), TARGET)
     assert values(read_for_schema(new, merged).frame["trade"]) == ["Other", "Retail"]
+    dotted = sav({"trust": [1.0, 2, 3]}, variable_value_labels={"trust": {1: "None", 2: ".", 3: "."}})
+    merged = Schema((Column("trust", Kind.ORDERED, ("None", ".")),), TARGET)
+    assert values(read_for_schema(dotted, merged).frame["trust"]) == ["None", ".", "."]
 
 
 SPSS_SECONDS = (dt.date(2023, 4, 1) - dt.date(1582, 10, 14)).days * 86_400.0

@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 
 from engine.base.views import Floats
 from engine.base.wording import count, rounded_number
-from engine.drawing.charts.frame import number_ticks, say_instead, short, titled_axes
+from engine.drawing.charts.frame import number_ticks, say_instead, titled_axes
+from engine.drawing.lettering import short_name
 from engine.drawing.style import Theme, state_numbers
 from engine.evaluate.importance import HARMS, IN_POINTS, Importance
 
@@ -53,7 +54,7 @@ def draw_importance(figure: Figure, theme: Theme, importance: Importance, measur
         text = write(amount).replace("-", "−")
         axes.annotate(text, (end, place), (5, 0), textcoords="offset points", va="center_baseline", color=theme.muted)
     axes.axvline(0, color=theme.line, linewidth=0.8)
-    axes.set_yticks(places, [short(name, 170) for name in shown])
+    axes.set_yticks(places, [short_name(name, shown, 170) for name in shown])
     axes.set_ylim(max(len(shown), _FEWEST_SLOTS) - 0.4, -0.6)
     low, high = min((harm - margin).min(), 0), max((harm + margin).max(), 0)
     span = high - low or 1
