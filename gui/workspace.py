@@ -14,13 +14,13 @@ from gui.pages.data.page import DataPage
 from gui.pages.evaluate.page import EvaluatePage
 from gui.pages.page import Page
 from gui.pages.predict.page import PredictPage
-from gui.pages.rules.page import RulesPage
+from gui.pages.segments.page import SegmentsPage
 from gui.pages.tree.page import TreePage
 from gui.panels.side import SidePanel
 from gui.projects import Projects
 from gui.session import Session
 
-PAGES: tuple[type[Page], ...] = (DataPage, TreePage, CombinerPage, EvaluatePage, RulesPage, PredictPage)
+PAGES: tuple[type[Page], ...] = (DataPage, TreePage, CombinerPage, EvaluatePage, SegmentsPage, PredictPage)
 SomePage = TypeVar("SomePage", bound=Page)
 
 

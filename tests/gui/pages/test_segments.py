@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QInputDialog
 
 from engine.project.revising import with_focus
-from gui.pages.rules.additions import ProfitDialog
+from gui.pages.segments.additions import ProfitDialog
 from tests.gui.pages.tree_driver import click_row
 
 

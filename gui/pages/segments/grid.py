@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QHeaderView
 
 from engine.evaluate.segments.table import GainsTable
 from gui.kit.grid import Field, RecordTable
-from gui.pages.rules.cells import SegmentCells
+from gui.pages.segments.cells import SegmentCells
 
 _NARROWEST_RULE, _WIDEST_SCORE = 230, 180
 

@@ -36,9 +36,9 @@ from gui.kit import ElidedLabel, Placeholder, ask_save_path, decimal_mark, havin
 from gui.kit.editors import Choice
 from gui.kit.grid import Field, pasteable
 from gui.pages.page import Page
-from gui.pages.rules.additions import ColumnsMenu, ProfitDialog
-from gui.pages.rules.fields import all_fields, shown_fields
-from gui.pages.rules.grid import SegmentGrid
+from gui.pages.segments.additions import ColumnsMenu, ProfitDialog
+from gui.pages.segments.fields import all_fields, shown_fields
+from gui.pages.segments.grid import SegmentGrid
 from gui.session import Session
 from gui.tabs import Tab
 
@@ -52,7 +52,7 @@ class Shown(StrEnum):
     BY_CLASS = "Rules by class"
 
 
-class RulesPage(Page):
+class SegmentsPage(Page):
     tab, title = Tab.RULES, "Segments"
 
     def __init__(self, session: Session) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 from engine.evaluate.segments.table import GainsTable
 from gui.kit import tones
 from gui.kit.grid import Index, RecordTable
-from gui.pages.rules.fields import StackedField
+from gui.pages.segments.fields import StackedField
 
 PAD = 6
 _BAR_WIDTH, _BAR_HEIGHT = 76, 9
