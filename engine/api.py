@@ -163,15 +163,17 @@ class Model:
             whole.guard.keeping([whole.home.path], "holds the whole ensemble").check(path)
         storage.save_project(self._project if self._member is None else self._member_alone(), path, with_data)
 
-    def export(self, path: FilePath, *, columns: Collection[str] = ()) -> None:
+    def export(self, path: FilePath, *, columns: Collection[str] = (), layout: str | None = None) -> None:
         """Write a picture, rules, code, a workbook or a report. The extension chooses the format.
 
         A workbook holds the columns that the model reads and its target, and also the `columns` named here.
+        A picture's `layout` is "slide" or "cards".
         """
         from engine.project.exporting import export_run  # matplotlib takes a second to load
+        from engine.project.picturing import with_layout
 
         export_run(
-            self._project,
+            with_layout(self._project, layout),
             path,
             member=self._member,
             ticked=[columns] if isinstance(columns, str) else list(map(str, columns)),

@@ -6,6 +6,7 @@ from engine.base.wording import listing
 from engine.commands.projects import add_project_arguments, chosen_run
 from engine.export.formats import FORMATS, format_of
 from engine.project.exporting import export_run
+from engine.project.picturing import with_layout
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     known = listing(list(FORMATS), "or")
     parser.add_argument("--out", required=True, metavar="OUT", help=f"a name that ends in {known}")
     parser.add_argument("--member", type=int, metavar="N", help="one tree of an ensemble, counted from 1")
+    parser.add_argument("--layout", metavar="L", help="of a picture: slide or cards")
     parser.add_argument(
         "--column",
         action="append",
@@ -26,6 +28,6 @@ def run(arguments: argparse.Namespace) -> int:
     format_of(arguments.out)
     document, _ = chosen_run(arguments)
     member = None if arguments.member is None else arguments.member - 1
-    remark = export_run(document, arguments.out, member=member, ticked=arguments.column)
+    remark = export_run(with_layout(document, arguments.layout), arguments.out, member=member, ticked=arguments.column)
     print(f"Wrote {arguments.out}. {remark}".strip())
     return 0

@@ -30,6 +30,14 @@ def look_of(document: Document) -> dict[str, Any]:
     }
 
 
+def with_layout(document: Document, layout: str | None) -> Document:
+    """None keeps the one that the project was last looked at in."""
+    if layout is None:
+        return document
+    look = {**look_of(document), "layout": specs_of(TreeOptions)["layout"].check(layout)}
+    return replace(document, view={**document.view, LOOK: look})
+
+
 def can_count_all(run: Run) -> bool:
     return isinstance(run.model, Tree) and run.data is not None and run.held_out is not None
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import engine
+from engine import cli
 from engine.drawing.options import TreeOptions
 from engine.drawing.pages import compose
 from engine.drawing.slide.elements import Panel
@@ -40,6 +41,17 @@ def test_the_title_states_the_finding_and_the_footnote_how_it_held_up(tmp_path):
     assert "One segment holds 20% of loans and 71% of the “bad” ones" in words
     assert "14% of 1,000 loans are “bad”: from 5% to 50% by segment" in words
     assert "Among unseen loans (cross-validated), the top 20% held 71% of" in words
+
+
+def test_cards_can_be_asked_for_from_python_and_the_command_line(tmp_path):
+    model = engine.train(loans(), "loan_status")
+    model.export(tmp_path / "python.svg", layout="cards")
+    model.save(project := tmp_path / "loans.coppice")
+    assert cli.main(["export", str(project), "--out", str(tmp_path / "cli.svg"), "--layout", "cards"], None, None) == 0
+    for name in ("python.svg", "cli.svg"):
+        assert "What predicts loan status" in dict(svg_texts((tmp_path / name).read_bytes()))
+    with pytest.raises(engine.CoppiceError, match="layout must be"):
+        model.export(tmp_path / "python.svg", layout="pie")
 
 
 def test_bars_share_one_scale_with_the_overall_rate():
