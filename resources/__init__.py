@@ -34,6 +34,7 @@ SAMPLES = {
             "5,000 telephone accounts",
             "R package modeldata (MIT)",
             "churn",
+            "guided",
         ),
         SampleTable(
             "penguins",

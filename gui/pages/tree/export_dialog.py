@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -56,19 +57,20 @@ class TreeDialog(PictureDialog[TreeOptions]):
             field.setToolTip(plain_tooltip(_WORDS[name][1]))
             field.setCursorPosition(0)
             field.textEdited.connect(partial(self.change, name))
-            self._word_rows.addRow(having(plain_label(_WORDS[name][0]), fixedWidth=self.label_width), field)
+            self._word_rows.addRow(plain_label(_WORDS[name][0]), field)
         self.words["unit"].setPlaceholderText("rows")
         self.usual_button = QPushButton("Use the usual title and subtitle", autoDefault=False)
         self.usual_button.clicked.connect(self._use_usual)
         set_role(self.usual_button, "link")
         self._word_rows.addRow("", self.usual_button)
-        self.side.insertLayout(0, self._word_rows)
+        self.main.addLayout(self._word_rows)
+        self.resize(self.width(), 640)
         self.contents = plain_label(
             disclosure.what_goes({Need.PICTURE, Need.GAINS}, document, tree), "muted", wrap=True
         )
         self.side.insertWidget(self.side.indexOf(self.buttons), self.contents)
         order = [*self.words.values(), self.usual_button, self.form.editors[_FIELDS[0]].widget]
-        for before, after in zip(order, order[1:], strict=False):  # noqa: RUF007
+        for before, after in pairwise(order):
             self.setTabOrder(before, after)
         self.words["title"].setFocus()
         self._find_usual()
