@@ -91,7 +91,9 @@ class NumberFormat:
         """To the chosen decimals, or else to so many significant digits."""
         unit, decimals = self.shown_unit, self.style.decimals
         if unit == CLOCK and math.isfinite(value):
-            return clock_text(round(value / 60) * 60 if abs(value) >= 3600 else float(f"{value:.{digits + 1}g}"))
+            if abs(value) >= 3600:
+                return clock_text(round(value / 60) * 60)
+            return clock_text(round(value) if abs(value) >= 60 else float(f"{value:.{digits}g}"), with_seconds=True)
         value = value * 100 if unit == "%" else value
         text = rounded_number(value, digits) if decimals is None or abs(value) >= 1e15 else f"{value:z,.{decimals}f}"
         return text.replace(",", "") if self.is_year and not unit else self.with_unit(text)

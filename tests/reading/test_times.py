@@ -93,6 +93,11 @@ def test_new_rows_and_exports_take_times_as_text(write, tmp_path):
 
 def test_a_duration_that_has_seconds_shows_them_even_at_a_whole_minute():
     assert NumberFormat.of("wait", CLOCK, np.array([5.0, 2400])).exact(1920) == "0:32:00"
+    assert [NumberFormat(CLOCK).rounded(mean) for mean in (31.374, 1917.4, 47_777.0)] == [
+        "0:00:31.4",
+        "0:31:57",
+        "13:16",
+    ]
 
 
 def test_a_filter_is_typed_and_shown_as_times(read):

@@ -140,7 +140,7 @@ def test_rows_that_another_tab_asks_for(driver, page, session):
 
 
 def test_the_preview_follows_the_options_and_only_ok_applies_them(driver, page, session):
-    assert "1 thing to check" in page.receipt.label.text()
+    assert "could be 4 March" in page.other_readings.lines[0].label.text()
     driver.click(page.receipt.link)
     dialog = dialog_of(driver, ImportDialog)
     choose(driver, dialog.form.editors["date_order"].widget, "Month, day, year")
