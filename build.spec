@@ -23,10 +23,12 @@ own_modules = [
     for package in ("engine", "gui")
     for path in (ROOT / package).rglob("[!_]*.py")
 ]
+# So are these libraries' own parts, such as sqlglot's dialects.
+by_name = ("pyreadstat", "chardet", "sqlglot.dialects", "sqlglot.optimizer")
 analysis = Analysis(
     [str(ROOT / "main.py")],
     pathex=[str(ROOT)],
-    hiddenimports=[*own_modules, *collect_submodules("pyreadstat"), *collect_submodules("chardet")],
+    hiddenimports=[*own_modules, *(name for it in by_name for name in collect_submodules(it))],
     datas=[
         *((str(path), f"resources/{path.name}") for path in (ROOT / "resources").glob("[!_]*") if path.is_dir()),
         (str(ROOT / "resources" / "style.qss"), "resources"),

@@ -34,7 +34,10 @@ def run() -> int:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         os.environ["COPPICE_HOME"] = folder  # the user's preferences and recovery copies are left alone
         print(f"Coppice {engine.__version__}, on Qt's {application.platformName()} platform", flush=True)
-        outcomes = [passes(check, Path(folder)) for check in (use_window, read_formats, train_methods, write_exports)]
+        outcomes = [
+            passes(check, Path(folder))
+            for check in (use_window, read_formats, train_methods, write_exports, use_formula)
+        ]
     if uncompiled_kernels():
         print(SLOW_WARNING)
     print("The selftest passed." if all(outcomes) else "The selftest FAILED.")
@@ -137,3 +140,15 @@ def write_exports(folder: Path) -> str:
         model.export(path := folder / f"tree{suffix}")
         _expect(path.stat().st_size > 100, f"the {suffix} export is empty")
     return f"exports {' '.join(FORMATS)}"
+
+
+def use_formula(folder: Path) -> str:
+    import pandas as pd
+
+    frame = pd.DataFrame({"total": [10, 90, 40, 80] * 10, "months": [1, 9, 2, 4] * 10, "dear": [0, 0, 1, 1] * 10})
+    formulas = {"monthly": "IF([months] > 0, [total] / [months], 0)"}
+    model = engine.train(frame, "dear", formulas=formulas, ignore=["total", "months"])
+    _expect(model.predict(frame[["total", "months"]]).equals(frame["dear"]), "a formula was worked out wrongly")
+    model.export(path := folder / "formula.sql")
+    _expect("NULLIF" in path.read_text("utf-8"), "the SQL lacks the formula")
+    return "parses a formula, works it out and writes it as SQL"

@@ -18,6 +18,7 @@ from engine.data.derivation import HALF, Derivation, Step, Type
 from engine.data.number_format import DAY
 from engine.data.schema import label_of
 
+_ROWS_AT_ONCE = 1 << 16  # so that the steps in between stay in the processor's cache
 _FLAG_LEVELS: Any = pd.Index([False, True])
 
 
@@ -44,34 +45,48 @@ def texts_of(codes: Any, values: Sequence[str]) -> Texts:
     return Texts(np.array([*(at if value else -1 for at, value in enumerate(values)), -1])[codes], values)
 
 
-def evaluate(derivation: Derivation, read: Callable[[str, Type], Floats | Texts], n_rows: int) -> pd.Series:
-    """The derived column. `read` gives one of the table's columns as a type."""
-    last_use = {at: place for place, step in enumerate(derivation.steps) for at in step.arguments}
-    values: dict[int, Any] = {}
+def evaluate(derivation: Derivation, read: Callable[[str, Type], np.ndarray | Texts], n_rows: int) -> pd.Series:
+    """The derived column. `read` gives one of the table's columns as a type: numbers and dates in any numpy dtype."""
+    steps, type = derivation.steps, derivation.type
+    columns = {at: read(step.texts[0], step.type) for at, step in enumerate(steps) if step.function == "column"}
+    has_text = any(step.type is Type.TEXT for step in steps)  # work on the distinct texts must not be repeated
+    size = max(n_rows, 1) if has_text else _ROWS_AT_ONCE
+    result = np.empty(n_rows, {Type.TEXT: np.int64, Type.FLAG: np.int8}.get(type, np.float64))
     with np.errstate(all="ignore"):
-        for place, step in enumerate(derivation.steps):
-            if step.function == "column":
-                values[place] = read(step.texts[0], step.type)
+        for rows in (slice(start, start + size) for start in range(0, max(n_rows, 1), size)):
+            value = _last_value(steps, {at: _as_value(column, rows) for at, column in columns.items()})
+            if type is Type.FLAG:
+                result[rows] = value.yes.astype(np.int8) - ~(value.yes | value.no)
             else:
-                values[place] = _FUNCTIONS[step.function](step, *(values[at] for at in step.arguments))
-            for at in {at for at in step.arguments if last_use[at] == place}:
-                del values[at]
-    return _as_series(values[len(derivation.steps) - 1], derivation.type, n_rows)
-
-
-def _as_series(value: Any, type: Type, n_rows: int) -> pd.Series:
-    def full(array: Any) -> Any:
-        return array if np.ndim(array) else np.full(n_rows, array)
-
+                result[rows] = value.codes if type is Type.TEXT else value
     if type is Type.NUMBER:
-        return pd.Series(full(value), copy=False)
+        return pd.Series(result, copy=False)
     if type is Type.DATE:
-        return pd.Series(np.rint(full(value) * 1e6).astype("datetime64[us]"))
+        return pd.Series(np.rint(result * 1e6).astype("datetime64[us]"))
     if type is Type.FLAG:
-        codes = full(value.yes).view(np.int8) - full(~(value.yes | value.no)).view(np.int8)
-        return pd.Series(pd.Categorical.from_codes(codes, _FLAG_LEVELS, validate=False))
+        return pd.Series(pd.Categorical.from_codes(result, _FLAG_LEVELS, validate=False))
     places, distinct = pd.factorize(pd.Index(value.values, dtype="str"), sort=True)
-    return pd.Series(pd.Categorical.from_codes(np.append(places, -1)[full(value.codes)], distinct, validate=False))
+    return pd.Series(pd.Categorical.from_codes(np.append(places, -1)[result], distinct, validate=False))
+
+
+def _as_value(column: np.ndarray | Texts, rows: slice) -> Floats | Texts:
+    if isinstance(column, Texts):
+        return column
+    if column.dtype.kind != "M":
+        return np.asarray(column[rows], np.float64)
+    moments = np.asarray(column[rows], "datetime64[us]")
+    return _blank_where(np.isnat(moments), moments.view(np.int64) / 1e6)
+
+
+def _last_value(steps: Sequence[Step], values: dict[int, Any]) -> Any:
+    """`values` starts with the columns, by their steps' places. Each is let go after its last use."""
+    last_use = {at: place for place, step in enumerate(steps) for at in step.arguments}
+    for place, step in enumerate(steps):
+        if step.function != "column":
+            values[place] = _FUNCTIONS[step.function](step, *(values[at] for at in step.arguments))
+        for at in {at for at in step.arguments if last_use[at] == place}:
+            del values[at]
+    return values[len(steps) - 1]
 
 
 def _blank_where(is_blank: Any, fresh: Any, blank: float = np.nan) -> Any:
@@ -132,6 +147,11 @@ def _is_blank(step: Step, value: Any) -> Truths:
     return Truths(is_blank, ~is_blank)
 
 
+def _day_number(step: Step, seconds: Any) -> Any:
+    days = np.asarray(seconds / DAY)
+    return np.floor(days, out=days)
+
+
 def _months(seconds: Any) -> Any:
     """Since January 1970."""
     months = np.floor(np.asarray(seconds) / DAY).astype("datetime64[D]").astype("datetime64[M]")
@@ -185,7 +205,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "year": lambda step, a: 1970 + np.floor(_months(a) / 12),
     "month": lambda step, a: 1 + _remainder(_months(a), 12),
     "weekday": lambda step, a: 1 + _remainder(np.floor(a / DAY) + 3, 7),  # Monday is 1
-    "day_number": lambda step, a: np.floor(a / DAY),
+    "day_number": _day_number,
     "day_seconds": lambda step, a: _remainder(np.floor(a), DAY),
     "text_of": _text_of,
     "left": lambda step, a: a.through(lambda value: value[: int(step.numbers[0])]),

@@ -13,7 +13,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 from engine.base.views import Floats, Indices
 from engine.base.wording import percent
 from engine.data.schema import Column, Kind
-from engine.drawing.charts.frame import number_ticks, say_instead, short
+from engine.drawing.charts.frame import amount_ticks, say_instead, short
 from engine.drawing.colours import Theme, class_colours
 from engine.drawing.style import Numbers, state_numbers, style_axes
 from engine.model.questions import Question
@@ -166,7 +166,8 @@ def _draw_histogram(
         axes.scatter(edges[:-1] + np.diff(edges) / 2, distribution.means[:-1], areas, colour, linewidths=0, zorder=3)
         axes.axhline(distribution.overall, color=theme.line, linewidth=1)
         axes.set_ylabel(short(distribution.measure, 48 * figure_height))
-    number_ticks(axes.xaxis, axes.yaxis)
+    amount_ticks(column.format, axes.xaxis)
+    amount_ticks(distribution.target.format, axes.yaxis)
     axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], integer=distribution.shows_classes))
     if distribution.focus is not None:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -218,7 +219,7 @@ def _draw_levels(
     axes.set_yticks(places, labels)
     axes.tick_params(axis="y", length=0)
     axes.set_ylim(len(bars) - 0.4, -0.6)
-    number_ticks(axes.xaxis)
+    amount_ticks(distribution.target.format, axes.xaxis)
     axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], integer=distribution.shows_classes))
     if distribution.focus is not None:
         axes.xaxis.set_major_formatter(PercentFormatter(1))

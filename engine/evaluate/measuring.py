@@ -47,6 +47,7 @@ def measure(test_plan: TestPlan, data: Dataset, train_rows: Indices, progress: P
         method=test_plan.method,
         source=test_plan.source,
         classes=schema.classes,
+        format=schema.target.format,
         rows=np.concatenate(rows, dtype=np.int64),
         truth=np.concatenate(truth),
         weights=np.concatenate(weights),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ import numpy as np
 
 from engine.base.specs import setting, specs_of
 from engine.base.views import Flags, Floats, Indices, Longs
+from engine.data.number_format import NumberFormat
 from engine.evaluate import metrics
 from engine.evaluate.measures import ACCURACY, AUC, BALANCED, RMSE, Measure, Score, measure_for, share_range
 from engine.model.combine import VOTING_RULES, Answers, Tally
@@ -155,6 +156,8 @@ class Validation:
     """Whether the model counts votes, and so gives a decision and no chances."""
     guide: Answers | None = None
     """What a guided tree's guide said of the same rows."""
+    format: NumberFormat = field(default=NumberFormat())
+    """A numeric target's."""
     strongest: tuple[str, ...] = ()
     """For a single tree: the names of the columns that clearly lead its Importance chart."""
     is_balanced: bool = False

@@ -72,7 +72,7 @@ def about_latest(validation: Validation) -> str:
     elif validation.classifies:
         found = f"{percent(score)} right on the latest rows, from {since} on, where guessing gets {percent(baseline)}"
     else:
-        own, guessed = rounded_number(score), rounded_number(baseline)
+        own, guessed = validation.format.rounded(score), validation.format.rounded(baseline)
         found = f"RMSE {own} on the latest rows, from {since} on, where guessing the mean has {guessed}"
     return f"{found}: the pattern changes over time, so expect that on new rows."
 
@@ -181,13 +181,13 @@ def mean_costs(validation: Validation, costs: np.ndarray) -> tuple[float, float]
 
 
 def _about_numbers(validation: Validation) -> str:
-    low, high = validation.interval
+    (low, high), amount = validation.interval, validation.format.rounded
     has_interval = validation.is_unseen and math.isfinite(high) and low < high
-    interval = f" (likely {rounded_number(low)} to {rounded_number(high)})" if has_interval else ""
+    interval = f" (likely {amount(low)} to {amount(high)})" if has_interval else ""
     return (
-        f"Off by {rounded_number(validation.number_scores.mae)} on average on {tested_on(validation)}. "
-        f"RMSE {rounded_number(validation.score)}{interval}; always guessing the mean has RMSE "
-        f"{rounded_number(validation.baseline_score)}."
+        f"Off by {amount(validation.number_scores.mae)} on average on {tested_on(validation)}. "
+        f"RMSE {amount(validation.score)}{interval}; always guessing the mean has RMSE "
+        f"{amount(validation.baseline_score)}."
     )
 
 

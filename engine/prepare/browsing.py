@@ -21,6 +21,8 @@ from engine.reading.receipt import examples
 from engine.reading.table import Table
 
 _MOST_LISTED = 2000
+_DIGITS = 6
+"""Shown of a number that was worked out."""
 
 
 @dataclass(frozen=True)
@@ -62,13 +64,14 @@ def shown_column(table: Table, planned: ColumnPlan, series: pd.Series) -> Column
 def cell_writer(table: Table, planned: ColumnPlan) -> Callable[[object], str]:
     """A function that gives a cell's text, with the column's number format and value labels."""
     labels, form = dict(planned.look.values), NumberFormat(table.units.get(planned.name, ""), style=planned.look.style)
-    is_formatted = planned.kind is Kind.NUMBER and form.unit != CLOCK and form != NumberFormat()
+    is_formatted = planned.kind is Kind.NUMBER and form.unit != CLOCK and (form != NumberFormat() or planned.definition)
 
     def write(value: Any) -> str:
         text = cell_text(value)
         label = labels.get(label_of(plain_level(value))) if text and labels else None
         if text and is_formatted and isinstance(value, int | float | np.number):
-            text = form.exact(float(f"{value:.15g}")) if form.style.decimals is None else form.rounded(float(value))
+            is_exact = form.style.decimals is None and (not planned.definition or float(value).is_integer())
+            text = form.exact(float(f"{value:.15g}")) if is_exact else form.rounded(float(value), _DIGITS)
         return text if label is None else f"{label} ({text})" if planned.kind is Kind.NUMBER else label
 
     return write
@@ -89,7 +92,7 @@ def profile(series: pd.Series, as_read: pd.Series, column: Column) -> Profile:
     values = encode_column(column, series) if kind is Kind.NUMBER else np.zeros(0)
     if not len(finite := values[np.isfinite(values)]):
         return Profile(summary(series), loss, {}, is_complete=False)
-    low, high = (column.amount(it, 6) for it in (finite.min(), finite.max()))
+    low, high = (column.amount(it, _DIGITS) for it in (finite.min(), finite.max()))
     n_missing = int(np.isnan(values).sum())
     middles = f"Mean {column.amount(finite.mean(), 4)}, median {column.amount(np.median(finite), 4)}"
     return Profile(f"{low} to {high}{f'; {n_missing:,} missing' * bool(n_missing)}. {middles}", loss, {}, False)

@@ -11,6 +11,7 @@ from engine.base.wording import listing, quoted
 from engine.data.encoding import describe_column, encode_column
 from engine.data.number_format import CLOCK, NumberFormat
 from engine.data.schema import Column, Kind
+from engine.prepare.roles import ColumnPlan
 from engine.reading.thresholds import parse_value
 
 
@@ -46,13 +47,14 @@ class RowFilter:
             inside = (values >= low) & (values <= high)
         return np.where(np.isnan(values), self.keep_missing, inside)
 
-    def text(self, kind: Kind) -> str:
-        show = bounded_column(self.column, kind, self.is_clock).text
+    def text(self, column: ColumnPlan) -> str:
+        shown, named = column.look.on(bounded_column(self.column, column.kind, self.is_clock)), dict(column.look.values)
+        show = shown.format.exact if column.kind is Kind.NUMBER and not self.is_clock else shown.text
         if self.labels:
-            labels = listing([quoted(label) for label in self.labels], "or", most=4)
+            labels = listing([quoted(named.get(label, label)) for label in self.labels], "or", most=4)
             condition = f"is not {labels}" if self.excludes else f"is {labels}"
         elif self.labels is not None and not self.excludes:
-            return f"{self.column} is missing" if self.keep_missing else f"{self.column} is nothing"
+            return f"{column.title} is missing" if self.keep_missing else f"{column.title} is nothing"
         elif self.low is not None and self.high is not None:
             condition = f"is from {show(self.low)} to {show(self.high)}"
         elif self.low is not None:
@@ -61,7 +63,7 @@ class RowFilter:
             condition = f"≤ {show(self.high)}"
         else:
             condition = "has a value"
-        return f"{self.column} {condition}{', or is missing' if self.keep_missing else ''}"
+        return f"{column.title} {condition}{', or is missing' if self.keep_missing else ''}"
 
 
 def bounded_column(name: str, kind: Kind, is_clock: bool) -> Column:

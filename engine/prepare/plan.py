@@ -291,12 +291,12 @@ class Plan:
         made_from, target, reasons = origins(self.defined), self.target, {}
         giveaways = {it.column for it in self.suggestions if it.topic is Topic.GIVEAWAY and self.follows(it)}
         for name in made_from.get(target or "", ()):
-            reasons[name] = f"{quoted(target)} is worked out from {quoted(name)}."
+            reasons[name] = f"{quoted(name)} goes into the target, {quoted(target)}."
         telling = {target, *reasons, *giveaways}
         for name, used in made_from.items():
             if name not in telling and (shared := min(used & telling, default=None)):
                 why = "is the target" if shared == target else f"gives {quoted(target)} away"
-                why = f"goes into {quoted(target)} too" if shared in made_from.get(target or "", ()) else why
+                why = "goes into the target too" if shared in made_from.get(target or "", ()) else why
                 reasons[name] = f"{quoted(name)} is worked out from {quoted(shared)}, which {why}."
         plan, known = self, [it for it in self.suggestions if it.topic is Topic.MADE_FROM]
         outdated = [it for it in known if it.column not in reasons]

@@ -9,13 +9,14 @@ import pandas as pd
 
 from engine.base.files import stamp_at
 from engine.base.views import Floats, Indices
-from engine.data.schema import Column, Kind
+from engine.data.schema import Column, Kind, Schema
 from engine.evaluate.folds import trees_of
 from engine.evaluate.validation import Validation
 from engine.model.combine import Answers
 from engine.model.ensemble import Predictor
 from engine.model.questions import Questions
 from engine.model.tree import Tree
+from engine.prepare.filters import RowFilter
 from engine.prepare.plan import Plan
 from engine.prepare.roles import ColumnPlan, Role
 from engine.project import disclosure
@@ -76,7 +77,7 @@ def _bare_plan(plan: Plan, read: set[str]) -> Plan:
     """Enough to name the weight, the filters and the warnings wherever the model is shown."""
     doubts = tuple(it for it in plan.suggestions if it.reason in plan.warnings)
     named = read | {plan.weight, plan.group} | {it.column for it in doubts} | {it.column for it in plan.filters}
-    columns = {it.name: ColumnPlan(it.name, it.kind, it.role) for it in plan.columns if it.name in named}
+    columns = {it.name: _bare_column(it, plan.filter_on(it.name)) for it in plan.columns if it.name in named}
     filters = (
         replace(it, labels=tuple(map(str, range(len(it.labels)))))
         if it.labels and columns[it.column].role in (Role.IGNORED, Role.GROUP)
@@ -84,6 +85,13 @@ def _bare_plan(plan: Plan, read: set[str]) -> Plan:
         for it in plan.filters
     )
     return Plan(tuple(columns.values()), tuple(filters), doubts)
+
+
+def _bare_column(column: ColumnPlan, row_filter: RowFilter | None) -> ColumnPlan:
+    is_worded = row_filter and column.role not in (Role.IGNORED, Role.GROUP)
+    named = (row_filter.labels or ()) if row_filter and is_worded else ()
+    look = replace(column.look, values=tuple(it for it in column.look.values if it[0] in named))
+    return ColumnPlan(column.name, column.kind, column.role, look=look)
 
 
 def _unlinked(validation: Validation, order: Indices) -> Validation:
@@ -135,16 +143,28 @@ def _with_few_levels(model: Predictor) -> Predictor:
             column = replace(column, levels=tuple(column.levels[int(code)] for code in kept_codes[at]))
             named = set(column.keys)
             column = replace(column, value_labels=tuple(it for it in column.value_labels if it[0] in named))
-        columns.append(column)
-    schema = replace(model.schema, columns=tuple(columns))
+        columns.append(_with_few_inputs(column))
+    schema = replace(model.schema, columns=tuple(columns), target=_with_few_inputs(model.schema.target))
 
     def recoded(tree: Tree) -> Tree:
         own, keys = tree.questions, tree.questions.keys.copy()
         for at in kept_codes.keys() & tree.used_columns:
             is_code = np.repeat((own.columns == at) & own.exact, np.diff(own.starts))
             keys[is_code] = np.searchsorted(kept_codes[at], keys[is_code])
-        return replace(tree, schema=replace(tree.schema, columns=schema.columns), questions=replace(own, keys=keys))
+        target = schema.target if tree.schema.target is model.schema.target else _with_few_inputs(tree.schema.target)
+        return replace(tree, schema=Schema(schema.columns, target), questions=replace(own, keys=keys))
 
     if isinstance(model, Tree):
         return recoded(model)
     return replace(model, schema=schema, members=tuple(map(recoded, model.members)))
+
+
+def _with_few_inputs(column: Column) -> Column:
+    """An input of many categories keeps only those that the derivation names."""
+    named = {text for step in column.derivation.steps for text in step.texts} if column.derivation else set()
+
+    def trimmed(source: Column) -> Column:
+        levels = tuple(level for level, key in zip(source.levels, source.keys, strict=True) if key in named)
+        return replace(source, levels=levels, value_labels=tuple(it for it in source.value_labels if it[0] in named))
+
+    return replace(column, inputs=tuple(trimmed(it) if len(it.levels) > _FEW_LEVELS else it for it in column.inputs))

@@ -32,6 +32,9 @@ _LONGEST_HEADING = 4
 def what_goes(needs: Collection[Need], document: Document, model: Predictor, ticked: Collection[str] = ()) -> str:
     """For an export dialog."""
     splits = "It holds the splits, with the values that they name, and each node's counts and rates."
+    read = (model.schema.columns[at] for at in sorted(model.used_columns))
+    if derived := [quoted(it.name) for it in read if it.derivation and not it.is_date_part]:
+        splits += f" It says how {listing(derived, most=4)} {'is' if len(derived) == 1 else 'are'} worked out."
     if Need.ROWS in needs and document.table is not None:
         names = [quoted(name) for name in row_columns(document, model, ticked)]
         which = "every row that passes the filters" if (plan := _plan_of(document)) and plan.filters else "every row"
@@ -57,13 +60,15 @@ def _with_sources(columns: Iterable[Column]) -> set[str]:
 
 
 def row_columns(document: Document, model: Predictor, ticked: Collection[str] = ()) -> list[str]:
-    """The model's own columns and the `ticked` ones, in the table's order."""
+    """The model's own columns and the `ticked` ones, in the table's order. A target that is worked out comes last."""
     names = [str(name) for name in document.table.frame.columns] if document.table else []
     header = Header(names)
     if absent := [name for name in ticked if header.find(name) is None]:
         raise CoppiceError(f"The project's table has no column {quoted(absent[0])}.{suggestion(absent[0], names)}")
     places = {header.find(name) for name in (*own_columns(model), *ticked)}
-    return [name for place, name in enumerate(names) if place in places]
+    target = model.schema.target
+    is_worked_out = bool(target.derivation and document.run and document.run.data)
+    return [name for place, name in enumerate(names) if place in places] + [target.name] * is_worked_out
 
 
 def rows(document: Document, model: Predictor, ticked: Collection[str] = ()) -> pd.DataFrame | None:
@@ -92,7 +97,8 @@ def data_summary(document: Document, model: Predictor, progress: Progress) -> Da
         progress.update(len(columns) / len(listed))
         values = planned_column(table, column)[kept]
         has_range = column.role is Role.PREDICTOR and column.kind in (Kind.NUMBER, Kind.DATE)
-        extent = summary(values) if has_range or column.name in read else count(values.nunique(), "value")
+        is_shown = column.name in read and column.role in (Role.PREDICTOR, Role.TARGET)
+        extent = summary(values) if has_range or is_shown else count(values.nunique(), "value")
         columns.append(ColumnSummary(column.title, column.kind.capitalize(), use_of(column), extent))
     size = f"{table.size_text}."
     if plan.filters:
@@ -106,10 +112,10 @@ def filters_in_words(plan: Plan | None) -> list[str]:
 
     def worded(row_filter: RowFilter, column: ColumnPlan) -> str:
         if not row_filter.labels or column.role not in (Role.IGNORED, Role.GROUP):
-            return row_filter.text(column.kind)
+            return row_filter.text(column)
         chosen = count(len(row_filter.labels), "chosen value")
         condition = f"is not among {chosen}" if row_filter.excludes else f"is among {chosen}"
-        return f"{column.name} {condition}{', or is missing' * row_filter.keep_missing}"
+        return f"{column.title} {condition}{', or is missing' * row_filter.keep_missing}"
 
     return [worded(it, plan.column(it.column)) for it in plan.filters] if plan else []
 
@@ -123,7 +129,8 @@ def without_cells(sentences: Iterable[str], run: Run, titles: Collection[str] = 
     schema = run.model.schema
     names = [*titles, schema.target.name, *(it.name for it in (run.plan.columns if run.plan else schema.columns))]
     names += [run.separate.name] if run.separate else []
-    known, own = _spellings([*names, *schema.classes]), _spellings(own_columns(run.model))
+    left_out = {*run.plan.names(Role.IGNORED), run.plan.group} if run.plan else set()  # a formula may read one
+    known, own = _spellings([*names, *schema.classes]), _spellings(own_columns(run.model) - left_out)
 
     def is_safe(sentence: str) -> bool:
         subjects = _SUBJECTS.match(sentence)

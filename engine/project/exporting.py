@@ -122,7 +122,7 @@ def _settings_of(run: Run) -> list[tuple[str, str]]:
     specs = [spec for name, spec in SPECS.items() if name not in _UNREPORTED and spec.applies(settings)]
     specs.sort(key=lambda spec: spec.name != "base")
     listed = [(spec.title, _shown(spec, getattr(settings, spec.name))) for spec in specs]
-    return [("Explain", run.model.schema.target.name), *listed]
+    return [("Explain", run.model.schema.target.title), *listed]
 
 
 def _shown(spec: Spec, value: Any) -> str:
@@ -153,7 +153,7 @@ def _charts_of(run: Run, colours: Mapping[str, str], progress: Progress) -> list
         charts += [("ROC", partial(ranking.draw_roc, **sorting)), ("Gains", partial(ranking.draw_gains, **sorting))]
         charts.append(("Lift", partial(ranking.draw_lift, **sorting)))
     elif validation:
-        errors: dict[str, Any] = {"validation": validation, "target": schema.target.name}
+        errors: dict[str, Any] = {"validation": validation, "target": schema.target.title}
         charts.append(("Actual against predicted", partial(residuals.draw_actual_against_predicted, **errors)))
         charts.append(("Residuals", partial(residuals.draw_residuals, **errors)))
     if run.data and run.sizes and len(run.sizes) > 1:

@@ -44,8 +44,8 @@ def relabelled(run: Run, looks: Mapping[str, Look]) -> Run:
     sizes, validation = run.sizes, run.validation
     if sizes:
         sizes = replace(sizes, largest=relabelling.tree(sizes.largest), trees=tuple(map(relabelling.tree, sizes.trees)))
-    if validation and new.classes != schema.classes:
-        validation = _copied(validation, classes=new.classes)
+    if validation and (new.classes, new.target.format) != (schema.classes, schema.target.format):
+        validation = _copied(validation, classes=new.classes, format=new.target.format)
         vars(validation).pop("fingerprint", None)
     data = run.data and _copied(run.data, schema=new)
     return replace(run, model=relabelling.model(run.model), sizes=sizes, plan=plan, validation=validation, data=data)

@@ -227,5 +227,6 @@ def _about_single_leaf(run: Run) -> str:
     if not isinstance(tree, Tree) or tree.n_leaves > 1 or run.edited or run.is_resized:
         return ""
     if tree.stop[0] in (Stop.PRUNED, Stop.NOT_SIGNIFICANT, Stop.NO_GAIN):
-        return f"No column explains {quoted(tree.schema.target.name)} better than chance, so the tree is a single leaf."
+        target = quoted(tree.schema.target.label or tree.schema.target.name)
+        return f"No column explains {target} better than chance, so the tree is a single leaf."
     return f"The tree is a single leaf. {STOP_REASONS[Stop(tree.stop[0])]}"

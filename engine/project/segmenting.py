@@ -155,9 +155,9 @@ def _measured(run: Run, table: Table, choices: SegmentChoices, placed: Placed) -
     measured, offered = [], set(measurable(run, table))
     for measure in (it for it in choices.measures if it.column in offered):
         assert run.plan is not None and run.table_rows is not None
-        column = Column(measure.column, Kind.NUMBER)
+        column = run.plan.column(measure.column).look.on(Column(measure.column, Kind.NUMBER))
         values = encode_column(column, planned_column(table, run.plan.column(column.name)))[run.table_rows[placed.rows]]
         amounts = placed.means(values) if measure.statistic == "mean" else placed.sums(values)
-        form = NumberFormat(table.units.get(column.name, ""))
+        form = NumberFormat(table.units.get(column.name, ""), style=column.format.style)
         measured.append(Measured(f"{STATISTICS[measure.statistic]} {column.title}", amounts, form))
     return measured

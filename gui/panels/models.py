@@ -17,7 +17,8 @@ _REMOVE = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
 
 def _detail(run: Run) -> str:
-    return " · ".join([size_text(run.model), *(["edited"] if run.edited else []), run.model.schema.target.name])
+    target = run.model.schema.target
+    return " · ".join([size_text(run.model), *(["edited"] if run.edited else []), target.label or target.name])
 
 
 class _Row(QStyledItemDelegate):

@@ -145,7 +145,7 @@ class RecipeForm(QWidget):
 
     def _show_plan(self) -> None:
         table, plan, jobs = self._session.table, self._session.plan, self._session.jobs
-        names = [column.name for column in plan.columns] if plan else []
+        names = {column.name: column.title for column in plan.columns} if plan else {}
         self.main.offer("target", names)
         self.testing.offer("test_column", names)
         self.main.show_values({"target": plan.target if plan else None})
@@ -163,15 +163,17 @@ class RecipeForm(QWidget):
     def _offer_classes(self, found: tuple[tuple[str, ...], str | None]) -> None:
         self._classes, self._sought_at_first = found
         next(form for form in self._forms if "costs" in form.specs).offer("costs", self._classes)
+        plan = self._session.plan
+        labels = dict(plan.column(plan.target).look.values) if plan and plan.target else {}
         titles = {_ALL_CLASSES: "All classes"} if len(self._classes) > 2 else {}
-        self.main.offer("focus", titles | {label: " ".join(label.splitlines()) for label in self._classes})
+        self.main.offer("focus", titles | {key: " ".join(labels.get(key, key).splitlines()) for key in self._classes})
         self._show_focus()
 
     def _show_focus(self) -> None:
         """Left to itself, the class of interest is shown by name all the same."""
         run, plan, sought = self._session.run, self._session.plan, self._sought_at_first
         if run and plan and run.model.schema.target.name == plan.target and run.model.focus is not None:
-            sought = run.model.schema.classes[run.model.focus]
+            sought = run.model.schema.target.keys[run.model.focus]
         chosen = self._session.recipe.chosen.get("focus")
         self.main.show_values({"focus": (chosen if chosen in self._classes else sought) or _ALL_CLASSES})
         self.main.set_shown("focus", bool(self._classifies))

@@ -99,6 +99,6 @@ def test_a_charts_numbers_are_those_that_it_plots():
     curves = class_curves(validation, Progress())
     roc = numbers_of(chart_figure(partial(ranking.draw_roc, curves=curves, of_class=1, colours=class_colours("ab"))))
     assert roc[1:] == [[0, 0], [1 / 3, 1], [1, 1]]
-    spread = distribution_in(pd.Series(["p", "p", None], name="x"), pd.Series([1.0, 2.0, 6.0], name="y"))
+    spread = distribution_in(pd.Series(["p", "p", None], name="x"), pd.Series([1.0, 2.0, 6.0], name="y"), lambda it: it)
     bars = numbers_of(chart_figure(partial(draw_column, distribution=spread, colours={})))
     assert bars == [["x", "Rows", "Mean y"], ["p", 2, 1.5], ["(missing)", 1, 6]]

@@ -1,6 +1,7 @@
 """Formulas, recodes, labels and codes for missing go wherever the model goes."""
 
 from dataclasses import replace
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -70,7 +71,7 @@ def test_what_a_target_is_made_from_is_left_out_until_the_target_changes():
     assert plan.names(Role.IGNORED) == ("days_late", "weeks")
     assert plan.with_target("region").names(Role.IGNORED) == ()
     assert plan.with_target("total").names(Role.IGNORED) == ("monthly",)
-    assert "worked out from" in plan.with_role(["days_late"], Role.PREDICTOR).warnings[0]
+    assert "goes into the target" in plan.with_role(["days_late"], Role.PREDICTOR).warnings[0]
 
 
 def test_the_command_line_takes_formulas_and_checks_a_new_files_raw_columns(tmp_path):
@@ -147,3 +148,17 @@ def test_reloading_keeps_formulas_and_labels_and_follows_a_renamed_column():
         "Paid",
     )
     assert carried.column("late").order == ("in time", "over 30") and '"side" was removed' in remarks[0]
+
+
+@pytest.mark.parametrize("is_ignored", [True, False])
+def test_names_that_a_formula_reads_stay_out_of_a_copy_without_data(is_ignored, tmp_path):
+    frame = pd.DataFrame({"who": [f"{'AB'[n % 2]} Secret{n // 3}" for n in range(300)], "y": np.arange(300) % 2})
+    model = engine.train(frame, "y", "c45", formulas={"initial": "LEFT([who], 1)"}, ignore=["who"] * is_ignored)
+    model.save(tmp_path / "bare.coppice", with_data=False)
+    written = ["rules.txt", "tree.sql", "tree.py", *["report.html"] * is_ignored]
+    for name in written:
+        model.export(tmp_path / name)
+        assert "Secret" not in (tmp_path / name).read_text("utf-8")
+    with ZipFile(tmp_path / "bare.coppice") as copy:
+        assert model.root.column == "initial" and not any(b"Secret" in copy.read(it) for it in copy.namelist())
+    assert engine.load(tmp_path / "bare.coppice").predict(frame).equals(frame["y"])

@@ -16,6 +16,7 @@ from engine.prepare.conversion import as_kind
 from engine.prepare.filters import range_filter
 from engine.prepare.plan import suggest_plan
 from engine.prepare.report import describe
+from engine.prepare.roles import ColumnPlan
 from engine.project.storage import load_project
 from engine.reading.files import read_for_schema, read_table
 from tests.reading.helpers import otherwise, values
@@ -102,7 +103,7 @@ def test_a_duration_that_has_seconds_shows_them_even_at_a_whole_minute():
 
 def test_a_filter_is_typed_and_shown_as_times(read):
     early = range_filter("arrival", Kind.NUMBER, "", "6:30 am", False, is_clock=True)
-    assert early.text(Kind.NUMBER) == "arrival ≤ 6:30"
+    assert early.text(ColumnPlan("arrival", Kind.NUMBER)) == "arrival ≤ 6:30"
     assert early.keeps(read(ARRIVALS).frame["arrival"]).sum() == 11
     with pytest.raises(CoppiceError, match="not a time"):
         range_filter("arrival", Kind.NUMBER, "9", "", False, is_clock=True)

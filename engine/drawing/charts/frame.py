@@ -1,5 +1,6 @@
 """What the charts of a model's quality share: a title, a footnote, and ticks that read well."""
 
+from dataclasses import replace
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -9,6 +10,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from engine.base.wording import rounded_number
+from engine.data.number_format import POINTS, NumberFormat, Style
 from engine.drawing.lettering import shortened
 from engine.drawing.style import SMALLEST_TEXT, Theme, style_axes
 from engine.evaluate.measures import Measure
@@ -59,6 +61,17 @@ def number_ticks(*axes: Axis) -> None:
     for axis in axes:
         axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         axis.set_major_formatter(FuncFormatter(lambda value, _: rounded_number(value + 0.0, 10).replace("-", "−")))
+
+
+def amount_ticks(form: NumberFormat, *axes: Axis) -> None:
+    """With a currency or a percent sign. A longer unit would crowd them."""
+    unit = form.shown_unit
+    is_short = unit in ("%", POINTS) or len(unit) == 1
+    number_ticks(*axes)
+    if is_short or form.is_year:
+        bare = replace(form, style=Style(unit if is_short else ""))
+        for axis in axes:
+            axis.set_major_formatter(FuncFormatter(lambda value, _: bare.rounded(value + 0.0, 10).replace("-", "−")))
 
 
 def score_axis(axis: Axis, measure: Measure) -> None:

@@ -14,7 +14,7 @@ from matplotlib.patches import Patch
 
 from engine.base.wording import count
 from engine.data.schema import Kind
-from engine.drawing.charts.frame import number_ticks, short, titled_axes
+from engine.drawing.charts.frame import amount_ticks, number_ticks, short, titled_axes
 from engine.drawing.colours import mix
 from engine.drawing.style import Numbers, Theme, add_legend, state_numbers
 from engine.evaluate.regions import Axis, Regions
@@ -116,4 +116,4 @@ def _label(axis: ChartAxis, of: Axis, room: float) -> None:
         moments = np.unique(np.linspace(low, high, 7)[1:-1] // unit * unit)
         axis.set_ticks(moments, [column.text(moment) for moment in moments])
     else:
-        number_ticks(axis)
+        amount_ticks(column.format, axis)

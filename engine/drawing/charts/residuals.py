@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from engine.base.views import Floats
-from engine.drawing.charts.frame import number_ticks, percent_ticks, short, tested_on, titled_axes
+from engine.drawing.charts.frame import amount_ticks, percent_ticks, short, tested_on, titled_axes
 from engine.drawing.style import Theme, state_numbers
 from engine.evaluate.validation import Validation
 
@@ -38,7 +38,7 @@ def draw_residual_spread(figure: Figure, theme: Theme, validation: Validation) -
     state_numbers(figure, {"From": edges[:-1], "To": edges[1:], "Share of the rows": amounts})
     axes.bar(edges[:-1], amounts, np.diff(edges), align="edge", color=theme.accent, edgecolor=theme.background)
     axes.set(xlabel="Actual less predicted", ylabel="Rows")
-    number_ticks(axes.xaxis)
+    amount_ticks(validation.format, axes.xaxis)
     percent_ticks(axes.yaxis)
 
 
@@ -51,7 +51,7 @@ def _scatter_axes(figure: Figure, theme: Theme, title: str, validation: Validati
     drawn = _sample(validation, _MOST_POINTS)
     note = tested_on(validation) + (f" A sample of {len(drawn):,}." if len(drawn) < len(validation.rows) else "")
     axes = titled_axes(figure, theme, title, note, "both")
-    number_ticks(axes.xaxis, axes.yaxis)
+    amount_ticks(validation.format, axes.xaxis, axes.yaxis)
     truth, predicted = validation.truth[drawn], validation.decisions[drawn]
     state_numbers(figure, {"Actual": truth, "Predicted": predicted, "Residual": truth - predicted})
     return axes, truth, predicted

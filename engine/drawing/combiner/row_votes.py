@@ -147,7 +147,7 @@ def _draw_numbers(axes: Axes, theme: Theme, row_votes: RowVotes, order: Indices)
     keys[f"Actual: {row_votes.truth_text}"] = axes.axhline(row_votes.truth, color=theme.text, linewidth=1.2)
     for decided, dashes in zip(() if is_running else row_votes.rule_decisions, ("--", ":"), strict=False):
         keys[decided.title] = axes.axhline(decided.decision, color=theme.muted, linewidth=1.2, linestyle=dashes)
-    axes.set(xlim=(-0.5 - len(order) / 100, len(order) * 1.01 - 0.5), ylabel=short(row_votes.model.schema.target.name))
+    axes.set(xlim=(-0.5 - len(order) / 100, len(order) * 1.01 - 0.5), ylabel=short(row_votes.model.schema.target.title))
     number_ticks(axes.yaxis)
     add_legend(axes, theme, list(keys.values()), list(keys), ncols=4, **ABOVE)
 

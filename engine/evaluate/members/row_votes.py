@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.base.views import Floats, Indices
-from engine.base.wording import percent, rounded_number
+from engine.base.wording import percent
 from engine.evaluate.folds import Fold
 from engine.evaluate.members.sums import OWN_COMBINER, member_decisions
 from engine.model.combine import REJECTED, VOTING_RULES, Tally
@@ -87,7 +87,7 @@ def votes_on(fold: Fold, quorum: int | None) -> RowVotes:
 def answer_text(model: Ensemble, answer: float) -> str:
     classes = model.schema.classes
     if not classes:
-        return rounded_number(answer, 4)
+        return model.schema.target.amount(answer, 4)
     if answer == REJECTED:
         return "Rejected"
     return classes[int(answer)] if answer < len(classes) else "(new value)"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from engine.base.progress import Progress
-from engine.base.wording import percent, rounded_number
+from engine.base.wording import percent
 from engine.drawing.colours import class_colours
 from engine.drawing.options import TreeOptions
 from engine.drawing.slide.page import compose_slide
@@ -89,8 +89,8 @@ def _class_scores(validation: Validation, keys: Mapping[str, Html]) -> Html:
 
 
 def _number_scores(validation: Validation) -> Html:
-    scores = validation.number_scores
-    tiles = [("Typical error (RMSE)", rounded_number(scores.rmse)), ("Mean error (MAE)", rounded_number(scores.mae))]
+    scores, amount = validation.number_scores, validation.format.rounded
+    tiles = [("Typical error (RMSE)", amount(scores.rmse)), ("Mean error (MAE)", amount(scores.mae))]
     return facts([*tiles, ("Variation explained (R²)", _or_dash(scores.r2))], "tiles")
 
 

@@ -59,6 +59,7 @@ def read_validation(record: Record, model: Predictor) -> Validation:
         method=record.choice("method", list(METHODS)),
         source=record.get("source", str),
         classes=schema.classes,
+        format=schema.target.format,
         rows=rows,
         truth=_read_truth(record, "truth", len(rows), schema),
         weights=_read_weights(record, len(rows)),

@@ -94,7 +94,12 @@ class ColumnList(RecordTable):
 
         fields = [
             Field("Column", lambda row: f"{'= ' * bool(columns[row].definition)}{columns[row].name}"),
-            Field("Label", lambda row: columns[row].look.label, "What pictures and tables call the column."),
+            Field(
+                "Label",
+                lambda row: columns[row].look.label,
+                "What pictures and tables call the column.",
+                stretches=any(it.look.label for it in columns),
+            ),
             Field("Kind", lambda row: columns[row].kind.capitalize(), stretches=False),
             Field("Role", lambda row: columns[row].role.capitalize(), stretches=False),
             share("Blank", "blank_share", "The share of the rows that have no value."),
@@ -103,7 +108,7 @@ class ColumnList(RecordTable):
         ]
         scrolled, self._is_filling = self.verticalScrollBar().value(), True
         self.fill(fields, [row for row, column in enumerate(columns) if not words or has_words(column)])
-        for place, letters in ((2, 11), (3, 11), (4, 9), (_SHAPE, 14), (_STRENGTH, 17)):
+        for place, letters in ((2, 10), (3, 10), (4, 7), (_SHAPE, 11), (_STRENGTH, 12)):
             self.setColumnWidth(place, letters * self.fontMetrics().horizontalAdvance("0"))
         self.verticalScrollBar().setValue(scrolled)
         self.select(selected)

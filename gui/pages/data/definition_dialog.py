@@ -9,6 +9,7 @@ from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
 from engine.base.wording import quoted
 from engine.formula.definitions import FUNCTIONS, Definition, Formula, FormulaError
+from engine.prepare.browsing import cell_writer
 from engine.prepare.plan import Plan
 from engine.prepare.recoding import Trial, tried, unused_name
 from engine.prepare.roles import ColumnPlan, Role
@@ -174,13 +175,17 @@ class FormulaDialog(DefinitionDialog):
         return Formula(self.field.toPlainText().rstrip())
 
     def show_trial(self, trial: Trial | None, place: int | None) -> None:
-        self.field.mark(place)
+        is_unfinished = not self._is_accepting and (self.field.is_offering or not self.field.toPlainText().strip())
+        self.field.mark(None if is_unfinished else place)
         self.preview.setEnabled(trial is not None)
-        if trial:
+        if trial and (table := self.session.table):
+            self.preview.cells.writer_for = [
+                cell_writer(table, trial.plan.column(str(it))) for it in trial.rows
+            ].__getitem__
             self.preview.show_frame(trial.rows)
-        elif not self.field.toPlainText().strip() and not self._is_accepting:
+        elif is_unfinished:
             self.result_line.clear()
             set_role(self.result_line, "muted")
 
     def _show_hint(self) -> None:
-        self.hint.setText(self.field.function or f"+ - * / ^ = <> < >   {' '.join(FUNCTIONS)}")
+        self.hint.setText(self.field.function or " ".join(FUNCTIONS))

@@ -39,6 +39,11 @@ class FormulaField(QPlainTextEdit):
             opened = opened[:-1] if found[1] is None else [*opened, found[1].upper()]
         return next((FUNCTIONS[name] for name in reversed(opened) if name in FUNCTIONS), "")
 
+    @property
+    def is_offering(self) -> bool:
+        popup = self.completer.popup()
+        return popup is not None and popup.isVisible()
+
     def mark(self, place: int | None) -> None:
         """Underline the word that starts at this character."""
         marks, text = [], self.toPlainText()
@@ -57,8 +62,7 @@ class FormulaField(QPlainTextEdit):
 
     def focusNextPrevChild(self, is_next: bool) -> bool:
         """While names are on offer, Tab takes one."""
-        popup = self.completer.popup()
-        return not (popup and popup.isVisible()) and super().focusNextPrevChild(is_next)
+        return not self.is_offering and super().focusNextPrevChild(is_next)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         popup = self.completer.popup()

@@ -8,7 +8,16 @@ import numpy as np
 import pandas as pd
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QStackedLayout, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QMenu,
+    QScrollArea,
+    QSplitter,
+    QStackedLayout,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from engine.base.progress import Progress
 from engine.base.views import Indices
@@ -183,7 +192,10 @@ class DataPage(Page):
         self._views.addWidget(self.columns)
         across = having(QSplitter(), childrenCollapsible=False)
         across.addWidget(_stacked(self.tools, self.shown, self.filters, self._views, self._advice_box))
-        across.addWidget(self.inspector)
+        beside = having(QScrollArea(widgetResizable=True), widget=self.inspector, focusPolicy=Qt.FocusPolicy.NoFocus)
+        beside.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        beside.setMinimumWidth(self.inspector.minimumSizeHint().width())
+        across.addWidget(beside)
         across.setStretchFactor(0, 1)
         across.setSizes([700, 290])
         self._stack = QStackedLayout(self)
@@ -223,7 +235,7 @@ class DataPage(Page):
             self.view.scrollTo(self.view.cells.index(0, place))
         self.header.chosen = set(frame.columns.get_indexer(pd.Index(names)).tolist())
         self.shown.say(f"{self._request[1]}: {count(len(self._request[0]), 'row')}." if self._request else "")
-        conditions = "; ".join(each.text(plan.column(each.column).kind) for each in plan.filters) if plan else ""
+        conditions = "; ".join(each.text(plan.column(each.column)) for each in plan.filters) if plan else ""
         self.filters.say(conditions and f"Analysing {n_kept:,} of {count(len(frame), 'row')}, where {conditions}.")
 
     def _follow_selection(self) -> None:

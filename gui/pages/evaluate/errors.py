@@ -53,9 +53,10 @@ class ErrorsView(ScoreView):
         return run is not None and not run.model.schema.classifies
 
     def show_score(self, run: Run, validation: Validation) -> None:
-        scores, target = validation.number_scores, run.model.schema.target.name
+        scores, target = validation.number_scores, run.model.schema.target.title
         for label, figure in zip(self.figures.values(), (scores.rmse, scores.mae, scores.r2, scores.bias), strict=True):
-            label.setText("–" if math.isnan(figure) else rounded_number(figure, 4))
+            write = rounded_number if figure is scores.r2 else validation.format.rounded
+            label.setText("–" if math.isnan(figure) else write(figure, 4))
         self.charts[0].show_chart(partial(draw_actual_against_predicted, validation=validation, target=target))
         self.charts[1].show_chart(partial(draw_residuals, validation=validation, target=target))
         self.charts[2].show_chart(partial(draw_residual_spread, validation=validation))

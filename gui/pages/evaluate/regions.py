@@ -45,7 +45,7 @@ class RegionsView(View):
 
         def show(regions: Regions) -> None:
             for choice, axis in [(self.across, regions.across), (self.up, regions.up)]:
-                offer(choice, names, 0)
+                offer(choice, [column.label or column.name for column in run.model.schema.columns], 0)
                 choice.setCurrentIndex(names.index(axis.column.name))
             self._shown = regions.across.column.name, regions.up.column.name
             self.map.show_chart(partial(draw_regions, regions=regions, colours=self.colours(run)))

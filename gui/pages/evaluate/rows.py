@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout
 
 from engine.base.views import Floats, Longs
 from engine.base.wording import count, quoted
-from engine.data.schema import UNSEEN, Column, Schema
+from engine.data.schema import UNSEEN, Column, Kind, Schema
 from engine.evaluate.folds import SeparateTable
 from engine.project.run import Run
 from gui.kit import plain_label
@@ -55,7 +55,11 @@ def _field(column: Column, encoded: Floats) -> Field:
     def text(row: int) -> str:
         if math.isnan(encoded[row]):
             return ""
+        if column.kind is Kind.NUMBER:
+            return column.amount(encoded[row], 6) if column.derivation else column.format.exact(encoded[row])
         is_new = column.has_levels and encoded[row] in (UNSEEN, len(column.levels))
         return "(new value)" if is_new else column.text(encoded[row])
 
-    return Field(column.name, text, is_number=not column.has_levels, keys=lambda: encoded, stretches=False)
+    return Field(
+        column.label or column.name, text, is_number=not column.has_levels, keys=lambda: encoded, stretches=False
+    )

@@ -68,10 +68,10 @@ class CaseForm(QScrollArea):
             if len(self.fields) == len(self._needed):
                 title = plain_label("Read only if a value above is missing", "section", wrap=True)
                 self._rows.insertRow(self._rows.rowCount() - 1, title)
-            label, editor = ElidedLabel(column.name), self._editor_for(column)
+            label, editor = ElidedLabel(column.label or column.name), self._editor_for(column)
             self._rows.insertRow(self._rows.rowCount() - 1, label, editor)
             label.setFixedSize(min(label.sizeHint().width(), _WIDEST_LABEL), editor.sizeHint().height())
-            label.setToolTip(plain_tooltip(column.name))
+            label.setToolTip(plain_tooltip(f"{column.label}\n{column.name}".lstrip()))
             QWidget.setTabOrder(previous, editor)
             previous = editor
         n_left = len(self.columns) - len(self.fields)

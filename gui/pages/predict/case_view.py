@@ -177,7 +177,7 @@ class CaseView(Page):
         classes = model.schema.classes
         colours = class_colours(classes, self.session.document.colours)
         self.outcome = outcome
-        self.answer.setText(f"{model.schema.target.name}: {outcome.prediction}")
+        self.answer.setText(f"{model.schema.target.label or model.schema.target.name}: {outcome.prediction}")
         chances = [f"{classes[index]} {percent(chance)}" for index, chance in outcome.chances if chance]
         self.chances.setText(f"Chances: {listing(chances, most=_MOST_CHANCES)}")
         self.chances.setVisible(bool(chances))
