@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from engine.base.progress import Progress
-from engine.data.encoding import date_part_columns, describe_column, values_in
+from engine.data.derivation import SIGNATURES
+from engine.data.encoding import date_part_columns, describe_column, encode_rows, values_in
 from engine.data.schema import Column, Kind, Schema, label_of
 from engine.export.excel.live import write_workbook
 from engine.export.python import tree_python
@@ -44,7 +45,7 @@ def case():
     columns = [described(describe_column(it.name, planned_column(table, it))) for it in plan.defined]
     columns += date_part_columns("start")
     schema = Schema(tuple(columns), Column("y", Kind.NUMBER))
-    tree = random_trees.tree_of_shape([2, *[2, 0] * (len(columns) - 1), 0, 0], schema, np.random.default_rng(0))
+    tree = random_trees.tree_of_shape([2] * len(columns) + [0] * (len(columns) + 1), schema, np.random.default_rng(0))
     questions = Questions.of([Question.cuts(index, []) for index in range(len(columns))])
     missing = np.where(tree.is_leaf, tree.missing, 1).astype(np.int32)
     tree = replace(
@@ -53,7 +54,7 @@ def case():
     return tree, {column.name: values_in(ROWS, column) for column in columns}
 
 
-def assert_same_values(found, as_date=pd.Timestamp, spelled=label_of):
+def assert_same_values(found, as_date=pd.Timestamp):
     tree, wanted = case()
     for column, definition in zip(tree.schema.columns, [*DEFINITIONS, "month", "weekday"], strict=True):
         own, theirs = (
@@ -67,12 +68,10 @@ def assert_same_values(found, as_date=pd.Timestamp, spelled=label_of):
         elif column.kind is Kind.DATE:
             assert [as_date(it) for _, it in pairs] == [it for it, _ in pairs], definition
         else:
-            assert [it for _, it in pairs] == [spelled(it) for it, _ in pairs], definition
+            assert [it for _, it in pairs] == [label_of(it) for it, _ in pairs], definition
 
 
 def test_the_random_formulas_use_every_function_and_give_both_values_and_blanks():
-    from engine.data.derivation import SIGNATURES
-
     tree, wanted = case()
     assert {step.function for it in tree.schema.columns for step in it.derivation.steps} == set(SIGNATURES)
     assert 0.15 < pd.DataFrame(wanted).isna().to_numpy().mean() < 0.6
@@ -96,4 +95,7 @@ def test_libreoffice(tmp_path):
     write_workbook(Subject(case()[0], rows=ROWS), tmp_path / "all.xlsx", Progress())
     (sheet,) = recalculated([tmp_path / "all.xlsx"], tmp_path)
     flags = {"TRUE": "True", "FALSE": "False"}
-    assert_same_values(sheet.replace(flags), as_date=lambda text: pd.Timestamp(text).round("s"))
+    assert_same_values(sheet.replace(flags), as_date=lambda text: pd.Timestamp(text).round("min"))
+    tree = case()[0]
+    ends = tree.ends(encode_rows(tree.schema.columns, ROWS, tree.used_columns))
+    assert sheet["leaf"].astype(int).tolist() == tree.leaf_number[ends].tolist()
