@@ -76,6 +76,9 @@ def derived_formula(
                 if len(step.numbers) > 3:
                     position = f"1+SUMPRODUCT(1*({arguments[0]}>{listed(step.numbers)}))"
                 return _unless_empty(f"INDEX({listed(step.texts)},{position})", step.texts)
+            case "recode" if len(step.pairs) == 1:  # MATCH needs a list
+                old, new = (_text(text, listed) if text else "NA()" for text in step.texts[:2])
+                return f"IF(EXACT({arguments[0]},{old}),{new},{arguments[0]})"
             case "recode":
                 olds, news = listed(step.texts[::2]), listed(step.texts[1::2])
                 new = _unless_empty(f"INDEX({news},MATCH(TRUE,EXACT({olds},{arguments[0]}),0))", step.texts)

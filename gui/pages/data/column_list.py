@@ -20,7 +20,7 @@ from gui.session import Session
 
 _SHAPE, _STRENGTH = 5, 6
 _UNKNOWN = Glance(np.nan, (), np.nan)
-_SENT_AT_ONCE = 200
+_SENT_AT_ONCE = 50
 _STRENGTH_HELP = "How much of the target's variation this column explains by itself, beyond what chance would."
 
 
@@ -156,7 +156,7 @@ def _look_over(
     found, unsent = {}, {}
     for name, glance in glances(table, plan, progress):
         found[name] = unsent[name] = glance
-        if len(unsent) == _SENT_AT_ONCE:
+        if len(unsent) >= max(_SENT_AT_ONCE, len(found) / 2):  # the first lines soon, and then few repaints
             send(unsent)
             unsent = {}
     return found

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -43,6 +44,7 @@ from gui.session import Session
 from gui.tables.frame_view import FrameView
 from gui.tabs import Tab
 
+_MOST_FITTED = 20
 _Sorting = tuple[str, bool] | None
 
 
@@ -139,9 +141,9 @@ class DataPage(Page):
         if not shown or shown != names[: len(shown)]:  # until the user's own columns are worked out
             self._show_rows((table.frame, None, len(table.frame)))
         else:
-            for place, (old, new) in enumerate(zip(before[: len(shown)], plan.columns, strict=False)):
-                if old is not new and old.look != new.look:
-                    self.view.fit_column(place)
+            pairs = enumerate(zip(before[: len(shown)], plan.columns, strict=False))
+            for place in islice((at for at, (old, new) in pairs if old.look is not new.look), _MOST_FITTED):
+                self.view.fit_column(place)
         self.tools.views.setTabText(1, f"Columns ({len(names):,})")
         if self._views.currentWidget() is self.columns:
             self.columns.show_plan(table, plan, self.inspector.names)
