@@ -161,7 +161,9 @@ class Model:
         if self._member is not None:
             whole = self._project
             whole.guard.keeping([whole.home.path], "holds the whole ensemble").check(path)
-        storage.save_project(self._project if self._member is None else self._member_alone(), path, with_data)
+            storage.save_project(self._member_alone(), path, with_data=False)
+        else:
+            storage.save_project(self._project, path, with_data)
 
     def export(self, path: FilePath, *, columns: Collection[str] = (), layout: str | None = None) -> None:
         """Write a picture, rules, code, a workbook or a report. The extension chooses the format.
@@ -195,6 +197,7 @@ class Model:
         assert whole is not None and isinstance(whole.model, Ensemble) and self._member is not None
         settings = methods.resolve("cart", {}, self._predictor.schema.classifies)
         run = Run(title=whole.model.member_title(self._member), settings=settings, model=self._predictor)
+        run = replace(run, plan=whole.plan, kept_profiles=whole.profiles)
         return Document(labels={run.id: self._labels} if len(self._labels) else {}).adding(run)
 
     def _matrix(self, frame: pd.DataFrame) -> Floats:

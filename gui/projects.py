@@ -35,7 +35,7 @@ class Projects(QObject):
         super().__init__(window)
         self._session, self._window = session, window
         self.recovery = Recovery(session, lambda: self.name, self)
-        self._may_close = False
+        self._may_close = self._is_asking = False
         session.before_leaving = self.before_leaving
         session.columns_lost.connect(self._ask_about_columns)
 
@@ -125,6 +125,8 @@ class Projects(QObject):
 
     def before_leaving(self, leave: Callable[[], object]) -> None:
         """Call `leave` once the changes are saved, or the user has given them up. Files being written come first."""
+        if self._is_asking:  # a file that was being opened has arrived behind the question
+            return
         if writing := self._session.jobs.writing:
             self._session.inform(f"Waiting for this to end first: {writing[0].title}")
             self._session.jobs.after_writing(lambda: self.before_leaving(leave))
@@ -134,7 +136,11 @@ class Projects(QObject):
             return
         question = f"Save your work on {quoted(self.name)}{'' if self.path else ' as a project'}?"
         buttons = Button.Save | Button.Discard | Button.Cancel
-        answer = ask(self._window, question, "Otherwise the changes are lost.", buttons, Button.Save)
+        self._is_asking = True
+        try:
+            answer = ask(self._window, question, "Otherwise the changes are lost.", buttons, Button.Save)
+        finally:
+            self._is_asking = False
         if answer == Button.Save:
             self.save(then=lambda: self.before_leaving(leave))
         elif answer == Button.Discard:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.base.errors import CoppiceError
+from engine.base.files import Guard
 from engine.base.kernels import SLOW_WARNING, uncompiled_kernels
 from engine.base.progress import Progress
 from engine.base.specs import specs_of
@@ -106,8 +107,8 @@ def _check_output(path: Path | None, flag: str, suffixes: tuple[str, ...]) -> No
     """Before the training, which may be long."""
     if path and path.suffix.lower() not in suffixes:
         raise CoppiceError(f"{flag} takes a name that ends in {listing(suffixes, 'or')}, unlike {quoted(path.name)}.")
-    if path and not path.parent.is_dir():
-        raise CoppiceError(f"Can't write {path.name}: its folder does not exist.")
+    if path:
+        Guard().check(path)
 
 
 def _summary(run: Run, notes: list[str]) -> str:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
+from engine.data.encoding import Header
 from engine.data.number_format import CLOCK
 from engine.data.schema import Schema
 from engine.reading import matching
@@ -156,6 +157,12 @@ def _columns_in(
 def _typed(
     columns: Mapping[str, Cells | pd.Series], options: ReadOptions, receipt: Receipt, progress: Progress
 ) -> dict[str, pd.Series]:
+    names, header = list(columns), Header(columns)
+
+    def spelled(wanted: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name if (at := header.find(name)) is None else names[at] for name in wanted)
+
+    options = replace(options, as_text=spelled(options.as_text), as_numbers=spelled(options.as_numbers))
     if absent := [name for name in options.as_text if name not in columns]:
         receipt.doubts.append(f"There is no column {examples(absent)} to keep as typed.")
     if absent := [name for name in options.as_numbers if name not in columns]:

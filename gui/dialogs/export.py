@@ -38,7 +38,7 @@ class ExportDialog(QDialog):
         self.contents = plain_label(wrap=True, selectable=True)
         layout.addWidget(plain_label("What goes into the file", "strong"))
         layout.addWidget(self.contents)
-        self.others = having(QListWidget(), accessibleName="Other columns", uniformItemSizes=True)
+        self.others = having(QListWidget(), accessibleName="Other columns", uniformItemSizes=True, spacing=2)
         if Need.ROWS in kind.needs and document.table is not None:
             self._offer_columns(layout, [str(name) for name in document.table.frame.columns])
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
@@ -47,6 +47,7 @@ class ExportDialog(QDialog):
         set_role(self.save_button, "primary")
         buttons.addButton(self.save_button, QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self._ask_where)
+        layout.addStretch()
         layout.addWidget(buttons)
         self._describe()
         self.save_button.setFocus()

@@ -88,3 +88,21 @@ def test_closing_waits_for_an_export_and_stays_open_if_it_fails(driver, path, mo
     driver.settle()
     assert out.exists() == driver.window.isHidden() == works
     assert works or "Can't write birds.txt" in driver.problem
+
+
+def test_recovered_work_does_not_silently_replace_a_file_that_has_changed_since(driver, path):
+    recovery = driver.workspace.projects.recovery
+    recovery.write()
+    driver.settle()
+    recovery._copy.lock.unlock()  # as a crash would
+    recovery._copy = None
+    driver.open("loans")
+    other = load_project(path)
+    save_project(other.updating(replace(other.run, title="Theirs")), path)
+    driver.session.history.set_saved(driver.session.history.mark)
+    driver.answer(Button.Open)
+    assert driver.workspace.projects.offer_recovery()
+    driver.settle()
+    driver.answer(Button.Cancel)
+    driver.command("save")
+    assert "changed on disk" in driver.questions[-1] and titles(load_project(path)) == ["Theirs"]

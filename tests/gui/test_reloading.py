@@ -8,6 +8,8 @@ from PySide6.QtTest import QTest
 from engine.evaluate.validation import ValidationPlan
 from engine.prepare.filters import RowFilter
 from engine.prepare.roles import Role
+from engine.reading.files import read_table
+from engine.reading.options import ReadOptions
 from gui.dialogs.lost_columns import LostColumnsDialog
 from tests.tables import sample
 
@@ -79,3 +81,9 @@ def test_another_test_file_and_a_depth_that_is_being_typed_are_kept(driver, sour
     reload(driver, source, BIRDS[2::2])
     run = driver.session.run
     assert (run.settings.max_depth, run.separate.name, len(driver.session.document.runs)) == (3, "test.csv", 2)
+
+
+def test_an_import_option_follows_its_column_into_another_letter_case(tmp_path):
+    BIRDS.rename(columns=str.upper).to_csv(path := tmp_path / "birds.csv", index=False)
+    table = read_table(path, options=ReadOptions(as_text=("body_mass_g",)))
+    assert table.frame["BODY_MASS_G"].iloc[0] == "3750.0" and not table.doubts

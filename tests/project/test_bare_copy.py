@@ -85,3 +85,16 @@ def test_what_a_released_project_holds_beyond_that_is_dropped_from_its_copy(tmp_
             assert copy.sizes is None and (
                 not run.validation or scoring.verdict(run.validation) in scoring.headline(copy)
             )
+
+
+def test_a_member_that_is_saved_alone_holds_no_more_than_a_copy(tmp_path):
+    member = engine.train(STAFF, "pay", "boosting", n_trees=2, ignore=["team"]).members[0]
+    member.save(path := tmp_path / "member.coppice")
+    assert "SECRET" not in str(unpack(path)[0]) and engine.load(path).predict(STAFF).equals(member.predict(STAFF))
+
+
+def test_a_forest_of_many_classes_predicts_the_same_from_its_copy(tmp_path):
+    frame = STAFF.assign(band=(STAFF["pay"] // 3000).astype(str))
+    model = engine.train(frame, "band", "forest", n_trees=2, ignore=["name"])
+    model.save(path := tmp_path / "bare.coppice", with_data=False)
+    assert engine.load(path).predict_proba(frame).equals(model.predict_proba(frame))

@@ -13,6 +13,7 @@ from engine.base.progress import Progress
 from engine.evaluate.validation import ValidationPlan
 from engine.learn import training
 from engine.learn.methods import METHODS
+from engine.model.ensemble import tree_bytes
 from engine.project.frames import table_and_plan
 from engine.project.growing import fit_run, grow_run
 from engine.project.recipe import Recipe
@@ -57,11 +58,13 @@ def test_a_job_is_refused_at_the_start_or_done_within_the_memory(computer, monke
 
 
 def test_a_model_that_will_not_be_cross_validated_needs_no_room_for_folds(computer):
-    computer.size = 30e6
+    computer.size = 1e12
+    computer.size = 3.5 * sum(map(tree_bytes, fit_run(*noise(2000, 3), FOREST, Progress()).model.members))
+    tracemalloc.clear_traces()
     with pytest.raises(CoppiceError, match="held-out rows"):
-        grow_run(*noise(), FOREST, Progress())
-    fit_run(*noise(), FOREST, Progress())
-    grow_run(*noise(), Recipe.of("forest", FOREST.chosen, ValidationPlan(validation="holdout")), Progress())
+        grow_run(*noise(2000, 3), FOREST, Progress())
+    fit_run(*noise(2000, 3), FOREST, Progress())
+    grow_run(*noise(2000, 3), Recipe.of("forest", FOREST.chosen, ValidationPlan(validation="holdout")), Progress())
 
 
 @pytest.mark.parametrize("method", METHODS)

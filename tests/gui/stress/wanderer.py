@@ -262,8 +262,8 @@ class Wanderer:
         self._verified = None
 
     def _quit(self):
-        while self.window.jobs.writing:  # closing would wait for it
-            self._spin(0.003)
+        for job in self.window.jobs.writing:  # or closing would wait for it
+            job.progress.cancel()
         self._dismiss_all()
         self.session.history.set_saved(self.session.history.mark)
         assert self.window.close()
