@@ -372,7 +372,7 @@ class Session(QObject):
             same_run = old_tree is not None and tree is not None and new.current == old.current
             self.node = _nearest(tree, old_tree.address(node)) if same_run and tree and old_tree else 0
             self.lit_path = ()
-        if old.plan and new.plan and new.table is old.table and new.plan.target != old.plan.target:
+        if old.plan and new.plan and new.table is old.table and _aim_of(new.plan) != _aim_of(old.plan):
             self.recipe = self.recipe.without(ABOUT_THE_TARGET)
         if old.run and new.run and new.current == old.current and _rule_of(new.run) != _rule_of(old.run):
             self.set_recipe(replace(self.recipe, chosen={**self.recipe.chosen, **_rule_of(new.run)}))
@@ -401,6 +401,11 @@ class Session(QObject):
             if differs:
                 signal.emit()
         self.changed.emit()
+
+
+def _aim_of(plan: Plan) -> object:
+    """A target that is worked out in another way may have other classes."""
+    return plan.target and (plan.target, plan.column(plan.target).derivation)
 
 
 def _rule_of(run: Run) -> dict[str, Any]:

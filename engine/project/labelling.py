@@ -1,12 +1,13 @@
 """New labels and number formats for the models that exist. Nothing is grown or scored again."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from engine.data.schema import Schema
-from engine.model.ensemble import Ensemble, Predictor
+from engine.model.ensemble import Predictor
 from engine.model.tree import Tree
 from engine.prepare.looks import Look, dressed
 from engine.prepare.plan import Plan
@@ -14,6 +15,7 @@ from engine.project.document import Document
 from engine.project.run import Run
 
 Record = TypeVar("Record")
+Model = TypeVar("Model", bound=Predictor)
 
 
 def with_plan(document: Document, plan: Plan) -> Document:
@@ -36,44 +38,30 @@ def changed_looks(old: Plan | None, new: Plan | None) -> dict[str, Look]:
 def relabelled(run: Run, looks: Mapping[str, Look]) -> Run:
     if not looks:
         return run
-    relabelling, schema = _Relabelling(looks), run.model.schema
+    schema, sizes, validation = run.model.schema, run.sizes, run.validation
+    new = Schema(tuple(dressed(it, looks) for it in schema.columns), dressed(schema.target, looks))
     plan = run.plan and replace(
         run.plan, columns=tuple(replace(it, look=looks[it.name]) if it.name in looks else it for it in run.plan.columns)
     )
-    new = relabelling.schema(schema)
-    sizes, validation = run.sizes, run.validation
+    changed: Callable[[Any], Any] = cache(partial(with_schema, schema=new))  # the model may be one of its sizes
     if sizes:
-        sizes = replace(sizes, largest=relabelling.tree(sizes.largest), trees=tuple(map(relabelling.tree, sizes.trees)))
+        sizes = replace(sizes, largest=changed(sizes.largest), trees=tuple(map(changed, sizes.trees)))
     if validation and (new.classes, new.target.format) != (schema.classes, schema.target.format):
         validation = _copied(validation, classes=new.classes, format=new.target.format)
         vars(validation).pop("fingerprint", None)
     data = run.data and _copied(run.data, schema=new)
-    return replace(run, model=relabelling.model(run.model), sizes=sizes, plan=plan, validation=validation, data=data)
+    return replace(run, model=changed(run.model), sizes=sizes, plan=plan, validation=validation, data=data)
 
 
-class _Relabelling:
-    """Trees that shared a schema, or its columns, still do."""
-
-    def __init__(self, looks: Mapping[str, Look]) -> None:
-        self._looks = looks
-        self._made: dict[int, Any] = {}
-
-    def schema(self, schema: Schema) -> Schema:
-        if id(schema.columns) not in self._made:
-            self._made[id(schema.columns)] = tuple(dressed(it, self._looks) for it in schema.columns)
-        if id(schema) not in self._made:
-            self._made[id(schema)] = Schema(self._made[id(schema.columns)], dressed(schema.target, self._looks))
-        return self._made[id(schema)]
-
-    def tree(self, tree: Tree) -> Tree:
-        if id(tree) not in self._made:
-            self._made[id(tree)] = replace(tree, schema=self.schema(tree.schema))
-        return self._made[id(tree)]
-
-    def model(self, model: Predictor) -> Predictor:
-        if isinstance(model, Ensemble):
-            return replace(model, schema=self.schema(model.schema), members=tuple(map(self.tree, model.members)))
-        return self.tree(model)
+def with_schema(model: Model, schema: Schema) -> Model:
+    """`schema` differs from the model's own only in how it is shown."""
+    if schema is model.schema:
+        return model
+    if isinstance(model, Tree):
+        return _copied(model, schema=schema)
+    own = cache(lambda target: Schema(schema.columns, target))  # a boosted tree's target is a score
+    members = tuple(_copied(it, schema=own(it.schema.target) if model.adds_steps else schema) for it in model.members)
+    return _copied(model, schema=schema, members=members)
 
 
 def _copied(record: Record, **changes: object) -> Record:

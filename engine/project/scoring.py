@@ -27,6 +27,7 @@ from engine.model.ensemble import Ensemble
 from engine.model.tree import STOP_REASONS, Stop, Tree
 from engine.prepare.naming import entities_named
 from engine.project import footprint
+from engine.project.labelling import with_schema
 from engine.project.run import Run
 
 _QUICK_CELLS = 200_000
@@ -94,7 +95,9 @@ def fairest_test(run: Run, progress: Progress) -> TestPlan:
     if plan.validation == "out_of_bag":
         source += ", as this model has no out-of-bag rows"
     grown = cross_validation.grown_folds(run.id, data, partitions, run.settings, n_leaves, run.cache, progress)
-    return TestPlan("kfold", source, (replace(it, model=with_costs(it.model, model.costs)) for it in grown))
+    # A remembered model may be older than the run's threshold and its labels.
+    folds = (replace(it, model=with_schema(with_costs(it.model, model.costs), model.schema)) for it in grown)
+    return TestPlan("kfold", source, folds)
 
 
 def importance(run: Run, progress: Progress) -> Importance:

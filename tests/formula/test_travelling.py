@@ -16,13 +16,14 @@ from engine.export.english import tree_english
 from engine.formula.definitions import Bands, Recode
 from engine.predict.case import asked_columns, predict_case
 from engine.prepare import carrying
+from engine.prepare.looks import Look
 from engine.prepare.plan import aimed, suggest_plan
 from engine.prepare.roles import Role
 from engine.project import labelling
 from engine.project.document import Document
 from engine.project.growing import grow_run
 from engine.project.recipe import Recipe
-from engine.project.scoring import score_run
+from engine.project.scoring import fairest_test, score_run
 from engine.project.storage import load_project, save_project
 from engine.reading.table import Table
 from tests.export.runners import answers, coppice, in_python, in_sqlite
@@ -130,6 +131,14 @@ def test_labels_and_formats_change_the_models_that_exist_and_nothing_else(ensemb
         assert run.data.schema is run.model.schema and not run.needs_score
     assert document.run.data.ranks is before.data.ranks and document.colours["Late"] == "#aa0000"
     assert set(engine.load(tmp_path / "p.coppice").predict(table.frame)) == {"in time", "over 30"}
+
+
+def test_the_folds_that_are_remembered_take_the_new_labels():
+    table = Table(customers())
+    run = score_run(grow_run(table, late_plan(table), Recipe("cart", "forest", {"n_trees": 2}), Progress()), Progress())
+    run = labelling.relabelled(run, {"late": Look(values=(("over 30", "Late"),))})
+    fold = next(iter(fairest_test(run, Progress()).folds))
+    assert fold.model.schema.classes == fold.model.members[0].schema.classes == ("in time", "Late")
 
 
 def test_reloading_keeps_formulas_and_labels_and_follows_a_renamed_column():

@@ -17,14 +17,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.formula.definitions import reference
 from gui.canvas.figure_view import FigureView
 from gui.canvas.tree_view import TreeView
+from gui.pages.data.formula_field import FormulaField
 
 Key, _PLAIN, _LEFT = Qt.Key, Qt.KeyboardModifier.NoModifier, Qt.MouseButton.LeftButton
 _CONTROLS = (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QSlider, QTabBar)
 _MOVES = [Key.Key_Up, Key.Key_Down, Key.Key_Left, Key.Key_Right, Key.Key_Home, Key.Key_End, Key.Key_PageDown]
 _KEYS = [*_MOVES, Key.Key_Return, Key.Key_Space, Key.Key_Delete]
 _TEXTS = ["", "0", "1", "2", "3", "7", "0.1", "-1", "1e999", "a", "<b>"]
+_FORMULAS = ["{} / {}", "ISBLANK({})", "LEFT({}, 1)", "{} = {}", 'IF(ISBLANK({}), "", {})', "MONTH({})", "{} +"]
 
 
 def controls_in(parent):
@@ -32,7 +35,7 @@ def controls_in(parent):
     return [
         widget
         for widget in parent.findChildren(QWidget)
-        if isinstance(widget, (*_CONTROLS, FigureView, TreeView))
+        if isinstance(widget, (*_CONTROLS, FigureView, TreeView, FormulaField))
         and widget.isVisible()
         and widget.isEnabled()
         and widget.window() is parent.window()
@@ -57,6 +60,10 @@ def poke(widget, random):
         QTest.keyClick(widget, Key.Key_Backspace)
         QTest.keyClicks(widget, random.choice(_TEXTS))
         QTest.keyClick(widget, random.choice([Key.Key_Tab, Key.Key_Return, Key.Key_Up]))
+    elif isinstance(widget, FormulaField):
+        names = [reference(column.name) for column in widget.window().session.plan.columns]
+        widget.setPlainText(random.choice(_FORMULAS).format(*random.choices(names, k=2)))
+        QTest.keyClick(widget, Key.Key_Return)
     elif isinstance(widget, QSlider):
         widget.setValue(random.randint(widget.minimum(), widget.maximum()))
     elif isinstance(widget, QTabBar):
