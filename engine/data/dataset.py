@@ -55,6 +55,11 @@ class Dataset:
         return np.diff(self.value_starts) - np.int32(1)
 
     @cached_property
+    def ranks_by_row(self) -> Ints:
+        """Rows by columns, for work on a few rows at a time."""
+        return np.ascontiguousarray(self.ranks.T)
+
+    @cached_property
     def labels(self) -> Ints:
         """Each row's class index; all 0 for a numeric target."""
         return self.target.astype(np.int32) if self.schema.classifies else np.zeros(self.n_rows, np.int32)
@@ -93,12 +98,17 @@ class Dataset:
 
     def matrix(self, rows: Indices | slice = slice(None)) -> Floats:
         """Rows by columns, as models take them."""
-        return np.ascontiguousarray(self.values[self.ranks[:, rows].T + self.value_starts[:-1]])
+        return self.values.take(self.ranks_by_row[rows] + self.value_starts[:-1])
 
     @cached_property
     def content_order(self) -> Ints:
         """The rows in an order set by what they hold. Drawing from it makes sampling blind to the table's sorting."""
-        return np.argsort(self._digests[-1], kind="stable").astype(np.int32)
+        digests = self._digests[-1]
+        order = np.argsort(digests)  # several times as quick as a stable sort, which only equal rows need
+        is_tied = digests[order[1:]] == digests[order[:-1]]
+        tied = np.flatnonzero(np.append(is_tied, False) | np.append(False, is_tied))
+        order[tied] = order[tied][np.lexsort((order[tied], digests[order[tied]]))]
+        return order.astype(np.int32)
 
     @cached_property
     def copies(self) -> Ints | None:
@@ -219,7 +229,8 @@ def encode_table(
 
 
 def with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
-    frame = frame.set_axis([str(name) for name in frame.columns], axis="columns")
+    if not all(type(name) is str for name in frame.columns.tolist()):
+        frame = frame.set_axis([str(name) for name in frame.columns], axis="columns")
     if frame.columns.has_duplicates:
         raise CoppiceError(f"Two columns are named {quoted(frame.columns[frame.columns.duplicated()][0])}.")
     return frame
@@ -295,7 +306,7 @@ def _read_weights(name: str, series: pd.Series) -> Floats:
 def _rank_column(column: Column, encoded: Floats, ranks: Ints) -> Floats:
     """Fill `ranks`, and return the distinct values with a NaN after them."""
     if column.has_levels:
-        ranks[:] = np.nan_to_num(encoded, nan=len(column.levels))
+        ranks[:] = np.fmin(encoded, len(column.levels))
         return np.append(np.arange(len(column.levels), dtype=float), np.nan)
     encoded, is_missing = np.ascontiguousarray(encoded), np.isnan(encoded)
     if is_missing.any():  # numpy's quick sort is for arrays without NaN

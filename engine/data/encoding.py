@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from itertools import compress
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -37,8 +38,9 @@ def describe_column(name: str, series: pd.Series, kind: Kind | None = None) -> C
     if not column.has_levels:
         return replace(column, format=NumberFormat(CLOCK)) if series.dtype.kind == "m" else column
     if isinstance(series.dtype, pd.CategoricalDtype):
-        is_used = np.bincount(series.cat.codes.to_numpy(np.int64) + 1, minlength=len(series.cat.categories) + 1)[1:] > 0
-        present = [plain_level(value) for value in series.cat.categories[is_used].tolist()]
+        coded: Any = series.array
+        is_used = np.bincount(coded.codes.astype(np.intp) + 1, minlength=len(coded.categories) + 1)[1:] > 0
+        present = [plain_level(value) for value in compress(coded.categories.tolist(), is_used)]
     else:
         present = sorted(map(plain_level, _factorize(series)[1]), key=lambda level: (isinstance(level, str), level))
     by_label = {label_of(level): level for level in present}
@@ -102,7 +104,8 @@ def encode_column(column: Column, series: pd.Series) -> Floats:
         series = series.dt.total_seconds()
     elif series.dtype.kind not in "iufb":
         series = _converted(column, series, pd.to_numeric(series.astype(object), errors="coerce"))
-    numbers = series.to_numpy(np.float64, na_value=np.nan)
+    is_plain_array = isinstance(series.dtype, np.dtype)
+    numbers = np.asarray(series.array, np.float64) if is_plain_array else series.to_numpy(np.float64, na_value=np.nan)
     return np.where(np.isin(numbers, column.missing), np.nan, numbers) if column.missing else numbers
 
 
@@ -157,6 +160,11 @@ def encode_rows(
 
 
 def _factorize(series: pd.Series) -> tuple[Any, list[Any]]:
+    if isinstance(array := series.array, pd.Categorical) and len(array.categories) <= len(array):
+        return array.codes, array.categories.tolist()
+    if isinstance(array, pd.arrays.ArrowStringArray):  # in a third of pandas' time
+        coded = cast(Any, array).__arrow_array__().combine_chunks().dictionary_encode()
+        return coded.indices.fill_null(-1).to_numpy(), coded.dictionary.to_pylist()
     try:
         codes, values = pd.factorize(series)
     except (TypeError, NotImplementedError):  # the second for an Arrow column

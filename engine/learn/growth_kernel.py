@@ -157,7 +157,10 @@ class Growth:
 
     def open(self, node: Index) -> cython.int:
         self.node = node
-        return self.nodes.open(node) if node >= 0 else 0
+        if node >= 0:
+            self.nodes.open(node)
+            self.histogram.choose_layout()
+        return 0
 
     def leave(self, stop: Index) -> cython.int:
         """Leave the open node as a leaf, for that reason unless it is pure."""
@@ -171,7 +174,7 @@ class Growth:
             return _MAX_DEPTH
         if self.items.size < self.min_split - _SLACK:
             return _MIN_SPLIT
-        if self.items.size < 2 * self.search.min_leaf + _SLACK:
+        if self.items.size < 2 * self.search.stated_min_leaf + _SLACK:
             return _MIN_LEAF
         self.search.begin()
         best, n_columns, n_tried = _ALIKE, self.deck.shape[0], cython.cast(cython.Py_ssize_t, 0)

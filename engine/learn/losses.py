@@ -8,6 +8,8 @@ from engine.base.views import Flags, FloatGrid, Floats, Ints
 from engine.data.dataset import Dataset
 from engine.model.tree import Tree
 
+_ROWS_AT_ONCE = 4096
+
 Loss = Callable[[Ints, Ints], Floats]
 """For each pair of a node and a place among the rows, the loss of that node's prediction on that row."""
 
@@ -39,15 +41,18 @@ def loss_on(tree: Tree, truth: Floats, by_brier: bool, costs: Floats | None) -> 
 
 def changes_by_split(tree: Tree, data: Dataset, rows: Ints, measure: Loss) -> FloatGrid:
     """By how much each node's split changes the sum over `rows` of each row of `measure`'s result."""
-    places, nodes, fractions = tree.landings(data.matrix(rows))
-    below = measure(nodes, places)
-    changes = np.zeros((len(below), tree.n_nodes))
-    while (goes_up := nodes > 0).any():
-        places, nodes, fractions = places[goes_up], tree.parent[nodes[goes_up]], fractions[goes_up]
-        above = measure(nodes, places)
-        for change, difference in zip(changes, (below[:, goes_up] - above) * fractions, strict=True):
-            np.add.at(change, nodes, difference)
-        below = above
+    changes = np.zeros(1)
+    for start in range(0, max(len(rows), 1), _ROWS_AT_ONCE):
+        places, nodes, fractions = tree.landings(data.matrix(rows[start : start + _ROWS_AT_ONCE]))
+        steps = [(np.arange(len(nodes)), nodes)]  # each piece of a row, at each node on its way up
+        while len(goes_up := np.flatnonzero(steps[-1][1])):
+            steps.append((steps[-1][0][goes_up], tree.parent[steps[-1][1][goes_up]]))
+        pieces, nodes = map(np.concatenate, zip(*steps, strict=True))
+        measured = measure(nodes, start + places[pieces]) * fractions[pieces]
+        # Without the resting places, and without the root, the steps line up as parents and their children.
+        parents, children = slice(len(places), None), np.flatnonzero(nodes)
+        differences = measured[:, children] - measured[:, parents]
+        changes = changes + np.array([np.bincount(nodes[parents], it, tree.n_nodes) for it in differences])
     return changes
 
 

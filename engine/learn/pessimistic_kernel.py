@@ -37,7 +37,7 @@ class Estimator:
         """`stand_in` and `splits` are as in `recounted`, and pruning changes them."""
         self.router = tree.router
         self.n_children = tree.n_children
-        self.ranks = data.ranks
+        self.ranks = data.ranks_by_row
         self.values = data.values
         self.value_starts = data.value_starts
         self.labels = data.labels
@@ -159,10 +159,10 @@ class Estimator:
         n_seen: Index = 0
         for place in range(end - start):
             row, weight = self.rows[start + place], self.weights[start + place]
-            value = self.values[self.value_starts[column] + self.ranks[column, row]]
+            value = self.values[self.value_starts[column] + self.ranks[row, column]]
             key: Index = self.router.answer(question, value) if value == value else -1
             if key < 0 and value == value and self.is_per_value[column]:
-                key = self.n_children[node] + self.ranks[column, row]
+                key = self.n_children[node] + self.ranks[row, column]
             self.keys[place], self.spare_rows[place], self.spare_weights[place] = key, row, weight
             if key >= 0:
                 if not self.key_items[key]:
@@ -177,7 +177,7 @@ class Estimator:
         self.make_room(top, self.n_parts + 2)
         column, cut_rank = self.router.columns[self.router.question_starts[node]], self.cut_ranks[node]
         for place in range(end - start):
-            self.keys[place] = self.ranks[column, self.rows[start + place]] > cut_rank
+            self.keys[place] = self.ranks[self.rows[start + place], column] > cut_rank
         middle: Index = start
         n_right: Index = 0
         for place in range(end - start):

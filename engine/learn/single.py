@@ -119,7 +119,9 @@ def fit_with(
     def grow(rows: Sample, stage: Progress, is_kept: bool) -> Tree:
         own = kept if is_kept else grower
         if rows is not sample and not depth:  # nothing may be learned from the rows that will test it
-            own = replace(own, columns=columns_for(data, settings, rows, stage))
+            columns = columns_for(data, settings, rows, stage)
+            is_same = columns.params == own.columns.params and not columns.params.learns_from_rows
+            own = own if is_same else replace(own, columns=columns)
         tree = own.grow(rows, stage, depth)
         if not depth and max(len(rows), rows.sizes.sum()) >= _FEWEST_TO_VALIDATE:
             tree = _passing_the_root_test(tree, own)

@@ -45,7 +45,7 @@ def learn_columns(data: Dataset, sample: Sample, params: SplitParams, progress: 
     is_present = np.zeros(len(data.values) if params.c45_guards else 0, np.uint8)
     intervals = Intervals(params, edges, len(sample)) if params.has_static_intervals else None
     total_size = sample.sizes.sum()
-    for index, column in enumerate(data.schema.columns if intervals or params.c45_guards else ()):
+    for index, column in enumerate(data.schema.columns if params.learns_from_rows else ()):
         progress.check()
         sizes = np.bincount(data.ranks[index].take(sample.rows), sample.sizes, data.n_values[index] + 1)[:-1]
         present = np.flatnonzero(sizes)

@@ -15,7 +15,7 @@ cdef class Histogram:
     cdef Scorer scorer
     cdef Intervals intervals
     cdef ReadFloats values, closeness
-    cdef ReadInts ranks, value_starts, n_values
+    cdef ReadInts ranks, by_column, by_row, value_starts, n_values
     cdef ReadBytes has_levels, is_ordered, is_date
     cdef FloatGrid edges
     cdef Floats cells
@@ -23,9 +23,10 @@ cdef class Histogram:
     cdef Ints item_keys, keys, order, buckets
     cdef LongGrid sorting
     cdef Flag has_intervals, is_dynamic, is_tabled, has_missing
-    cdef Index n_rows, width, column, missing_key, n_entries, first, last
+    cdef Index n_rows, row_step, column_step, width, column, missing_key, n_entries, first, last
 
-    cdef void begin(self, Flag sums_are_weights) noexcept nogil
+    cdef void choose_layout(self) noexcept nogil
+    cdef void begin(self, Flag sums_are_weights, Flag needs_sizes) noexcept nogil
     cdef void count(self, Index column) noexcept nogil
     cdef void gather(self, Index column) noexcept nogil
     cdef void add_up(self, Flag has_keys) noexcept nogil

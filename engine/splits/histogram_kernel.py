@@ -35,7 +35,8 @@ class Histogram:
     def __init__(self, columns: Columns, items: Items, scorer: Scorer) -> None:
         data, params = columns.data, columns.params
         self.items, self.scorer = items, scorer
-        self.ranks, self.n_rows = data.ranks.ravel(), data.n_rows
+        self.by_column, self.by_row, self.n_rows = data.ranks.ravel(), data.ranks_by_row.ravel(), data.n_rows
+        self.ranks, self.row_step, self.column_step = self.by_column, 1, data.n_rows
         self.values, self.value_starts = data.values, data.value_starts
         self.n_values, self.closeness = data.n_values, columns.closeness
         self.has_levels = data.has_levels.view(np.uint8)
@@ -51,12 +52,20 @@ class Histogram:
         self.marks = np.zeros(n_keys // 64 + 1, np.uint64)
         self.item_keys, self.keys, self.order = (np.empty(max(data.n_rows, n_keys) + 1, np.int32) for _ in range(3))
         self.sorting = np.empty((2, data.n_rows), np.int64)
-        self.buckets = np.empty((1 << _MOST_BITS) + 1, np.int32)
+        self.buckets = np.empty(2 << _MOST_BITS, np.int32)
 
-    def begin(self, sums_are_weights: Flag) -> None:
+    def choose_layout(self) -> None:
+        """For the open node. A few rows touch less memory where each one's ranks lie together."""
+        if 12 * self.items.n_items < self.n_rows:
+            if self.column_step != 1:
+                self.ranks, self.row_step, self.column_step = self.by_row, self.n_values.shape[0], 1
+        elif self.column_step == 1:
+            self.ranks, self.row_step, self.column_step = self.by_column, 1, self.n_rows
+
+    def begin(self, sums_are_weights: Flag, needs_sizes: Flag) -> None:
         """Before a node's first column. A cell starts as a row of the table does, and leaves off what follows."""
         self.width = self.scorer.n_sums + (0 if sums_are_weights else 1)
-        if self.items.has_sizes or self.scorer.by_test:
+        if (needs_sizes and self.items.has_sizes) or self.scorer.by_test:
             self.width = self.scorer.width
 
     def count(self, column: Index) -> None:
@@ -82,17 +91,17 @@ class Histogram:
     def add_up(self, has_keys: Flag) -> None:
         """Most of growing is spent here. Where the items outnumber the keys, it is quicker to mark them all."""
         start, n_items, width, n_sums = self.items.start, self.items.n_items, self.width, self.scorer.n_sums
-        first = self.column * self.n_rows
+        first, step = self.column * self.column_step, self.row_step
         marks_each: Flag = n_items < 2 * self.missing_key
         if width == n_sums and not has_keys:
             for item in range(n_items):
-                key: Index = self.ranks[first + self.items.rows[start + item]]
+                key: Index = self.ranks[first + step * self.items.rows[start + item]]
                 self.cells[key * width + self.items.labels[item]] += self.items.amounts[item]
                 if marks_each:
                     self.marks[key >> 6] |= bit(key & 63)
         elif width == 2 and not has_keys:
             for item in range(n_items):
-                key = self.ranks[first + self.items.rows[start + item]]
+                key = self.ranks[first + step * self.items.rows[start + item]]
                 amount, weight = self.items.amounts[item], self.items.weights[start + item]
                 self.cells[2 * key], self.cells[2 * key + 1] = (
                     self.cells[2 * key] + amount,
@@ -102,7 +111,7 @@ class Histogram:
                     self.marks[key >> 6] |= bit(key & 63)
         else:
             for item in range(n_items):
-                key = self.item_keys[item] if has_keys else self.ranks[first + self.items.rows[start + item]]
+                key = self.item_keys[item] if has_keys else self.ranks[first + step * self.items.rows[start + item]]
                 amount, weight = self.items.amounts[item], self.items.weights[start + item]
                 size, cell = self.items.sizes[start + item] if self.items.has_sizes else weight, key * width
                 self.cells[cell + self.items.labels[item]] += amount
@@ -156,9 +165,9 @@ class Histogram:
             self.scorer.copy(self.scorer.absent, runs + self.n_entries)
 
     def look_up_ranks(self) -> None:
-        start, first = self.items.start, self.column * self.n_rows
+        start, first, step = self.items.start, self.column * self.column_step, self.row_step
         for item in range(self.items.n_items):
-            self.item_keys[item] = self.ranks[first + self.items.rows[start + item]]
+            self.item_keys[item] = self.ranks[first + step * self.items.rows[start + item]]
 
     def sort(self) -> None:
         n_items = self.items.n_items
@@ -187,32 +196,38 @@ class Histogram:
             self.keys[place], self.order[place] = self.item_keys[item], item
 
     def sort_by_radix(self) -> None:
-        n_items, key_bits, most_bits = self.items.n_items, 1, 5
+        """Lowest digit first. Each pass also counts the next one's digits, in the other half of `buckets`."""
+        n_items, key_bits, most_bits = self.items.n_items, 1, 6
         while self.missing_key >> key_bits:
             key_bits += 1
-        while most_bits < _MOST_BITS and n_items >> most_bits:
+        while most_bits < _MOST_BITS and n_items >> (most_bits - 1):
             most_bits += 1
         n_passes = (key_bits - 1) // most_bits + 1
         bits = (key_bits - 1) // n_passes + 1
         mask = (1 << bits) - 1
+        for digit in range(mask + 1):
+            self.buckets[digit] = 0
         for item in range(n_items):
             self.sorting[0, item] = (cython.cast(cython.longlong, self.item_keys[item]) << 32) + item
+            self.buckets[self.item_keys[item] & mask] += 1
         for turn in range(n_passes):
-            side, shift = turn & 1, turn * bits
-            for digit in range(mask + 2):
-                self.buckets[digit] = 0
-            for item in range(n_items):
-                self.buckets[((self.item_keys[item] >> shift) & mask) + 1] += 1
-            for digit in range(mask):
-                self.buckets[digit + 1] += self.buckets[digit]
+            side, shift = turn & 1, 32 + turn * bits
+            own, other = side << bits, (1 - side) << bits
+            end: cython.int = 0
+            for digit in range(mask + 1):
+                size: cython.int = self.buckets[own + digit]
+                self.buckets[own + digit], self.buckets[other + digit] = end, 0
+                end += size
             for place in range(n_items):
                 pair = self.sorting[side, place]
-                digit = (pair >> (32 + shift)) & mask
-                self.sorting[1 - side, self.buckets[digit]] = pair
-                self.buckets[digit] += 1
-        for place in range(n_items):
-            pair = self.sorting[n_passes & 1, place]
-            self.keys[place], self.order[place] = pair >> 32, pair & 0x7FFFFFFF
+                bucket: Index = own + ((pair >> shift) & mask)
+                to: Index = self.buckets[bucket]
+                self.buckets[bucket] = to + 1
+                if turn == n_passes - 1:
+                    self.keys[to], self.order[to] = pair >> 32, pair & 0x7FFFFFFF
+                else:
+                    self.sorting[1 - side, to] = pair
+                    self.buckets[other + ((pair >> (shift + bits)) & mask)] += 1
 
     def find_intervals(self) -> None:
         """Give each item its interval for a key."""

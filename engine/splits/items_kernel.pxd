@@ -13,7 +13,7 @@ cdef class Items:
     cdef Floats weights, sizes, amounts, spare_sizes, class_weights, class_sizes, child_weights
     cdef Longs child_starts
     cdef Index start, n_items
-    cdef double weight, size, unit
+    cdef double weight, size, least_size, unit
     cdef Flag has_sizes, is_pure
 
     cdef double size_of(self, Index item) noexcept nogil

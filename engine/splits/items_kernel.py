@@ -38,6 +38,7 @@ class Items:
         self.has_sizes = sample.sizes is not sample.weights and not np.array_equal(sample.sizes, sample.weights)
         if self.has_sizes:  # otherwise an item's size is its weight
             np.asarray(self.sizes)[: len(sample)] = sample.sizes
+        self.least_size = sample.sizes.min() if self.has_sizes else 0.0
 
     def size_of(self, item: Index) -> float:
         return self.sizes[self.start + item] if self.has_sizes else self.weights[self.start + item]

@@ -38,3 +38,8 @@ class SplitParams:
     @property
     def has_static_intervals(self) -> bool:
         return self.discretise != "none" and not self.dynamic_intervals
+
+    @property
+    def learns_from_rows(self) -> bool:
+        """Whether `Columns` differ from one set of training rows to another."""
+        return self.c45_guards or self.has_static_intervals

@@ -99,20 +99,22 @@ class QuestionWriter:
         """Set each item's branch, or -1, and count those with -1."""
         column, first, end = self.columns[question], self.starts[question], self.starts[question + 1]
         start, n_items, values = self.items.start, self.items.n_items, self.histogram.value_starts[column]
-        ranks = column * self.histogram.n_rows
+        ranks, step = column * self.histogram.column_step, self.histogram.row_step
         n_unanswered: Index = 0
         if self.exact[question]:
             for key in range(first, end):
                 self.branch_of[cython.cast(cython.Py_ssize_t, self.keys[key])] = self.branches[key]
             for item in range(n_items):
-                branch: cython.int = self.branch_of[self.histogram.ranks[ranks + self.items.rows[start + item]]]
+                branch: cython.int = self.branch_of[self.histogram.ranks[ranks + step * self.items.rows[start + item]]]
                 self.items.branches[item], n_unanswered = branch, n_unanswered - (branch >> 31)
             for key in range(first, end):
                 self.branch_of[cython.cast(cython.Py_ssize_t, self.keys[key])] = -1
         elif end - first == 2 and self.branches[first] == 0 and self.branches[first + 1] == 1:
             threshold = self.keys[first]
             for item in range(n_items):
-                value = self.histogram.values[values + self.histogram.ranks[ranks + self.items.rows[start + item]]]
+                value = self.histogram.values[
+                    values + self.histogram.ranks[ranks + step * self.items.rows[start + item]]
+                ]
                 branch = cython.cast(cython.int, value > threshold) - cython.cast(cython.int, value != value)
                 self.items.branches[item], n_unanswered = branch, n_unanswered - (branch >> 31)
         else:
@@ -122,7 +124,8 @@ class QuestionWriter:
         return n_unanswered
 
     def value_of(self, column: Index, item: Index) -> float:
-        rank = self.histogram.ranks[column * self.histogram.n_rows + self.items.rows[self.items.start + item]]
+        row = self.items.rows[self.items.start + item]
+        rank = self.histogram.ranks[column * self.histogram.column_step + row * self.histogram.row_step]
         return self.histogram.values[self.histogram.value_starts[column] + rank]
 
     def answer(self, question: Index, item: Index) -> Index:

@@ -20,7 +20,7 @@ cdef class ColumnSearch:
     cdef Merger merger
     cdef Ints groups, renamed, kept_keys, kept_groups
     cdef Flag is_binary, is_multiway, missing_is_value, missing_is_spread, has_guards, has_handicap, parts_in_two, joins
-    cdef double min_leaf, impurity, merit, gain, information, log_p, kept_gain, kept_log_p
+    cdef double min_leaf, stated_min_leaf, impurity, merit, gain, information, log_p, kept_gain, kept_log_p
     cdef Index usual_missing, sort, low, high, missing_side, kept_column, n_kept, n_branches, missing
 
     cdef void begin(self) noexcept nogil

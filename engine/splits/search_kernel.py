@@ -55,12 +55,15 @@ class ColumnSearch:
         self.missing_is_spread = params.missing == "fractional"
         self.usual_missing = SPREAD if self.missing_is_spread else HEAVIEST
         self.has_guards, self.has_handicap = params.c45_guards, params.handicap
-        self.min_leaf = params.min_leaf - SLACK
+        self.min_leaf = self.stated_min_leaf = params.min_leaf - SLACK
         self.parts_in_two = self.is_binary and (self.missing_is_value or not columns.data.has_missing)
 
     def begin(self) -> None:
         """Before a node's first column."""
-        self.histogram.begin(self.scorer.classifies)
+        # Where every item is large enough for a leaf, the sizes need no adding up.
+        is_free: Flag = self.parts_in_two and self.scorer.by_squares and self.items.least_size >= self.stated_min_leaf
+        self.min_leaf = -_INFINITY if is_free else self.stated_min_leaf
+        self.histogram.begin(self.scorer.classifies, not is_free)
         self.scorer.copy(self.scorer.both, self.scorer.node)
         self.scorer.left_out, self.impurity = 0.0, 1.0
         for label in range(self.scorer.n_sums if self.scorer.classifies else 0):

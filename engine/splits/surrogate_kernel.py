@@ -33,7 +33,7 @@ class SurrogateSearch:
             self.weight += self.items.amounts[item]
             self.leaning += self.items.amounts[item] * (1 - 2 * branch)
         self.scorer.set_sums(2)
-        self.histogram.begin(False)
+        self.histogram.begin(False, True)
         for column in range(self.margins.shape[0]):
             self.margins[column] = 0
 

@@ -14,6 +14,7 @@ from engine.learn.ensembles.members import MemberGrower
 from engine.learn.settings import Settings
 from engine.model.combine import count_votes
 from engine.model.ensemble_combiner import Combiner, probabilities_of
+from engine.model.questions import SPREAD
 from engine.model.tree import Tree
 
 _LIGHTEST = 1e-12  # of the mean: a lighter row would vanish in the sums of weights
@@ -74,7 +75,8 @@ def _drawn(sample: Sample, weights: Floats, seed: int) -> Sample:
 def _wrongness(tree: Tree, matrix: Floats, truth: Floats) -> Floats:
     """From 0 to 1 for each row: a wrong class, or the error as a share of the largest."""
     if tree.schema.classifies:
-        return np.asarray(tree.decide(matrix) != truth, np.float64)
+        decisions = tree.decide(matrix) if (tree.missing == SPREAD).any() else tree.prediction[tree.ends(matrix)]
+        return np.asarray(decisions != truth, np.float64)
     errors = np.abs(tree.decide(matrix) - truth)
     return errors / (errors.max() or 1.0)
 

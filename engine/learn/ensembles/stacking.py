@@ -1,4 +1,7 @@
-"""Stacking: a combiner learns from what the members say about rows that they did not see."""
+"""Stacking: a combiner learns from what the members say about rows that they did not see.
+
+From Wolpert, Stacked Generalization (1992).
+"""
 
 from dataclasses import replace
 
@@ -40,13 +43,15 @@ def fit_stacking(
     matrix = data.matrix(sample.rows[heard])
     bags, quiet = Bags(data, sample, settings.seed), progress.silent()
 
+    by_method = {method: settings_of(method, settings, data.schema.classifies) for method in set(methods)}
+
     def fit(job: int) -> Tree | None:
         number, member = divmod(job, len(methods))
         unseen = passes[number]
         is_repeat = methods[member] in methods[:member]
         times = bags.times(member) * ~unseen if is_repeat else nothing
         rows = sample.scaled(times) if times.any() else sample.take(~unseen)
-        own = settings_of(methods[member], settings, data.schema.classifies)
+        own = by_method[methods[member]]
         if is_repeat and own.pruning == "cost_complexity" and own.cp is None:
             own = replace(own, pruning="none")  # it would cost ten more trees, and the stacker evens out their noise
         tree = single.fit_tree(data, for_member(own, settings, member, len(methods)), rows, quiet).tree
