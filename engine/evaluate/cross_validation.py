@@ -84,9 +84,8 @@ def grown_folds(
         message = f"Testing on fold {place + 1} of {len(partitions)}"
         stage = progress.part(place / len(partitions), (place + 1) / len(partitions), message)
         stage.update(0)
-        fit = cache.get(
-            (name, place), partial(training.fit, partition.data, settings, partition.train_rows, stage), _bytes
-        )
+        grow = partial(training.fit, partition.data, settings, partition.train_rows, stage)
+        fit = cache.get((name, place), grow, partial(_bytes, n_rows=len(partition.train_rows)))
         yield Fold(
             _as_asked(fit, settings, n_leaves),
             data,
@@ -97,8 +96,9 @@ def grown_folds(
         )
 
 
-def _bytes(fit: Fit) -> int:
-    return sum(map(tree_bytes, trees_of(fit.sizes.largest if fit.sizes else fit.model)))
+def _bytes(fit: Fit, n_rows: int) -> int:
+    kept_sample = 20 * n_rows if fit.sizes and fit.sizes.trees else 0  # from which the other sizes are counted
+    return kept_sample + sum(map(tree_bytes, trees_of(fit.sizes.largest if fit.sizes else fit.model)))
 
 
 def _as_asked(fit: Fit, settings: Settings, n_leaves: int | None) -> Predictor:

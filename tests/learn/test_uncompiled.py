@@ -19,6 +19,7 @@ CASES = [
     (3, {"method": "chaid", "alpha_split": 0.9, "exhaustive": True}),
     (0, {"method": "chaid", "discretise": "equal_width"}),
     (2, {"criterion": "error", "pruning": "reduced_error", "missing": "value"}),
+    (2, {"method": "guided", "max_leaves": 4, "min_gain": 0.01, "weight": "w"}),
     (2, {"method": "forest", "n_trees": 1}),
 ]
 

@@ -14,7 +14,7 @@ from engine.learn.guided.search_kernel import LookAhead
 from engine.splits.tails_kernel import log_chi_square_tail
 
 _TABLE_ALPHA = 0.04
-_COLUMN_ALPHA = 0.3
+_FALSE_COLUMNS = 0.05
 _CUTS_PER_COLUMN = 5
 """What a column's choice of cuts is worth in independent tries, for the splits above a node."""
 
@@ -80,14 +80,21 @@ def borne_out(candidates: Candidates, is_nominal: Flags, classifies: bool) -> tu
     per_level = np.log(4 * _CUTS_PER_COLUMN * len(is_nominal))
     if not (among_columns - depth * per_level > -np.log(_TABLE_ALPHA)).any():
         return np.zeros(len(depth), bool), np.zeros(len(depth), bool)
-    matters = np.zeros(len(is_nominal), bool)
-    matters[candidates.column[among_columns - np.minimum(depth, 3) * np.log(3) > -np.log(_COLUMN_ALPHA)]] = True
+    matters = _discoveries(candidates.column, among_columns - np.minimum(depth, 3) * np.log(3), len(is_nominal))
     holds = matters[candidates.column] & (surprise > 0) & (candidates.z >= LEAST_Z)
 
     strongest = np.zeros(len(candidates.sums))
     np.maximum.at(strongest, candidates.parent, surprise)
     revealed = strongest[1::2] + strongest[2::2] - 2 * strongest[candidates.parent]
     return holds | (revealed > 2 * per_level), holds
+
+
+def _discoveries(columns: Indices, surprise: Floats, n_columns: int) -> Flags:
+    """The columns that matter, by Benjamini and Hochberg (1995): the more that do, the less the next must show."""
+    best = np.full(n_columns, -np.inf)
+    np.maximum.at(best, columns, surprise)
+    bars = -np.log(_FALSE_COLUMNS * np.arange(1, n_columns + 1))
+    return np.asarray(best > bars[np.sort(best)[::-1] > bars].min(initial=np.inf))
 
 
 def _surprise(candidates: Candidates, is_nominal: Flags, classifies: bool) -> Floats:

@@ -36,8 +36,7 @@ from engine.splits.criteria import CRITERIA
 
 MOST_LEAVES = 100
 _FEW_ROWS = 100
-_MOST_COLUMNS = 24
-"""The search takes only the columns that the guide gained most from."""
+_FEWEST_COLUMNS = 16
 _SLIGHTEST = 40
 """A split is too slight if this many times the budget of such splits would not explain the guide's estimates."""
 _SHARED_WORK = 30_000
@@ -106,6 +105,7 @@ def _limits(settings: Settings, max_leaves: int, amounts: Floats, problem: Probl
         min_leaf=min_leaf,
         min_split=max(settings.min_split, 2 * min_leaf),
         least_spread=max(spread / (_SLIGHTEST * max(max_leaves, 12)), 1e-12 * weights.sum()),
+        n_columns=max(max_leaves, _FEWEST_COLUMNS),
         most_splits=math.prod(LOOK_AHEAD[1:]) * (_SLIGHTEST * max(max_leaves, 12) + 8),
     )
 
@@ -119,7 +119,7 @@ def _search(
     threads: int | None,
     progress: Progress,
 ) -> Candidates:
-    columns = np.sort(np.argsort(-guidance.gains, kind="stable")[:_MOST_COLUMNS])
+    columns = np.sort(np.argsort(-guidance.gains, kind="stable")[: limits.n_columns])
     bins = np.ascontiguousarray(problem.bins[columns].T)
     n_bins = np.array([len(problem.strips[column].lowest) + 1 for column in columns], np.int32)
     is_nominal = np.array([problem.strips[column].is_nominal for column in columns])

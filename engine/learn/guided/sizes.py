@@ -18,6 +18,9 @@ from engine.learn.settings import Settings
 from engine.model.questions import Split
 from engine.model.tree import Stop, Tree
 
+_TOO_FEW = 30
+_LEAF_PRICE = 0.03
+"""As a share of what a leaf gains on average, in a tree that fills the budget."""
 _GUIDE_WORTH = 5000
 """In a node's rate to expect, the guide's mean there counts for as much as this many of its own rows."""
 
@@ -75,7 +78,7 @@ class TreeMaker:
             Stop.SPLIT: ~tree.is_leaf,
             Stop.PURE: tree.stop == Stop.PURE,
             Stop.MAX_DEPTH: tree.depth >= depth_limit,
-            Stop.MIN_SPLIT: tree.rows < self.settings.min_split,
+            Stop.MIN_SPLIT: (tree.rows < self.settings.min_split) | (tree.n_nodes == 1 and tree.rows[0] < _TOO_FEW),
             Stop.MIN_LEAF: tree.rows < 2 * self.limits.min_leaf,
             Stop.MAX_LEAVES: self.could_split[nodes] | (tree.depth >= self.limits.max_depth),
             Stop.MIN_GAIN: self.candidates.is_weak[nodes] & (not self.limits.criterion.is_test),
@@ -84,9 +87,15 @@ class TreeMaker:
 
 
 def best_sizes(candidates: Candidates, allowed: Flags, holds: Flags, max_leaves: int) -> tuple[Ints, Ints, Ints]:
-    """The numbers of leaves that gain more than any smaller tree, and the two grids that `TreeMaker` reads."""
+    """The numbers of leaves that gain more than any smaller tree, and the two grids that `TreeMaker` reads.
+
+    They end where more leaves are not worth their price. Otherwise a budget with room to spare would be filled by
+    growing the same subtree on both sides of an idle split.
+    """
     gains, chosen, on_left = best_subtrees(
         candidates.parent, candidates.gain, allowed.view(np.uint8), holds.view(np.uint8), max_leaves
     )
     is_better = gains[0, 1:] > np.maximum.accumulate(gains[0, :-1]) * (1 + 1e-9)
-    return (np.flatnonzero(is_better) + 1).astype(np.int32), chosen, on_left
+    price = _LEAF_PRICE * gains[0].max() / max(max_leaves, 12)
+    worthwhile = int(np.argmax(gains[0] - price * np.arange(max_leaves + 1)))
+    return (np.flatnonzero(is_better[:worthwhile]) + 1).astype(np.int32), chosen, on_left

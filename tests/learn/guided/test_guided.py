@@ -84,6 +84,14 @@ def test_a_pattern_that_no_single_column_shows_is_found():
     assert np.abs(tree.observed[tree.is_leaf, 1] - 0.5).min() > 0.2
 
 
+def test_columns_of_noise_seldom_fill_a_budget_that_has_room_to_spare():
+    idle = []
+    for seed in range(10):
+        frame, random = noise(seed)
+        idle.append(len(used(guided(frame.assign(y=random.random(1000) < np.where(frame.x0 > 0, 0.4, 0.1)))) - {"x0"}))
+    assert sum(idle) <= 3
+
+
 def test_blanks_take_the_branch_that_they_behave_like():
     frame, random = noise(0)
     frame.loc[:199, "x0"] = np.nan

@@ -54,6 +54,12 @@ def test_a_date_is_cut_where_a_period_ends(low, high, whole_days, roundest):
     assert roundest_moment(low, high, whole_days) == roundest
 
 
+def test_a_time_of_day_is_cut_at_a_round_time():
+    hours = np.random.default_rng(0).uniform(0, 24, 2000)
+    _, (clock,), _ = binned(pd.DataFrame({"at": pd.to_timedelta(hours, "h").round("s"), "y": 1.0}))
+    assert {cut % 1800 for cut in clock.thresholds.values()} == {0}
+
+
 def test_a_column_with_few_values_offers_each_and_a_long_one_its_twentieths():
     random = np.random.default_rng(0)
     frame = pd.DataFrame({"few": random.choice([12, 36, 60], 2000), "income": random.lognormal(10, 1, 2000), "y": 1.0})
