@@ -17,7 +17,6 @@ FEW_VALUES = 20
 # The twentieths. The ends lie inside the extremes, so that the outer thresholds still leave a leaf's worth of rows.
 _SHARES = np.clip(np.arange(21) / 20, 0.02, 0.98)
 _DAY = 86_400.0
-_CLOCK_STEPS = (_DAY, 21_600, 3600, 1800, 900, 300, 60)
 
 
 def round_bins(data: Dataset, sample: Sample, progress: Progress) -> tuple[list[Strip], Bytes]:
@@ -98,13 +97,6 @@ def roundest_time(low: float, high: float) -> float:
     return next((option for option in options if low <= option < high), low)
 
 
-def roundest_time(low: float, high: float) -> float:
-    """For a time of day or a duration, in seconds: whole days, hours or minutes where it can be."""
-    middle = low / 2 + high / 2
-    options = (float(step(middle / unit) * unit) for unit in _CLOCK_STEPS for step in (round, math.floor))
-    return next((option for option in options if low <= option < high), roundest_number(low, high))
-
-
 def _cuts(column: Column, values: Floats, rows: Floats | Indices) -> list[float]:
     """Rising thresholds, with at least one of `values` between each two and beyond the outer ones."""
     is_few = len(values) <= FEW_VALUES
@@ -123,8 +115,6 @@ def _cuts(column: Column, values: Floats, rows: Floats | Indices) -> list[float]
     elif column.kind is Kind.DATE:
         whole_days = not (marks % _DAY).any()
         cuts = [roundest_moment(low, high, whole_days) for low, high in gaps]
-    elif column.is_clock:
-        cuts = [low if is_few else roundest_time(low, high) for low, high in gaps]
     else:
         cuts = [low if is_few and float(f"{low:.4g}") == low else roundest_number(low, high) for low, high in gaps]
     return cuts
