@@ -1,10 +1,13 @@
 """The measure that suits a rare class, and everything that leads with it."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
+from engine import cli
 from engine.base.progress import Progress
 from engine.drawing.options import TreeOptions
 from engine.drawing.tree.pages import default_subtitle
@@ -15,6 +18,7 @@ from engine.evaluate.verdict import score_text, verdict
 from engine.project import revising, scoring
 from engine.project.comparing import comparable
 from engine.project.picturing import with_facts
+from engine.project.storage import load_project
 from tests.evaluate.cases import noise_table, scored, validation_of
 
 
@@ -100,6 +104,17 @@ def test_the_guide_is_scored_on_the_same_unseen_rows(guided):
     )
     held = scored(rare_table(), "guided", {"validation": "holdout"}).validation
     assert 0.7 < held.of_guide.lead.value < 0.9
+
+
+def test_the_command_line_gives_the_auc_and_its_project_keeps_the_verdict(tmp_path, capsys):
+    rare_table().to_csv(tmp_path / "loans.csv", index=False)
+    words = ["train", str(tmp_path / "loans.csv"), "--target", "y", "--method", "guided", "--json"]
+    limits = ["--set", "max_leaves=4", "--set", "min_leaf=5%", "--save", str(tmp_path / "p.coppice")]
+    assert cli.main([*words, *limits], lambda path: 1, lambda: 1) == 0
+    facts, run = json.loads(capsys.readouterr().out), load_project(tmp_path / "p.coppice").run
+    assert facts["auc"] == pytest.approx(roc_auc_score(run.validation.truth, run.validation.outputs[:, 1]))
+    assert (facts["measure"], facts["n_leaves"]) == ("auc", 4) and run.model.rows.min() >= 75
+    assert "guide" in facts["verdict"] and facts["verdict"] == scoring.headline(run)
 
 
 def test_the_size_curve_is_by_auc_and_passes_through_the_score(guided):
