@@ -18,6 +18,7 @@ EXCLUDED_MODULES = [
     *("scipy", "sklearn", "duckdb", "lightgbm", "pytest", "hypothesis", "mypy", "pygments", "rich", "yaml", "jinja2"),
     *("PIL.AvifImagePlugin", "PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingcms", "PIL.ImageTk"),
     *(f"pyarrow.{name}" for name in ("flight", "_flight", "_s3fs", "_gcsfs", "_azurefs", "_hdfs", "tests", "cuda")),
+    *(f"lxml.{name}" for name in ("objectify", "html", "sax", "builder", "isoschematron")),
     *(f"PySide6.Qt{name}" for name in ("Network", "OpenGL", "Qml", "Quick", "Test")),
 ]
 # Qt's virtual keyboard is GPL, and the other plugins left out pull in QML, GTK or OpenGL drivers.

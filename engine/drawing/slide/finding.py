@@ -13,6 +13,7 @@ from engine.drawing.tree.summary import strongest_predictors
 from engine.evaluate.segments.table import GainsTable
 from engine.model.focus import reads_as_yes
 from engine.model.node_rates import node_rates, own_values
+from engine.model.rates import SMALL
 from engine.model.segments import Segments
 from engine.model.tree import STOP_REASONS, Stop, Tree
 
@@ -117,7 +118,8 @@ class Finding:
             low, high = self._extremes
             return f"Average {self.target} runs from {low} to {high} across {_segments(tree.n_leaves).lower()}"
         if not len(self.notable):
-            return f"No segment stands clearly above the overall rate of {self.figure(rates.rate[0])}"
+            large = f" of {SMALL} or more {unit}" if rates.is_small[tree.leaves].any() else ""
+            return f"No segment{large} stands clearly above the overall rate of {self.figure(rates.rate[0])}"
         share, captured = (percent(float(it[self.notable].sum())) for it in (rates.share, rates.captured))
         holds = "holds" if len(self.notable) == 1 else "hold"
         return f"{_segments(len(self.notable))} {holds} {share} of {unit} and {captured} of {self.cases}"
