@@ -24,6 +24,8 @@ from engine.project.document import Document
 from engine.project.recipe import Recipe
 from engine.project.storage import save_project
 from gui import projects
+from gui.pages.data.definition_dialog import DefinitionDialog
+from gui.tabs import Tab
 from gui.window import Window
 from resources import SAMPLES
 from tests.gui.stress import checks, pokes, tables
@@ -38,6 +40,7 @@ _WEIGHTS = {
     "undo_or_redo": 6,
     "cancel": 3,
     "open_file": 2,
+    "define": 3,
     "save": 3,
     "reopen": 1,
     "reload": 1,
@@ -142,6 +145,23 @@ class Wanderer:
         self.window.open_path(path)
         if self.session.document.is_empty:
             self._settle()
+
+    def define(self):
+        """Add a column, which the dialog's controls alone would seldom get to."""
+        if plan := self.session.plan:
+            self.workspace.show_page(Tab.DATA)
+            self.workspace.tabs.currentWidget().select([self.random.choice(plan.columns).name])
+            self._note(name := self.random.choice(["new-formula", "new-bands", "new-merge", "new-top-two"]))
+            self._trigger(name)
+            self._settle()
+            if isinstance(dialog := QApplication.activeModalWidget(), DefinitionDialog):
+                dialog.as_target.setChecked(self.random.random() < 0.3)
+                if name == "new-formula":
+                    pokes.poke(dialog.field, self.random)
+                else:
+                    dialog.take()
+                self._settle()
+                self.tally["columns defined"] += self.session.plan is not plan
 
     def save(self):
         name = self.random.choice(["save", "save", "save", "save-as", "save-models"])
