@@ -69,10 +69,11 @@ def derived_values(column: Column, cells: Mapping[str, pd.Series]) -> pd.Series:
     """A derived column, from the `cells` of each of its inputs."""
     assert column.derivation is not None
 
-    def read(name: str, type: Type) -> Floats | Texts:
+    def read(name: str, type: Type) -> np.ndarray | Texts:
         source, series = column.input_as(name, type), cells[name]
         if not source.has_levels:
-            return encode_column(source, series)
+            is_ready = isinstance(series.dtype, np.dtype) and series.dtype.kind in ("M" if type is Type.DATE else "iuf")
+            return series.to_numpy() if is_ready and not source.missing else encode_column(source, series)
         is_coded = isinstance(series.dtype, pd.CategoricalDtype)
         codes, values = (
             (series.cat.codes.to_numpy(), series.cat.categories.tolist()) if is_coded else _factorize(series)

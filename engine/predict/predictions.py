@@ -127,7 +127,13 @@ def score_table(model: Predictor, table: Table, progress: Progress) -> Scored:
     remarks = [*(_about_unseen(*it) for it in unseen.items()), *_about_undecided(model, pooled, last_nodes)]
     remarks += _about_absent(model, frame)
     remarks += [note for note in table.notes if note in table.doubts or note.startswith("Left out")]
-    return Scored(model, table, pooled, last_nodes, tuple(remarks))
+    if not table.file_names:
+        return Scored(model, table, pooled, last_nodes, tuple(remarks))
+    typed = table.typed and {
+        theirs: table.typed[str(ours)] for ours, theirs in zip(frame, table.file_names, strict=True)
+    }
+    as_in_file = replace(table, frame=frame.set_axis(list(table.file_names), axis="columns"), typed=typed)
+    return Scored(model, as_in_file, pooled, last_nodes, tuple(remarks), read=frame)
 
 
 def _about_unseen(name: str, values: Counter[str]) -> str:

@@ -82,20 +82,30 @@ def read_for_schema(
     *,
     options: ReadOptions | None = None,
     like: Table | None = None,
+    renamed: Mapping[str, str] | None = None,
     progress: Progress | None = None,
 ) -> Table:
     """New rows for a model: its columns are read as its kinds, and its categories in its own spelling.
 
     `like` is the table that the model learnt from. Its markers apply, and its habits settle what this file leaves open.
+    `renamed` has the file's name for each of the model's columns that it calls otherwise.
     """
     path, options, progress = Path(path), options or ReadOptions(), progress or Progress()
     receipt = Receipt()
     with _naming(path.name, receipt):
-        expected = matching.names_in(schema)
+        expected = [(renamed or {}).get(name, name) for name in matching.names_in(schema)]
         columns = _columns_in(path, options, expected, receipt, progress.part(0, 0.6, "Reading the file"))
+        file_names = tuple(columns) if renamed else ()
+        if renamed:
+            names = matching.names_for_model(file_names, renamed)
+            columns = {names[name]: column for name, column in columns.items()}
+            receipt.codes = {names.get(name, name): codes for name, codes in receipt.codes.items()}
+            receipt.units = {names.get(name, name): unit for name, unit in receipt.units.items()}
         matched = matching.read_as(schema, columns, options, like, receipt, progress.part(0.6, 1))
         typed = {name: column if isinstance(column, Cells) else cells_of(column) for name, column in columns.items()}
-        return replace(_table(matched, path.name, path.absolute(), options, receipt), typed=typed)
+        return replace(
+            _table(matched, path.name, path.absolute(), options, receipt), typed=typed, file_names=file_names
+        )
 
 
 def read_case(

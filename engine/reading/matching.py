@@ -1,14 +1,17 @@
 """New rows read as the columns that a model knows."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
+from engine.base.wording import quoted
 from engine.data.encoding import Header
 from engine.data.schema import Column, Schema, sources_of
 from engine.reading import markers
@@ -27,6 +30,20 @@ from engine.reading.times import parse_times
 def names_in(schema: Schema) -> list[str]:
     """The columns of the training table that the model knows of."""
     return [column.name for column in sources_of((*schema.columns, schema.target))]
+
+
+def names_for_model(present: Sequence[str], renamed: Mapping[str, str]) -> dict[str, str]:
+    """What to call each of a file's columns. One that has the name which another is given stands aside."""
+    header, given = Header(present), dict[str, str]()
+    for name, theirs in renamed.items():
+        if (place := header.find(theirs)) is None:
+            raise CoppiceError(f"it has no column {quoted(theirs)}")
+        if given.setdefault(present[place], name) != name:
+            raise CoppiceError(f"{quoted(theirs)} can't stand for two of the model's columns")
+    wanted, taken = Header(renamed), {*present, *renamed}
+    for name in (name for name in present if name not in given and wanted.find(name) is not None):
+        given[name] = next(aside for n in count(2) if (aside := f"{name} ({n})") not in taken)
+    return {name: given.get(name, name) for name in present}
 
 
 def read_as(

@@ -42,6 +42,8 @@ class Table:
     """For each column with value labels, each code's label. The frame holds the labels, unless it holds numbers."""
     other_readings: Mapping[str, OtherReading] = field(default_factory=dict)
     """For each doubt that one option settles the other way, that choice."""
+    file_names: tuple[str, ...] = ()
+    """For rows to score, if some columns were given a model's names: what the file calls each column."""
     cache: Cache = field(default_factory=Cache, init=False, repr=False, compare=False)
     """What was worked out from these rows. It dies with the project."""
 

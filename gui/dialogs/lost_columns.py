@@ -18,7 +18,8 @@ class LostColumnsDialog(QDialog):
     answered = Signal(object)
     """Each column's new name by its old one."""
 
-    def __init__(self, parent: QWidget, source: str, lost: Sequence[LostColumn]) -> None:
+    def __init__(self, parent: QWidget, source: str, lost: Sequence[LostColumn], asked: str = "") -> None:
+        """`asked` takes the place of the question about a table that was read again."""
         super().__init__(parent)
         self.setWindowTitle("Columns have changed")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -40,7 +41,7 @@ class LostColumnsDialog(QDialog):
         self.buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
-        asked = (
+        asked = asked or (
             f"{source} no longer has {count(len(lost), 'column')} that you made a choice about. "
             "Say what each is called now, or cancel to keep the table as it was."
         )

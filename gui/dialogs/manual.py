@@ -16,6 +16,7 @@ from resources import MANUAL, SAMPLES
 _FIRST = (
     "tutorial",
     "reading",
+    "columns",
     "pictures",
     "segments",
     "methods",

@@ -159,6 +159,19 @@ def test_reloading_keeps_formulas_and_labels_and_follows_a_renamed_column():
     assert carried.column("late").order == ("in time", "over 30") and '"side" was removed' in remarks[0]
 
 
+def test_a_column_that_a_new_file_names_differently_is_mapped(tmp_path):
+    model = engine.train(customers(), "late", formulas={"late": "[days_late] > 30", "monthly": RATIO}, max_depth=1)
+    model.save(project := tmp_path / "p.coppice")
+    new, words = customers(1), ["predict", project, tmp_path / "new.csv", "--out", tmp_path / "out.csv"]
+    new.rename(columns={"total": "Total=$", "tenure": "months"}).assign(tenure=0).to_csv(words[2], index=False)
+    assert '--map "total=Total=$"' in coppice(*words, status=2)
+    assert 'no column "month"' in coppice(*words, "--map", "tenure=month", status=2)
+    coppice(*words, "--map", "total=Total=$", "--map", "Tenure=months")
+    scored = pd.read_csv(words[4])
+    assert list(scored.columns[:5]) == ["Total=$", "months", "region", "days_late", "tenure"]
+    assert scored["prediction"].tolist() == model.predict(new).tolist()
+
+
 @pytest.mark.parametrize("is_ignored", [True, False])
 def test_names_that_a_formula_reads_stay_out_of_a_copy_without_data(is_ignored, tmp_path):
     frame = pd.DataFrame({"who": [f"{'AB'[n % 2]} Secret{n // 3}" for n in range(300)], "y": np.arange(300) % 2})

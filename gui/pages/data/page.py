@@ -331,7 +331,7 @@ class DataPage(Page):
         for button in (inspector.rising, inspector.falling, inspector.filter):
             menu.addAction(button.text(), button.click).setEnabled(button.isEnabled())
         menu.addSeparator()
-        menu.addMenu(self.tools.new_menu)
+        self.tools.add_commands(menu.addMenu(Menu.NEW_COLUMN.title))
         for link in (inspector.values, inspector.edit, inspector.remove):
             menu.addAction(link.text(), link.click).setVisible(not link.isHidden())
         menu.addSeparator()

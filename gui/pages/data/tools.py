@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QPushButton, QTabBar, QWidget
 
-from gui.actions import Command, Menu
+from gui.actions import Command
 from gui.kit import having
 
 
@@ -16,12 +17,10 @@ class Tools(QWidget):
             self.views.addTab(title)
         self.search = having(QLineEdit(), placeholderText="Find a column", accessibleName="Find a column")
         having(self.search, clearButtonEnabled=True, maximumWidth=220)
-        self.new_menu = QMenu(Menu.NEW_COLUMN.title, self)
-        self._commands = {self.new_menu.addAction(command.title): command for command in commands}
-        self.new_menu.aboutToShow.connect(self._enable)
-        for action in self._commands:
-            action.triggered.connect(self._run)
-        self.new = having(QPushButton("New column  "), menu=self.new_menu, accessibleName="New column")
+        self._commands = {command.id: command for command in commands}
+        self._menu = QMenu(self)
+        self._menu.aboutToShow.connect(self._refill)
+        self.new = having(QPushButton("New column  "), menu=self._menu, accessibleName="New column")
         self.new.setToolTip("Work a column out with a formula, or recode the one that is selected")
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 2, 6, 2)
@@ -30,11 +29,15 @@ class Tools(QWidget):
         row.addWidget(self.search)
         row.addWidget(self.new)
 
-    def _enable(self) -> None:
-        for action, command in self._commands.items():
-            action.setEnabled(command.enabled())
+    def add_commands(self, menu: QMenu) -> None:
+        for command in self._commands.values():
+            action = having(menu.addAction(command.title), data=command.id, enabled=command.enabled())
+            action.triggered.connect(self._run)
+
+    def _refill(self) -> None:
+        self._menu.clear()
+        self.add_commands(self._menu)
 
     def _run(self) -> None:
-        command = next(command for action, command in self._commands.items() if action is self.sender())
-        if command.enabled():
+        if isinstance(action := self.sender(), QAction) and (command := self._commands[action.data()]).enabled():
             command.run()

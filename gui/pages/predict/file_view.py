@@ -13,9 +13,13 @@ from engine.base.specs import specs_of
 from engine.export.scored_file import SCORED_TYPES, save_scored
 from engine.model.ensemble import Predictor
 from engine.predict.drift import OtherUnit
+from engine.predict.mapping import unmatched
 from engine.predict.predictions import Scored, score_new_table, score_own_table
+from engine.prepare.carrying import LostColumn
 from engine.reading.files import FILE_SUFFIXES, read_for_schema
+from engine.reading.matching import names_in
 from engine.reading.options import ReadOptions
+from gui.dialogs.lost_columns import LostColumnsDialog
 from gui.kit import Placeholder, SpecForm, ask_open_path, ask_save_path, having, plain_label, plain_tooltip, set_role
 from gui.pages.page import Page
 from gui.session import Session
@@ -25,6 +29,9 @@ _JOB = "score file"
 _INVITATION = "Choose a file of new rows. Its columns are matched by name, in any order."
 _READING = ("sheet", "header_row", "separator", "encoding", "decimal", "date_order", "keep_rows", "skip_hidden")
 _MOST_REMARKS = 4
+_NAMES = "file names"
+_Outline = tuple[Sequence[str], list[LostColumn]]
+"""A file's sheets, and the columns that it lacks."""
 
 
 class FileView(Page):
@@ -35,6 +42,9 @@ class FileView(Page):
         self._path: Path | None = None
         self._wants_own_table = self._is_waiting = self._any_unit = False
         self._options = ReadOptions()
+        self._renamed: dict[str, str] = {}
+        self._lost: list[LostColumn] = []
+        """The model's columns that the file does not have under their own names."""
         self.scored: Scored | None = None
         self._asked: Predictor | None = None
         """The model that the results on show, or on their way, are from."""
@@ -43,6 +53,8 @@ class FileView(Page):
         self.reading = _button("Import details…", "Choose the sheet, the header row, or how values are written.")
         self.save = _button("Save the results…", "Your columns as they were, and the predictions, as Excel or CSV.")
         self.anyway = _button("Predict anyway", "The column is right as it is.")
+        self.match = _button("Match the columns…", "Say what this file calls the columns that the model reads.")
+        self.match.clicked.connect(self._ask_names)
         self.anyway.clicked.connect(self._accept_unit)
         self.reading.setCheckable(True)
         set_role(self.save, "primary")
@@ -65,7 +77,7 @@ class FileView(Page):
 
     def _arrange(self) -> None:
         tools = QHBoxLayout()
-        for button in (self.choose, self.own, self.reading, self.anyway):
+        for button in (self.choose, self.own, self.reading, self.match, self.anyway):
             tools.addWidget(button)
         tools.addStretch()
         tools.addWidget(self.save)
@@ -97,13 +109,18 @@ class FileView(Page):
             self.session.jobs.cancel(_JOB)
             self._show_instead(_INVITATION)
             return
-        options, any_unit = self._options, self._any_unit
+        options, any_unit, earlier = self._options, self._any_unit, self._earlier_names()
+        known = set(names_in(run.model.schema))
+        renamed = {name: theirs for name, theirs in self._renamed.items() if name in known}
 
-        def score(progress: Progress, send_sheets: Callable[[Sequence[str]], None]) -> Scored:
+        def score(progress: Progress, send: Callable[[_Outline], None]) -> Scored:
             if isinstance(source, Path):
                 reading = progress.part(0, 0.6)
-                new = read_for_schema(source, run.model.schema, options=options, like=table, progress=reading)
-                send_sheets(new.sheets)  # now, since the wrong sheet is one reason for the scoring to fail
+                new = read_for_schema(
+                    source, run.model.schema, options=options, like=table, renamed=renamed, progress=reading
+                )
+                lost = unmatched(run.model, new.file_names or list(new.frame.columns), earlier)
+                send((new.sheets, lost))  # now, since the wrong sheet or another name makes the scoring fail
                 scored = score_new_table(run.model, run.profiles, new, progress.part(0.6, 1), any_unit)
             elif run.data is None:  # the table was read again since, and may be another
                 scored = score_new_table(run.model, run.profiles, source, progress, any_unit)
@@ -112,17 +129,39 @@ class FileView(Page):
             _ = scored.preview, scored.summary  # worked out here, and not on the thread that shows them
             return scored
 
-        def work(progress: Progress, send_sheets: Callable[[Sequence[str]], None]) -> Scored | str:
+        def work(progress: Progress, send: Callable[[_Outline], None]) -> Scored | str:
             try:
-                return score(progress, send_sheets)
+                return score(progress, send)
             except OtherUnit as error:
                 return str(error)
 
         self._show_instead(f"Predicting for {source.name}…")
         self._is_waiting = True
         self.session.jobs.start(
-            f"Scoring {source.name}", work, self._show, _JOB, self._offer_sheets, failed=self._refuse, ended=self._end
+            f"Scoring {source.name}", work, self._show, _JOB, self._take_outline, failed=self._refuse, ended=self._end
         )
+
+    def _take_outline(self, outline: _Outline) -> None:
+        sheets, self._lost = outline
+        self._offer_sheets(sheets)
+        self.match.setVisible(bool(self._lost))
+
+    def _earlier_names(self) -> dict[str, object]:
+        kept = self.session.document.view.get(_NAMES)
+        return kept if isinstance(kept, dict) else {}
+
+    def _ask_names(self) -> None:
+        source = self._path.name if self._path else ""
+        asked = f"{source} has other names for columns that the model reads. Say what it calls each."
+        dialog = LostColumnsDialog(self, source, self._lost, asked)
+        dialog.answered.connect(self._take_names)
+        dialog.open()
+
+    def _take_names(self, names: dict[str, str]) -> None:
+        """They are offered again for the next file."""
+        self._renamed = names
+        self.session.save_view(_NAMES, self._earlier_names() | names)
+        self._score_again()
 
     def _offer_sheets(self, sheets: Sequence[str]) -> None:
         self.options.offer("sheet", sheets)
@@ -130,9 +169,9 @@ class FileView(Page):
 
     def _aim_at(self, path: Path | None, own_table: bool = False) -> None:
         self._path, self._wants_own_table, self._options = path, own_table, ReadOptions()
-        self._any_unit = False
+        self._any_unit, self._renamed = False, {}
         self.options.show_settings(self._options)
-        self._offer_sheets(())
+        self._take_outline(((), []))
         self.reading.setChecked(False)
         self.reading.setVisible(path is not None)
         self._score_again()
@@ -171,7 +210,7 @@ class FileView(Page):
 
     def _refuse(self, message: str) -> None:
         self._show_instead(message)
-        self.reading.setChecked(self._path is not None)
+        self.reading.setChecked(self._path is not None and not self._lost)
 
     def _end(self) -> None:
         if self._is_waiting and not self.session.jobs.is_running(_JOB):  # it was cancelled

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDialog, QDialogButtonBox
+from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox
 
 from engine.data.schema import Kind
 from engine.export.english import tree_english
@@ -112,7 +112,7 @@ def test_the_target_is_banded_and_labels_reach_the_grown_tree(driver, page):
         driver.page(title)
     for _ in range(4):
         driver.command("undo")
-    assert "monthly is over 8" in tree_english(driver.session.run.model).replace("over 7", "over 8")
+    assert tree_english(driver.session.run.model) == tree_english(run.model)
 
 
 def test_values_are_merged_and_a_scale_gives_its_top_two_boxes(driver, page):
@@ -158,3 +158,29 @@ def test_a_kind_that_a_formula_cannot_read_is_refused(driver, page):
     select(driver, page, "tenure")
     page.inspector.set_kind(Kind.DATE)
     assert 'Can\'t work out "monthly"' in driver.problem and driver.session.plan.column("tenure").kind is Kind.NUMBER
+
+
+def test_a_file_with_another_name_for_a_column_is_matched_and_scored(driver, page, tmp_path):
+    add_formula(driver, "monthly", "[total] / [tenure]")
+    driver.grow(max_depth=1)
+    customers(1).rename(columns={"total": "totals"}).to_csv(tmp_path / "new.csv", index=False)
+    view = driver.page("Predict").file
+    driver.choose_file(tmp_path / "new.csv")
+    driver.command("score-file")
+    assert view.scored is None and 'needs "total"' in view.placeholder.text()
+    driver.click(view.match)
+    confirm(driver)
+    late = view.scored.answers.decisions > 30
+    assert "totals" in view.scored.preview and (late == (customers(1)["days_late"] > 30)).mean() > 0.9
+
+
+def test_the_button_and_the_context_menu_both_offer_new_columns(driver, page):
+    select(driver, page, "total")
+    page.view.customContextMenuRequested.emit(QPoint(5, 5))
+    QApplication.activePopupWidget().close()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    menu = page.tools.new.menu()
+    menu.aboutToShow.emit()
+    menu.actions()[1].trigger()
+    driver.settle()
+    assert dialog_of(driver).windowTitle() == "Bands of total"
