@@ -20,6 +20,8 @@ _BYTES_PER_ROW = 100
 """What each growing tree takes for a row."""
 _BYTES_PER_NODE, _BYTES_PER_OUTPUT = 400, 24
 """At most."""
+_MARGIN = 1.15
+"""For working arrays, and for what the allocator keeps."""
 _USUAL_LEAVES = 31
 _USUAL_ROUNDS = 200
 """Early stopping seldom goes past this."""
@@ -35,7 +37,8 @@ def require_room_to_grow(
 
     def job(each_round: float) -> float:
         model = each_round * _n_rounds(settings)
-        return model + _while_growing(data, settings, each_round) + _testing(data, settings, model, testing, n_tested)
+        rest = _while_growing(data, settings, each_round) + _testing(data, settings, model, testing, n_tested)
+        return _MARGIN * (model + rest)
 
     if memory.fits(job(_most_per_round(settings, len(rows), data.schema.n_outputs))):
         return

@@ -21,7 +21,6 @@ from engine.export.formats import FORMATS
 from engine.export.pictures import FIGURE_SUFFIXES, chart_on_page, figure_bytes, preview_bytes, save_figure
 from gui.jobs import Jobs
 from gui.kit import SpecForm, ask_save_path, having, plain_label, set_role, tones
-from gui.kit.messages import Button, ask
 
 _PREVIEW_JOB, _EXPORT_JOB = "picture preview", "picture export"
 
@@ -148,11 +147,11 @@ class PictureDialog(QDialog, Generic[Options]):
         self._export(f"Saving {path.name}", work, lambda _: self._finish(f"Saved {path.name}."))
 
     def reject(self) -> None:
-        if self._jobs.is_running(_EXPORT_JOB):
-            question, buttons = "The picture is still being written.", Button.Ok | Button.Abort
-            if ask(self, question, "Wait for it, or give it up?", buttons, Button.Ok, "Wait") != Button.Abort:
-                return
-        super().reject()
+        """No message box, since the export could end, and so close this dialog, while that is open."""
+        if self._jobs.is_running(_EXPORT_JOB) and self.problem.isHidden():
+            self._object("The picture is still being written. Wait a moment, or close again to give it up.")
+        else:
+            super().reject()
 
     def done(self, result: int) -> None:
         self._jobs.cancel(_PREVIEW_JOB)

@@ -7,6 +7,7 @@ import pytest
 
 from engine.export.formats import FORMATS
 from engine.project.storage import load_project, save_project
+from gui.dialogs.picture import PictureDialog
 from gui.kit.messages import Button
 from tests.tables import sample
 
@@ -106,3 +107,13 @@ def test_recovered_work_does_not_silently_replace_a_file_that_has_changed_since(
     driver.answer(Button.Cancel)
     driver.command("save")
     assert "changed on disk" in driver.questions[-1] and titles(load_project(path)) == ["Theirs"]
+
+
+def test_closing_the_picture_dialog_does_not_drop_the_picture_unasked(driver, path):
+    driver.command("export-picture")
+    dialog = next(it for it in driver.window.findChildren(PictureDialog) if it.isVisible())
+    dialog.save_to(out := path.with_suffix(".svg"))
+    dialog.close()
+    assert dialog.isVisible() and "still being written" in dialog.problem.text()
+    driver.settle()
+    assert out.exists()
