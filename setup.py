@@ -9,7 +9,7 @@ from setuptools import Extension, find_namespace_packages, setup
 
 CHECK_BOUNDS = os.environ.get("COPPICE_CHECK_BOUNDS") == "1"
 # No fused multiply-add, so that a tree is the same on every processor.
-FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+FLAGS = [] if sys.platform == "win32" else ["-O1" if CHECK_BOUNDS else "-O3", "-g0", "-ffp-contract=off"]
 SHARED = "engine.base.shared_kernel"  # Cython writes its source
 
 sources = {

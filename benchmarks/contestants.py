@@ -29,7 +29,7 @@ _COPPICE: dict[str, dict[str, Any]] = {
         "min_leaf": 20,
     },
 }
-_MODULES = {"Coppice": "engine.api", "scikit-learn": "sklearn.ensemble", "YDF": "ydf", "LightGBM": "lightgbm"}
+_MODULES = {"Coppice": "engine.api", "scikit-learn": "sklearn.ensemble", "LightGBM": "lightgbm"}
 
 
 def load(tool: str) -> None:
@@ -39,7 +39,8 @@ def load(tool: str) -> None:
 
 def train(tool: str, work: str, frame: pd.DataFrame, threads: int, n_trees: int = N_TREES) -> Predict:
     """`n_trees` is for a forest or bagging."""
-    tools = {"Coppice": _coppice, "scikit-learn": _scikit_learn, "YDF": _ydf, "LightGBM": _lightgbm}
+    tools = {"Coppice": _coppice, "scikit-learn": _scikit_learn, "LightGBM": _lightgbm}
+    work, n_trees = ("forest", 10) if work == "small forest" else (work, n_trees)
     return tools[tool](work, frame, threads, n_trees)
 
 
@@ -79,17 +80,6 @@ def _scikit_learn(work: str, frame: pd.DataFrame, threads: int, n_trees: int) ->
     if not classifies:
         return lambda rows: model.predict(coded(rows))
     return lambda rows: frame.y.cat.categories[model.predict(coded(rows))]
-
-
-def _ydf(work: str, frame: pd.DataFrame, threads: int, n_trees: int) -> Predict:
-    import ydf
-
-    settings = {"label": "y", "max_depth": -1, "min_examples": 1, "num_threads": threads}
-    if work == "forest":
-        learner = ydf.RandomForestLearner(num_trees=n_trees, compute_oob_performances=False, **settings)
-    else:
-        learner = ydf.CartLearner(validation_ratio=0.0, **settings)
-    return learner.train(frame.astype({"y": str}), verbose=0).predict_class  # type: ignore[no-any-return]
 
 
 def _lightgbm(work: str, frame: pd.DataFrame, threads: int, n_trees: int) -> Predict:

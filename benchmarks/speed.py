@@ -1,6 +1,6 @@
-"""Coppice beside scikit-learn, YDF and LightGBM: time, peak memory and held-out accuracy.
+"""Coppice beside scikit-learn and LightGBM on large synthetic tables: time, peak memory and held-out accuracy.
 
-python -m benchmarks.speed [trees] [forest] [boosting] [reading] [scaling] [--repeats N]
+python -m benchmarks.speed [trees] [forest] [boosting] [memory] [reading] [scaling] [--repeats N]
 
 Each measurement has a process of its own, and the fastest of the repeats counts. Peak memory is above that of the
 process with its libraries loaded, so it includes the table. It needs Linux or macOS, and an otherwise idle machine.
@@ -19,7 +19,6 @@ from typing import Any, NamedTuple, TypeVar
 
 Result = TypeVar("Result")
 TEST_ROWS = 100_000
-TABLES = ("synthetic", "flights")
 
 
 class Measured(NamedTuple):
@@ -75,31 +74,30 @@ class Bench:
         runs = [in_own_process(measure, tool, work, path, threads) for _ in range(self.repeats)]
         best = min(runs)._replace(predict_seconds=min(run.predict_seconds for run in runs))
         print(
-            f"{table:9} {n_rows:>9,} rows  {tool:12} {work:11} on {threads}  {best.seconds:6.2f} s"
+            f"{table:12} {n_rows:>9,} rows  {tool:12} {work:12} on {threads}  {best.seconds:6.2f} s"
             f"  {best.megabytes:5.0f} MB  accuracy {best.accuracy:.4f}  predicts in {best.predict_seconds:.3f} s",
             flush=True,
         )
         return best
 
     def trees(self) -> None:
-        for table in TABLES:
-            scikit, ydf = (self.run(tool, "unpruned", 1, table, 200_000) for tool in ("scikit-learn", "YDF"))
-            for work, threads in (("unpruned", 1), ("default", 2), ("c45", 1), ("chaid", 1)):
-                ours = self.run("Coppice", work, threads, table, 200_000)
-                say(scikit.seconds / ours.seconds, "the speed of scikit-learn's unpruned tree")
-                if work == "unpruned":
-                    say(ydf.seconds / ours.seconds, "the speed of YDF's")
+        peer = self.run("scikit-learn", "unpruned", 1, "synthetic", 200_000)
+        for work, threads in (("unpruned", 1), ("default", 2), ("c45", 1), ("chaid", 1)):
+            ours = self.run("Coppice", work, threads, "synthetic", 200_000)
+            say(peer.seconds / ours.seconds, "the speed of scikit-learn's unpruned tree")
 
     def forest(self) -> None:
-        for table in TABLES:
-            scikit, ydf, ours = (self.run(it, "forest", 2, table, 100_000) for it in ("scikit-learn", "YDF", "Coppice"))
-            say(min(scikit.seconds, ydf.seconds) / ours.seconds, "the speed of the faster peer")
-            say(scikit.predict_seconds / ours.predict_seconds, "scikit-learn's speed of prediction")
+        peer, ours = (self.run(tool, "forest", 2, "synthetic", 100_000) for tool in ("scikit-learn", "Coppice"))
+        say(peer.seconds / ours.seconds, "scikit-learn's speed")
+        say(peer.predict_seconds / ours.predict_seconds, "its speed of prediction")
 
     def boosting(self) -> None:
-        for table in TABLES:
-            peer, ours = (self.run(tool, "boosting", 2, table, 100_000) for tool in ("LightGBM", "Coppice"))
-            say(peer.seconds / ours.seconds, "LightGBM's speed")
+        peer, ours = (self.run(tool, "boosting", 2, "synthetic", 100_000) for tool in ("LightGBM", "Coppice"))
+        say(peer.seconds / ours.seconds, "LightGBM's speed")
+
+    def memory(self) -> None:
+        peer, ours = (self.run(it, "small forest", 2, "many_classes", 20_000) for it in ("scikit-learn", "Coppice"))
+        say(ours.megabytes / peer.megabytes, "scikit-learn's peak memory")
 
     def reading(self) -> None:
         in_own_process(time_reading)
@@ -131,7 +129,7 @@ def say(ratio: float, what: str) -> None:
 def main() -> None:
     from engine.base.kernels import uncompiled_kernels
 
-    parts = ["trees", "forest", "boosting", "reading", "scaling"]
+    parts = ["trees", "forest", "boosting", "memory", "reading", "scaling"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", default=parts)
     parser.add_argument("--repeats", type=int, default=2)

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tempfile
 import venv
 from pathlib import Path
 
@@ -15,6 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if sys.platform == "win32" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if sys.platform == "win32" else "python")
+KERNEL_TESTS = ("tests/splits", "tests/learn", "tests/model", "tests/edit")
 
 # What Qt loads on Linux and its wheel does not carry, by Debian package.
 QT_LIBRARIES = {
@@ -39,8 +41,8 @@ QT_LIBRARIES = {
 }
 
 
-def run(*command: str | Path, folder: Path = ROOT) -> None:
-    status = subprocess.call([str(word) for word in command], cwd=folder)
+def run(*command: str | Path, folder: Path = ROOT, **variables: str) -> None:
+    status = subprocess.call([str(word) for word in command], cwd=folder, env={**os.environ, **variables})
     if status:
         raise SystemExit(status)
 
@@ -114,9 +116,24 @@ def prepare(developing: bool) -> None:
     when_changed("kernels", kernels, PYTHON, "setup.py", "-q", "build_ext", "--inplace")
 
 
+def test_with_bounds_checks(arguments: list[str]) -> None:
+    """In a copy, so that the checkout keeps its quick kernels."""
+    with tempfile.TemporaryDirectory() as temporary:
+        copy = Path(temporary, "coppice")
+        shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "build", "dist", "*.so", "*.pyd"))
+        if (shared := ROOT.parent / "shared" / "data").exists():
+            for folder in (shared, shared.with_name("reference")):
+                shutil.copytree(folder, Path(temporary, "shared", folder.name))
+        run(PYTHON, "setup.py", "-q", "build_ext", "--inplace", folder=copy, COPPICE_CHECK_BOUNDS="1")
+        run(PYTHON, "-c", "import engine.base.kernels as it; assert not it.uncompiled_kernels()", folder=copy)
+        # Most kernels can't raise, so Python only reports their errors.
+        strict = ["-W", "error::pytest.PytestUnraisableExceptionWarning"]
+        run(PYTHON, "-m", "pytest", *strict, *(arguments or ["-q", "-n", "2", *KERNEL_TESTS]), folder=copy)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("action", choices=["app", "test", "check", "bundle"])
+    parser.add_argument("action", choices=["app", "test", "bounds", "check", "bundle"])
     parser.add_argument("rest", nargs=argparse.REMAINDER, help="passed on to Coppice, pytest or scripts/bundle.py")
     arguments = parser.parse_args()
     prepare(developing=arguments.action != "app")
@@ -124,6 +141,8 @@ def main() -> None:
         run(PYTHON, ROOT / "main.py", *arguments.rest, folder=Path.cwd())
     elif arguments.action == "test":
         run(PYTHON, "-m", "pytest", *(arguments.rest or ["-q", "-n", "2"]))
+    elif arguments.action == "bounds":
+        test_with_bounds_checks(arguments.rest)
     elif arguments.action == "check":
         run(PROGRAMS / "ruff", "check", ".")
         run(PROGRAMS / "ruff", "format", "--check", ".")

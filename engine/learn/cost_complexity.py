@@ -54,6 +54,7 @@ def sequence(tree: Tree, by_brier: bool) -> tuple[PruningPath, Floats]:
 
 
 def at_fixed_cp(tree: Tree, cp: float) -> PruningPath:
+    """The sizes of the tree, with the largest chosen whose every leaf saves more than `cp` of the root's loss."""
     sizes, ceilings = sequence(tree, by_brier=False)
     root_risk = training_risks(tree, by_brier=False)[0] / tree.weight[0]
     return replace(sizes, chosen=int((ceilings > (cp + 1e-12) * root_risk).sum()) - 1)

@@ -101,3 +101,27 @@ def test_columns_are_ranked_even_where_p_values_underflow():
     tree = grown(frame, method="chaid")
     assert column_at(tree, 0) == "best"
     assert -np.inf < tree.log_p[0] < -5000
+
+
+@pytest.mark.parametrize("is_number", [False, True])
+@pytest.mark.parametrize("follows_the_column", [False, True])
+def test_uneven_weights_do_not_make_noise_significant(is_number, follows_the_column):
+    random = np.random.default_rng(0)
+    is_heavy = np.arange(400) < 40
+    weights = np.where(is_heavy, 10.0, 1.0) if follows_the_column else random.lognormal(0, 1, 400)
+    log_ps = []
+    for _ in range(120):
+        y = random.normal(size=400) if is_number else random.random(400) < 0.5
+        frame = pd.DataFrame({"x": is_heavy if follows_the_column else random.random(400) < 0.5, "w": weights, "y": y})
+        log_ps.append(root_candidates(frame, method="chaid", weight="w")["x"].log_p)
+    assert 0.01 <= np.mean(np.exp(log_ps) <= 0.05) <= 0.1
+
+
+def test_a_weighted_test_counts_the_effective_rows():
+    """In each branch half the rows weigh 3 and half 1, so 80 rows are worth 160² / 400 = 64."""
+    frame = table_of((30, 10), (16, 24)).assign(w=[1.0, 3.0] * 40)
+    plain = root_candidates(frame.drop(columns="w"), method="chaid")["x"].gain
+    assert root_candidates(frame, method="chaid", weight="w")["x"].gain == pytest.approx(plain * 64 / 80)
+    assert root_candidates(frame, method="chaid", weight="w", weights_are_counts=True)["x"].gain == pytest.approx(
+        2 * plain
+    )

@@ -11,7 +11,8 @@ def impurity(criterion, y, w):
     if criterion == "variance":
         return np.average((y - np.average(y, weights=w)) ** 2, weights=w)
     shares = np.bincount(y, w) / w.sum()
-    return {"gini": 1 - (shares**2).sum(), "error": 1 - shares.max()}.get(criterion, stats.entropy(shares, base=2))
+    bits = stats.entropy(shares, base=2)
+    return {"gini": 1 - (shares**2).sum(), "error": 1 - shares.max(), "entropy": bits, "gain_ratio": bits}[criterion]
 
 
 def gain(criterion, y, w, branches):

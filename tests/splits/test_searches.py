@@ -8,11 +8,18 @@ import pandas as pd
 import pytest
 from scipy import special, stats
 
-from engine.splits.criteria import CRITERIA
+from engine.data.sample import sample_for
+from engine.edit.steering import Workbench
+from engine.splits.criteria import CRITERIA, Criterion
 from engine.splits.decimals_kernel import threshold_between
+from engine.splits.scorer_kernel import Scorer
 from engine.splits.tails_kernel import log_chi_square_tail, log_f_tail
-from tests.learning import UNPRUNED, grown, matrix_of, mixed_table, root_candidates, table_of, workbench
+from tests.learning import UNPRUNED, grown, matrix_of, mixed_table, prepared, root_candidates, table_of, workbench
 from tests.splits import brute_force
+
+
+def classes_for(criterion, n_classes):
+    return n_classes if "classification" in CRITERIA[criterion].tasks else 0
 
 
 def outcome(frame):
@@ -23,10 +30,10 @@ def outcome(frame):
 @pytest.mark.parametrize("criterion", CRITERIA)
 def test_two_way_searches_find_the_best_split(criterion, missing):
     for seed in range(4):
-        frame = mixed_table(seed, 24, 0 if criterion == "variance" else 2 + seed // 2, missing=0.15)
+        frame = mixed_table(seed, 24, classes_for(criterion, 2 + seed // 2), missing=0.15)
         frame["w"] = frame.w if seed % 2 else 1.0
         min_leaf = 4 if seed == 3 else 1
-        if criterion == "chi_square" and missing == "surrogate":  # unlike counts of rows make statistics incomparable
+        if CRITERIA[criterion].is_test and missing == "surrogate":  # unlike counts of rows make statistics incomparable
             frame = frame.dropna()
         found = root_candidates(frame, weight="w", criterion=criterion, missing=missing, min_leaf=min_leaf)
         for name, candidate in found.items():
@@ -39,7 +46,7 @@ def test_two_way_searches_find_the_best_split(criterion, missing):
 @pytest.mark.parametrize("criterion", ["gini", "entropy", "variance"])
 def test_every_node_takes_the_best_split_of_its_rows(criterion):
     """The rows must stay right all the way down."""
-    frame = mixed_table(1, 40, 0 if criterion == "variance" else 3)
+    frame = mixed_table(1, 40, classes_for(criterion, 3))
     tree = grown(frame, weight="w", criterion=criterion, missing="value", **UNPRUNED)
     ends, y, w = tree.ends(matrix_of(tree, frame)), outcome(frame), frame.w.to_numpy()
     assert tree.n_leaves > 8
@@ -64,11 +71,48 @@ def test_each_node_takes_the_split_that_a_search_of_its_rows_alone_finds(method)
 
 @pytest.mark.parametrize("criterion", CRITERIA)
 def test_multiway_gain(criterion):
-    frame = mixed_table(3, 60, 0 if criterion == "variance" else 3)
+    frame = mixed_table(3, 60, classes_for(criterion, 3))
     codes, y, w = pd.factorize(frame.colour)[0], outcome(frame), frame.w.to_numpy()
     for missing, branches in [("fractional", codes), ("value", codes + 1)]:
         found = root_candidates(frame, weight="w", criterion=criterion, branching="multiway", missing=missing)
         assert found["colour"].gain == pytest.approx(brute_force.gain(criterion, y, w, branches))
+
+
+@pytest.mark.parametrize("criterion", CRITERIA)
+def test_a_criterion_has_a_title_and_a_name_for_its_gain_in_each_task(criterion):
+    record = CRITERIA[criterion]
+    assert record.title and record.tasks and all(record.gain_names.values())
+    for task in record.tasks:
+        frame = mixed_table(0, 60, {"classification": 3, "regression": 0}[task])
+        assert grown(frame, criterion=criterion, alpha_split=1, **UNPRUNED).gain[0] > 0
+
+
+def test_a_criterion_of_a_family_without_a_formula_is_refused():
+    with pytest.raises(ValueError, match="twoing"):
+        Scorer(Criterion("Twoing", {"classification": "Twoing value"}, "twoing"), 2, 2)
+
+
+@pytest.mark.parametrize("criterion", CRITERIA)
+@pytest.mark.parametrize("n_rows", [20, 150])
+def test_sorting_finds_the_split_that_counting_by_rank_would(criterion, n_rows):
+    """The other rows give the column so many values that these few are sorted."""
+    frame = mixed_table(5, 36_000, classes_for(criterion, 6), missing=0.02)[["number", "w", "y"]]
+    frame.loc[: n_rows // 2, "number"] = frame.number.round(1)
+    data, settings = prepared(frame, weight="w", criterion=criterion, min_leaf=2)
+    bench, few = Workbench(data, settings, sample_for(data, np.arange(n_rows))), frame[:n_rows]
+    best = brute_force.best_gain(criterion, few.number, outcome(few), few.w.to_numpy(), "value", 2)
+    assert bench.candidates(bench.bare_root(), 0)[0].gain == pytest.approx(best)
+
+
+@pytest.mark.parametrize("n_classes", [0, 2, 6])
+@pytest.mark.parametrize("chosen", [{}, {"weight": "w"}, {"missing": "surrogate"}, {"min_leaf": 3, "handicap": True}])
+def test_passing_over_columns_that_cannot_win_changes_no_split(n_classes, chosen):
+    """A search by hand looks at every column in full."""
+    frame, chosen = mixed_table(6, 90, n_classes).assign(code=[f"v{row % 11}" for row in range(90)]), UNPRUNED | chosen
+    tree, bench = grown(frame, **chosen), workbench(frame, **chosen)
+    for node in np.flatnonzero(~tree.is_leaf):
+        best = bench.candidates(tree, node)[0]
+        assert (tree.column[node], tree.gain[node]) == (best.column, pytest.approx(best.gain))
 
 
 def test_subsets_of_many_values_come_close_to_the_best():

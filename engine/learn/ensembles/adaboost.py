@@ -1,4 +1,8 @@
-"""AdaBoost: small trees in turn, each on rows weighted up where the last went wrong. SAMME, or R2 for a number."""
+"""AdaBoost: small trees in turn, each on rows weighted up where the last went wrong.
+
+For classes it is SAMME: Zhu, Zou, Rosset and Hastie, Multi-class AdaBoost (2009). For a number it is R2: Drucker,
+Improving Regressors using Boosting Techniques (1997).
+"""
 
 from dataclasses import replace
 
@@ -24,6 +28,7 @@ _MOST_TO_CALIBRATE = 20_000
 def fit_adaboost(
     data: Dataset, settings: Settings, sample: Sample, progress: Progress
 ) -> tuple[tuple[Tree, ...], Combiner]:
+    """The trees, and the weighted vote or median that combines them."""
     sample = sample.take(in_content_order(data, sample.rows))
     growing = progress.part(0, 1, "Growing the trees")
     if not data.schema.classifies or len(sample) < 2:

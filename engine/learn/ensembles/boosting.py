@@ -1,4 +1,8 @@
-"""Gradient boosting on histograms: log loss or squared error, with early stopping."""
+"""Gradient boosting on histograms: log loss or squared error, with early stopping.
+
+Friedman, Greedy Function Approximation (2001), with the row sampling of his Stochastic Gradient Boosting (2002). Trees
+grow leaf by leaf on histograms, as in Ke and others, LightGBM (2017).
+"""
 
 from __future__ import annotations
 
@@ -33,6 +37,7 @@ _ROWS_PER_LANE = 10_000
 def fit_boosting(
     data: Dataset, settings: Settings, sample: Sample, progress: Progress
 ) -> tuple[tuple[Tree, ...], Combiner]:
+    """Trees that each correct the score so far, and the combiner that adds up their steps."""
     sample = sample.take(in_content_order(data, sample.rows))
     sample = replace(sample, weights=sample.weights * (sample.sizes.sum() / sample.weights.sum()))
     strips, bins = bin_columns(data, sample, settings.threads, progress.part(0, 0.05, "Binning the columns"))
