@@ -25,6 +25,7 @@ kernels = cythonize(
         "wraparound": False,
         "initializedcheck": False,
         "cdivision": True,
+        "show_performance_hints": not CHECK_BOUNDS,
     },
 )
 for kernel in kernels:
