@@ -13,7 +13,7 @@ from engine.prepare.plan import Plan, planned_column
 from engine.project.frames import table_and_plan
 from engine.reading.table import Table
 
-N_ROWS, ROUNDS, MOST_RATIO = 1_000_000, 15, 3
+N_ROWS, ROUNDS, MOST_RATIO = 1_000_000, 30, 3
 
 
 def worked_out(table: Table, plan: Plan, text: str) -> pd.Series:
@@ -21,14 +21,14 @@ def worked_out(table: Table, plan: Plan, text: str) -> pd.Series:
     return planned_column(table, plan.with_definition("new", Formula(text)).column("new"))
 
 
-def best_times(*works: Callable[[], object]) -> list[float]:
-    """They take turns, so that each meets the same load."""
+def mean_times(*works: Callable[[], object]) -> list[float]:
+    """In processor time, since on a busy machine the longer work would be interrupted more. They take turns."""
     times = np.empty((ROUNDS, len(works)))
     for round, place in np.ndindex(times.shape):
-        start = time.perf_counter()
+        start = time.process_time()
         works[place]()
-        times[round, place] = time.perf_counter() - start
-    return times.min(axis=0).tolist()
+        times[round, place] = time.process_time() - start
+    return times.mean(axis=0).tolist()
 
 
 def main() -> int:
@@ -57,7 +57,7 @@ def main() -> int:
             own, wanted = worked_out(table, plan, text).to_numpy(), np.asarray(peer(), float)
             known = ~np.isnan(own)
             assert known.mean() > 0.9 and np.allclose(own[known], wanted[known], atol=0.011), text
-            mine, theirs = best_times(partial(worked_out, table, plan, text), peer)
+            mine, theirs = mean_times(partial(worked_out, table, plan, text), peer)
             ratios.append(mine / theirs)
             print(f"| `{text}` | {1000 * mine:.1f} | {1000 * theirs:.1f} | {ratios[-1]:.1f} |")
     return int(max(ratios) > MOST_RATIO)

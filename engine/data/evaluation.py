@@ -2,7 +2,7 @@
 
 A blank gives a blank, except where the answer does not depend on it: in the branch of `if` that is not taken, and in
 `and` and `or`, which follow Kleene's three-valued logic as SQL does. A number is NaN where it is blank, and so is a
-date, which is its seconds since 1970.
+date, which is its microseconds since 1970.
 """
 
 from __future__ import annotations
@@ -18,7 +18,9 @@ from engine.data.derivation import HALF, Derivation, Step, Type
 from engine.data.number_format import DAY
 from engine.data.schema import label_of
 
-_ROWS_AT_ONCE = 1 << 16  # so that the steps in between stay in the processor's cache
+_ROWS_AT_ONCE = 1 << 15  # so that the steps in between stay in the processor's cache
+_MICROS = 1e6
+_DAY = DAY * _MICROS
 _FLAG_LEVELS: Any = pd.Index([False, True])
 
 
@@ -46,7 +48,7 @@ def texts_of(codes: Any, values: Sequence[str]) -> Texts:
 
 
 def evaluate(derivation: Derivation, read: Callable[[str, Type], np.ndarray | Texts], n_rows: int) -> pd.Series:
-    """The derived column. `read` gives one of the table's columns as a type: numbers and dates in any numpy dtype."""
+    """The derived column. `read` gives one of the table's columns as a type: an array of numbers, dates or seconds."""
     steps, type = derivation.steps, derivation.type
     columns = {at: read(step.texts[0], step.type) for at, step in enumerate(steps) if step.function == "column"}
     has_text = any(step.type is Type.TEXT for step in steps)  # work on the distinct texts must not be repeated
@@ -54,35 +56,43 @@ def evaluate(derivation: Derivation, read: Callable[[str, Type], np.ndarray | Te
     result = np.empty(n_rows, {Type.TEXT: np.int64, Type.FLAG: np.int8}.get(type, np.float64))
     with np.errstate(all="ignore"):
         for rows in (slice(start, start + size) for start in range(0, max(n_rows, 1), size)):
-            value = _last_value(steps, {at: _as_value(column, rows) for at, column in columns.items()})
+            out = result[rows]
+            value = _last_value(
+                steps, {at: _as_value(column, steps[at].type, rows) for at, column in columns.items()}, out
+            )
             if type is Type.FLAG:
-                result[rows] = value.yes.astype(np.int8) - ~(value.yes | value.no)
-            else:
-                result[rows] = value.codes if type is Type.TEXT else value
+                out[:] = value.yes.astype(np.int8) - ~(value.yes | value.no)
+            elif value is not out:
+                out[:] = value.codes if type is Type.TEXT else value
     if type is Type.NUMBER:
         return pd.Series(result, copy=False)
     if type is Type.DATE:
-        return pd.Series(np.rint(result * 1e6).astype("datetime64[us]"))
+        return pd.Series(result.astype("datetime64[us]"))
     if type is Type.FLAG:
         return pd.Series(pd.Categorical.from_codes(result, _FLAG_LEVELS, validate=False))
     places, distinct = pd.factorize(pd.Index(value.values, dtype="str"), sort=True)
     return pd.Series(pd.Categorical.from_codes(np.append(places, -1)[result], distinct, validate=False))
 
 
-def _as_value(column: np.ndarray | Texts, rows: slice) -> Floats | Texts:
+def _as_value(column: np.ndarray | Texts, type: Type, rows: slice) -> Floats | Texts:
     if isinstance(column, Texts):
         return column
     if column.dtype.kind != "M":
-        return np.asarray(column[rows], np.float64)
+        return np.rint(column[rows] * _MICROS) if type is Type.DATE else np.asarray(column[rows], np.float64)
     moments = np.asarray(column[rows], "datetime64[us]")
-    return _blank_where(np.isnat(moments), moments.view(np.int64) / 1e6)
+    micros = moments.view(np.int64)
+    has_blanks = micros.min(initial=0) == np.iinfo(np.int64).min  # a third of the time that `isnat` takes
+    return _blank_where(np.isnat(moments), micros.astype(float)) if has_blanks else micros.astype(float)
 
 
-def _last_value(steps: Sequence[Step], values: dict[int, Any]) -> Any:
-    """`values` starts with the columns, by their steps' places. Each is let go after its last use."""
+def _last_value(steps: Sequence[Step], values: dict[int, Any], out: np.ndarray) -> Any:
+    """`values` starts with the columns, by their steps' places. A last step that can writes into `out`."""
     last_use = {at: place for place, step in enumerate(steps) for at in step.arguments}
     for place, step in enumerate(steps):
-        if step.function != "column":
+        if step.function in _UFUNCS:
+            arguments = (values[at] for at in step.arguments)
+            values[place] = _UFUNCS[step.function](*arguments, out=out if place == len(steps) - 1 else None)
+        elif step.function != "column":
             values[place] = _FUNCTIONS[step.function](step, *(values[at] for at in step.arguments))
         for at in {at for at in step.arguments if last_use[at] == place}:
             del values[at]
@@ -100,7 +110,7 @@ def _blank_where(is_blank: Any, fresh: Any, blank: float = np.nan) -> Any:
 def _constant(step: Step) -> Any:
     if step.type is Type.TEXT:
         return texts_of(np.int64(0), step.texts or ("",))
-    return np.float64(step.numbers[0] if step.numbers else np.nan)
+    return np.float64(step.numbers[0] if step.numbers else np.nan) * (_MICROS if step.type is Type.DATE else 1)
 
 
 def _power(step: Step, base: Any, exponent: Any) -> Any:
@@ -147,15 +157,15 @@ def _is_blank(step: Step, value: Any) -> Truths:
     return Truths(is_blank, ~is_blank)
 
 
-def _day_number(step: Step, seconds: Any) -> Any:
-    days = np.asarray(seconds / DAY)
+def _day_number(step: Step, date: Any) -> Any:
+    days = np.asarray(date / _DAY)
     return np.floor(days, out=days)
 
 
-def _months(seconds: Any) -> Any:
+def _months(date: Any) -> Any:
     """Since January 1970."""
-    months = np.floor(np.asarray(seconds) / DAY).astype("datetime64[D]").astype("datetime64[M]")
-    return _blank_where(np.isnan(seconds), months.view(np.int64).astype(float))
+    months = np.floor(np.asarray(date) / _DAY).astype("datetime64[D]").astype("datetime64[M]")
+    return _blank_where(np.isnan(date), months.view(np.int64).astype(float))
 
 
 def _remainder(whole: Any, divisor: int) -> Any:
@@ -177,19 +187,21 @@ def _band(step: Step, number: Any) -> Texts:
     return texts_of(_blank_where(np.isnan(number), np.searchsorted(step.numbers, number), -1), step.texts)
 
 
+_UFUNCS: dict[str, Callable[..., Any]] = {
+    "add": np.add,
+    "subtract": np.subtract,
+    "multiply": np.multiply,
+    "divide": lambda a, b, out: _blank_where(b == 0, np.divide(a, b, out=out)),
+    "negate": np.negative,
+    "abs": np.abs,
+    "ln": lambda a, out: _blank_where(a == 0, np.log(a, out=out)),
+    "min": np.minimum,
+    "max": np.maximum,
+}
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "constant": _constant,
-    "add": lambda step, a, b: a + b,
-    "subtract": lambda step, a, b: a - b,
-    "multiply": lambda step, a, b: a * b,
-    "divide": lambda step, a, b: _blank_where(b == 0, a / b),
     "power": _power,
-    "negate": lambda step, a: -a,
-    "abs": lambda step, a: np.abs(a),
-    "ln": lambda step, a: _blank_where(a == 0, np.log(a)),
     "round": _round,
-    "min": lambda step, a, b: np.minimum(a, b),
-    "max": lambda step, a, b: np.maximum(a, b),
     "less": lambda step, a, b: Truths(a < b, a >= b),
     "at_most": lambda step, a, b: Truths(a <= b, a > b),
     "greater": lambda step, a, b: Truths(a > b, a <= b),
@@ -204,9 +216,9 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "is_blank": _is_blank,
     "year": lambda step, a: 1970 + np.floor(_months(a) / 12),
     "month": lambda step, a: 1 + _remainder(_months(a), 12),
-    "weekday": lambda step, a: 1 + _remainder(np.floor(a / DAY) + 3, 7),  # Monday is 1
+    "weekday": lambda step, a: 1 + _remainder(np.floor(a / _DAY) + 3, 7),  # Monday is 1
     "day_number": _day_number,
-    "day_seconds": lambda step, a: _remainder(np.floor(a), DAY),
+    "day_seconds": lambda step, a: _remainder(np.floor(a / _MICROS), DAY),
     "text_of": _text_of,
     "left": lambda step, a: a.through(lambda value: value[: int(step.numbers[0])]),
     "recode": _recode,
