@@ -10,7 +10,7 @@ from pathlib import Path
 from engine import __version__
 from scripts.run import ROOT, run
 
-MOST_MEGABYTES_ON_LINUX = 350
+MOST_MEGABYTES_ON_LINUX = 360
 # The folder to hand over, the program in it that prints, the system's name, and the type of archive.
 LAYOUTS = {
     "linux": ("Coppice", "Coppice", "linux", "gztar"),

@@ -26,8 +26,8 @@ def scrambled(values: np.ndarray, salt: int) -> Digests:
 def copies_among(columns: Sequence[Ints], digests: Digests, order: Indices) -> Ints | None:
     """A number for each row that its copies share, or None if rows repeat no more than few values make them.
 
-    Equal rows have equal `digests`, which `order` sorts. Where rows repeat by themselves, rows that differ in just
-    one column are about as common. Copies have no such neighbours.
+    Equal rows have equal `digests`, which `order` sorts. Rows that repeat by themselves still do when each column is
+    shuffled or, if the columns go together, have as many neighbours that differ in just one column. Copies do neither.
     """
     ordered = digests[order]
     firsts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
@@ -36,7 +36,7 @@ def copies_among(columns: Sequence[Ints], digests: Digests, order: Indices) -> I
     if n_repeated < max(_FEWEST_COPIED, _LEAST_COPIED_SHARE * len(firsts)):
         return None
     numbers = np.empty(len(order), np.int32)
-    if not _repeat_by_chance(columns, order[firsts], n_repeated):
+    if not (_repeat_when_shuffled(columns, order, n_repeated) or _have_neighbours(columns, order[firsts], n_repeated)):
         numbers[order] = np.repeat(np.arange(len(firsts)), times)
     elif (pasted := int(np.gcd.reduce(times))) > 1:  # the whole table was pasted several times
         numbers[order] = np.arange(len(order)) // pasted
@@ -45,7 +45,13 @@ def copies_among(columns: Sequence[Ints], digests: Digests, order: Indices) -> I
     return numbers
 
 
-def _repeat_by_chance(columns: Sequence[Ints], distinct: Indices, n_repeated: int) -> bool:
+def _repeat_when_shuffled(columns: Sequence[Ints], order: Indices, n_repeated: int) -> bool:
+    random = np.random.default_rng(0)
+    digests = sum(scrambled(random.permutation(column[order]), salt) for salt, column in enumerate(columns))
+    return bool(_BEYOND_CHANCE * (np.unique(digests, return_counts=True)[1] > 1).sum() >= n_repeated)
+
+
+def _have_neighbours(columns: Sequence[Ints], distinct: Indices, n_repeated: int) -> bool:
     whole = sum(scrambled(column[distinct], salt) for salt, column in enumerate(columns))
     for salt, column in enumerate(columns):
         agree = float(((np.bincount(column) / len(column)) ** 2).sum())

@@ -40,10 +40,12 @@ class Distribution:
     overall: float = math.nan
     """The same for all the bars together."""
     focus: int | None = None
+    shows_classes: bool = False
+    """Whether no one class was asked for. `focus` is then the rarest that occurs."""
 
     @property
-    def shows_classes(self) -> bool:
-        return self.target.has_levels and self.focus is None
+    def shows_rate(self) -> bool:
+        return self.focus is not None and not self.shows_classes
 
     @property
     def measure(self) -> str:
@@ -85,10 +87,13 @@ def distribution_of(
     n_outputs = len(target_column.levels) or 1
     cells = bars * n_outputs + (target.astype(int) if target_column.has_levels else 0)
     counts = np.bincount(cells, sizes, n_bars * n_outputs).reshape(n_bars, n_outputs).astype(float)
+    shows_classes = target_column.has_levels and focus is None
+    if shows_classes:
+        focus = int(np.where(counts.any(axis=0), counts.sum(axis=0), np.inf).argmin())
     weights, outcome = sizes if weights is None else weights, target if focus is None else target == focus
     sums, totals = (np.bincount(bars, it, n_bars).astype(float) for it in (weights * outcome, weights))
     overall = float(ratio(sums.sum(), totals.sum()))
-    return Distribution(column, target_column, edges, counts, ratio(sums, totals), overall, focus)
+    return Distribution(column, target_column, edges, counts, ratio(sums, totals), overall, focus, shows_classes)
 
 
 def draw_distribution(
@@ -169,7 +174,7 @@ def _draw_histogram(
     amount_ticks(column.format, axes.xaxis)
     amount_ticks(distribution.target.format, axes.yaxis)
     axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], integer=distribution.shows_classes))
-    if distribution.focus is not None:
+    if distribution.shows_rate:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     n_ticks = max(2, int(inches * 8 / (len(column.text(float(np.rint(edges[-1])))[:12]) + 5)))
     axes.xaxis.set_major_locator(MaxNLocator(n_ticks, steps=[1, 2, 5, 10]))
@@ -179,7 +184,7 @@ def _draw_histogram(
         axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: column.text(seconds)))
     missing = ""
     if distribution.rows[-1] >= 0.5:
-        their_rate = "" if distribution.focus is None else f": {percent(distribution.means[-1])}"
+        their_rate = f": {percent(distribution.means[-1])}" if distribution.shows_rate else ""
         missing = f" ({distribution.rows[-1]:,.0f} missing{their_rate})"
     axes.set_xlabel(short(column.title, 30 * inches if missing else 50 * inches) + missing)
 
@@ -221,7 +226,7 @@ def _draw_levels(
     axes.set_ylim(len(bars) - 0.4, -0.6)
     amount_ticks(distribution.target.format, axes.xaxis)
     axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], integer=distribution.shows_classes))
-    if distribution.focus is not None:
+    if distribution.shows_rate:
         axes.xaxis.set_major_formatter(PercentFormatter(1))
     left_out = len(present) - len(bars)
     if left_out:  # too long to centre in a narrow panel, so it runs on under the labels

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.base.progress import Progress
-from engine.export.subject import Need, Subject
+from engine.export.needs import Need
+from engine.export.subject import Subject
 
 Writer = Callable[[Subject, Path, Progress], str | None]
 """Writes to a draft, which has the format's extension. Returns a sentence if something was left out."""

@@ -10,8 +10,9 @@ from engine.base.wording import count, listing, quoted
 from engine.export import dot, english, pictures, python, sql
 from engine.export.excel import live
 from engine.export.format import Format, as_text
+from engine.export.needs import Need
 from engine.export.report import page
-from engine.export.subject import Need, Subject
+from engine.export.subject import Subject
 from engine.model.ensemble import Ensemble
 
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
-from typing import NamedTuple
 
 import pandas as pd
 
@@ -11,43 +9,10 @@ from engine.drawing.options import TreeOptions
 from engine.drawing.style import Chart
 from engine.evaluate.segments.table import GainsTable
 from engine.evaluate.validation import Validation
+from engine.export.needs import DataSummary
 from engine.model.cautions import about_the_rows
 from engine.model.ensemble import Predictor
 from engine.model.tree import Tree
-
-
-class Need(Enum):
-    """A part of the `Subject` that takes time or comes from the user's rows, so that a format has to ask for it."""
-
-    PICTURE = auto()
-    """`picture`. The window asks for it in the Tree tab's export dialog."""
-    SCORE = auto()
-    """`verdict` and `validation`, measured now if they have to be."""
-    GAINS = auto()
-    """`gains`. Ask for `SCORE` too, for the figures that come from the folds and for an ensemble's tenths."""
-    CHARTS = auto()
-    """`charts`."""
-    SUMMARIES = auto()
-    """`data`."""
-    ROWS = auto()
-    """`rows`."""
-
-
-class ColumnSummary(NamedTuple):
-    name: str
-    kind: str
-    use: str
-    values: str
-
-
-class DataSummary(NamedTuple):
-    """The table that a model was grown on, in words."""
-
-    name: str
-    size: str
-    notes: Sequence[str]
-    columns: Sequence[ColumnSummary]
-    n_unlisted: int
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from engine.learn.task_settings import TaskSettings
 from engine.learn.tree_settings import TreeSettings
 from engine.model.ensemble import Predictor
 from engine.model.pruning_path import PruningPath
+from engine.splits.criteria import CRITERIA
 
 TREE_SPECS, TASK_SPECS = specs_of(TreeSettings), specs_of(TaskSettings)
 TASKS = ("classification", "regression")
@@ -72,13 +73,15 @@ class Method:
             values["task"] = "classification" if classifies else "regression"
         settings = Settings(method=self.name, **{**(base or self).defaults, **self.defaults, **values})
         for _ in range(2):  # one default that gives way can displace another
-            settings = replace(settings, **{k: v for k, v in _fitting_defaults(settings).items() if k not in values})
+            settings = replace(
+                settings, **{k: v for k, v in _fitting_defaults(settings, base or self).items() if k not in values}
+            )
         return settings
 
 
-def _fitting_defaults(settings: Settings) -> dict[str, Any]:
+def _fitting_defaults(settings: Settings, base: Method) -> dict[str, Any]:
     fitting: dict[str, Any] = {}
-    if settings.task == "regression" and settings.base in ("cart", "guided"):
+    if settings.task == "regression" and "regression" in base.tasks and not _takes_numbers(settings.criterion):
         fitting["criterion"] = "variance"
     if settings.task == "regression":  # squared error can stay level over hundreds of leaves
         fitting["standard_errors"] = 0.25
@@ -93,3 +96,7 @@ def _fitting_defaults(settings: Settings) -> dict[str, Any]:
     if not TREE_SPECS["c45_guards"].applies(settings):
         fitting["c45_guards"] = False
     return fitting
+
+
+def _takes_numbers(criterion: str) -> bool:
+    return "regression" in CRITERIA[criterion].tasks

@@ -10,7 +10,7 @@ from engine.base.progress import Progress
 from engine.base.wording import count, listing, quoted, suggestion
 from engine.data.encoding import Header
 from engine.data.schema import Column, Kind
-from engine.export.subject import ColumnSummary, DataSummary, Need
+from engine.export.needs import ColumnSummary, DataSummary, Need
 from engine.model.ensemble import Predictor
 from engine.prepare.filters import RowFilter
 from engine.prepare.plan import Plan, kept_rows, planned_column, prepare

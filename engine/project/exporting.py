@@ -16,7 +16,8 @@ from engine.drawing.slide.arranging import MOST_LEAVES
 from engine.drawing.style import Chart, class_colours
 from engine.evaluate.curves import class_curves
 from engine.export.formats import export, format_of
-from engine.export.subject import Need, Subject
+from engine.export.needs import Need
+from engine.export.subject import Subject
 from engine.learn.methods import SPECS
 from engine.model.ensemble import Ensemble
 from engine.model.tree import Tree

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidge
 
 from engine.base.wording import count
 from engine.export.format import Format
-from engine.export.subject import Need
+from engine.export.needs import Need
 from engine.model.ensemble import Ensemble
 from engine.project import disclosure
 from engine.project.document import Document

@@ -16,7 +16,7 @@ from engine.learn.ensembles.bags import Bags
 from engine.project import revising
 from engine.project.scoring import headline, score_run, warnings
 from tests.evaluate.cases import customers, drifting, noise_table, scored, signal_table
-from tests.tables import reference
+from tests.tables import reference, sample
 
 
 def people(seed=0):
@@ -65,6 +65,12 @@ def test_noise_pasted_twice_is_at_chance():
 def test_rows_that_repeat_by_themselves_are_not_grouped():
     run = scored(people())
     assert run.data.groups is None and run.validation.score == pytest.approx(0.78, abs=0.02)
+
+
+def test_rows_that_are_equal_because_one_column_has_few_values_are_no_copies():
+    assert (
+        encode_table(sample("penguins")[["flipper_length_mm", "species"]], "species", group_copies=True).copies is None
+    )
 
 
 @pytest.mark.parametrize("name", ["vote", "soybean", "iris", "labor"])

@@ -2,8 +2,8 @@
 
 from engine.base.wording import count, listing
 from engine.data.schema import sources_of
+from engine.export.needs import DataSummary
 from engine.export.report.markup import Html, bullets, joined, table, tag
-from engine.export.subject import DataSummary
 from engine.model.ensemble import Predictor
 
 _MOST_COLUMNS = 300

@@ -13,7 +13,7 @@ from engine.base.progress import Progress
 from engine.drawing.options import TreeOptions
 from engine.drawing.pages import UsualWording, compose, usual_wording
 from engine.export.formats import PICTURES
-from engine.export.subject import Need
+from engine.export.needs import Need
 from engine.model.tree import Tree
 from engine.project import disclosure, picturing
 from engine.project.exporting import export_run

@@ -62,11 +62,7 @@ class GroupEditor(QWidget):
             codes.append(len(labels) - 1)
             is_stated = split is not None and question is not None and split.missing >= 0 and not split.questions[1:]
             self._branch_of[codes[-1]] = split.missing + 1 if split and is_stated else 0
-        if distribution.shows_classes:
-            rarest = int(np.where(distribution.counts.any(axis=0), distribution.counts.sum(axis=0), np.inf).argmin())
-            title, amounts = f"Rate of {target.labels[rarest][:20]}", distribution.counts[:, rarest] / rows.clip(1e-12)
-        else:
-            title, amounts = distribution.measure[:28] if target.has_levels else "Mean", distribution.means
+        title, amounts = distribution.measure[:28] if target.has_levels else "Mean", distribution.means
         fields = [
             Field("Category", labels.__getitem__, keys=lambda: np.arange(len(labels))),
             number_field("Rows", rows, rows_text),

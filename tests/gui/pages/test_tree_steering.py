@@ -108,7 +108,7 @@ def test_with_rows_held_out_an_edited_tree_is_scored_on_them(driver, session, tm
     run = session.run
     held = penguins.iloc[run.table_rows[run.held_out]]
     long = held.flipper_length_mm > 206
-    assert run.model.rows[0] == 333 - len(held) < 260
+    assert run.model.rows[0] == 333 - len(held) == 250
     assert run.validation.score == pytest.approx((held.species == long.map({True: "Gentoo", False: "Adelie"})).mean())
     assert "held-out rows" in page.headline.verdict.text()
     click_card(driver, page, "flipper length mm is 207 or more")
