@@ -61,7 +61,7 @@ class Growth:
         most_runs = max(min(columns.most_levels, data.n_rows), min(MOST_CELLS, int(data.n_values.max()))) + 2
         most_cells = (most_runs + columns.most_levels) * (n_classes + 4)
         require_memory(100 * data.n_rows + 8 * most_cells, "Ignore the columns with the most values.")
-        self.scorer = Scorer(CRITERIA[params.criterion], n_classes, most_runs)
+        self.scorer = Scorer(CRITERIA[params.criterion], n_classes, most_runs, params.branching == "merged")
         self.items = Items(data, self.scorer)
         self.histogram = Histogram(columns, self.items, self.scorer)
         self.search = ColumnSearch(columns, self.histogram, self.items, self.scorer)

@@ -65,7 +65,7 @@ class Histogram:
     def begin(self, sums_are_weights: Flag, needs_sizes: Flag) -> None:
         """Before a node's first column. A cell starts as a row of the table does, and leaves off what follows."""
         self.width = self.scorer.n_sums + (0 if sums_are_weights else 1)
-        if (needs_sizes and self.items.has_sizes) or self.scorer.by_test:
+        if (needs_sizes and self.items.has_sizes) or self.scorer.square < self.scorer.width:
             self.width = self.scorer.width
 
     def count(self, column: Index) -> None:

@@ -53,7 +53,7 @@ class Items:
         node = self.scorer.node
         self.scorer.table[node, self.scorer.weight], self.scorer.table[node, self.scorer.size] = self.weight, self.size
         self.scorer.tie_breaker = min(1e-5, 0.5 / self.size)
-        if self.scorer.by_test:
+        if self.scorer.square < self.scorer.width:
             squares: float = 0.0
             for item in range(n_items):
                 squares += self.weights[start + item] * (self.weights[start + item] / self.size_of(item))
@@ -108,7 +108,7 @@ class Items:
         self.scorer.table[row, self.labels[item]] += amount
         self.scorer.table[row, self.scorer.weight] += weight
         self.scorer.table[row, self.scorer.size] += size
-        if self.scorer.by_test:
+        if self.scorer.square < self.scorer.width:
             self.scorer.table[row, self.scorer.square] += amount * amount / weight
             self.scorer.table[row, self.scorer.weight_square] += weight * (weight / size)
 

@@ -31,8 +31,8 @@ class Scorer:
     parts, `runs` for the values, and `branches` and `kept` for groups of them.
     """
 
-    def __init__(self, criterion: Criterion, n_classes: int, most_runs: int) -> None:
-        """`n_classes` is 0 for a numeric target."""
+    def __init__(self, criterion: Criterion, n_classes: int, most_runs: int, merges: bool = False) -> None:
+        """`n_classes` is 0 for a numeric target. Merging values takes tests, whatever the criterion."""
         if criterion.family not in FAMILIES:
             raise ValueError(f"{criterion.title} is of the family {criterion.family!r}, which has no formula.")
         self.family = FAMILIES.index(criterion.family)
@@ -44,6 +44,7 @@ class Scorer:
         most_groups = min(most_runs, MOST_MERGED_VALUES + 1)
         self.pair, self.node, self.absent, self.both, self.branches = 0, 2, 3, 4, 5
         self.kept, self.runs = 5 + most_groups, 5 + 2 * most_groups
+        self.n_sums, self.width = 0, 4 if self.by_test or merges else 2
         self.set_sums(max(n_classes, 1))
         self.table = np.zeros((self.runs + most_runs, max(n_classes, 2) + self.width - self.n_sums))
         self.totals = np.empty(self.table.shape[1])
@@ -54,7 +55,7 @@ class Scorer:
 
     def set_sums(self, n_sums: Index) -> None:
         """A node has sums only for the classes that it holds."""
-        self.n_sums, self.width = n_sums, n_sums + (4 if self.by_test else 2)
+        self.n_sums, self.width = n_sums, n_sums + self.width - self.n_sums
         self.weight, self.size, self.square, self.weight_square = n_sums, n_sums + 1, n_sums + 2, n_sums + 3
 
     def clear(self, row: Index) -> None:

@@ -125,3 +125,13 @@ def test_a_weighted_test_counts_the_effective_rows():
     assert root_candidates(frame, method="chaid", weight="w", weights_are_counts=True)["x"].gain == pytest.approx(
         2 * plain
     )
+
+
+@pytest.mark.parametrize(("n_classes", "criterion"), [(3, "gini"), (2, "entropy"), (0, "variance")])
+def test_values_merge_by_their_tests_whatever_the_criterion(n_classes, criterion):
+    frame = mixed_table(0, 900, n_classes, missing=0)
+    tested, other = (
+        root_candidates(frame, method="chaid", weight="w", criterion=it) for it in ("chi_square", criterion)
+    )
+    assert tested["number"].split.n_branches > 2
+    assert {name: it.split for name, it in other.items()} == {name: it.split for name, it in tested.items()}
