@@ -49,7 +49,7 @@ def test_train_saves_draws_and_reports_one_and_the_same_model(coppice):
     assert facts["baseline"] == pytest.approx(152 / 344) and facts["accuracy"] == project.run.validation.score > 0.9
     assert {"island", "year"} == set(sample("penguins")) - {"species", *facts["predictors"]}
     assert project.plan.column("year").role == "ignored" and project.run.recipe.validation.folds == 3
-    assert model.root.column in Path("m.svg").read_text()
+    assert model.root.column.replace("_", " ") in Path("m.svg").read_text()
 
 
 def test_train_scores_a_number_on_a_test_file(coppice):

@@ -20,7 +20,7 @@ from engine.model.census import with_census
 from engine.model.tree import Tree
 from engine.prepare.describing import describer
 from engine.prepare.plan import Plan, kept_rows, prepare
-from engine.project import footprint, parting, sources
+from engine.project import footprint, parting
 from engine.project.recipe import Recipe
 from engine.project.run import Run
 from engine.project.scoring import score_run
@@ -59,11 +59,10 @@ def encode(table: Table, plan: Plan, settings: Settings, progress: Progress, sch
 
 def fit_run(table: Table, plan: Plan, recipe: Recipe, progress: Progress, to_be_scored: bool = False) -> Run:
     """Train a model on the table as the plan and the recipe say. The window, the command line and Python all do so."""
-    classifies = sources.classifies(table, plan, recipe)
-    settings = methods.resolve(recipe.method, recipe.in_effect(classifies), classifies)
     testing = recipe.validation
     plan = parting.without_marker(plan, testing)
-    data, table_rows = encode(table, plan, settings, progress.part(0, 0.15))
+    data, table_rows = encode(table, plan, recipe.settings(None), progress.part(0, 0.15))
+    settings = methods.resolve(recipe.method, recipe.in_effect(data.schema.classifies), data.schema.classifies)
     separate, doubts = None, tuple[str, ...]()
     if testing.validation == "test_file":
         stage = progress.part(0.15, 0.2)

@@ -12,6 +12,7 @@ from engine.base.typed_numbers import typed_text, with_plain_digits
 from engine.base.views import Floats
 from engine.base.wording import quoted
 from engine.data.encoding import encode_column
+from engine.data.number_format import POINTS
 from engine.data.schema import Column, Kind
 from engine.reading.cells import Cells
 from engine.reading.dates import parse_dates
@@ -50,6 +51,8 @@ def _wanted(column: Column) -> str:
 def _values(pieces: list[str], column: Column, decimal_comma: bool, advice: str) -> Floats:
     is_date = column.kind is Kind.DATE
     texts = pieces if is_date or column.is_clock else [with_plain_digits(piece, decimal_comma) for piece in pieces]
+    if column.format.shown_unit == POINTS:  # it shows 25 as 25%
+        texts = [text.strip().removesuffix("%") for text in texts]
     cells = Cells(pa.chunked_array([texts], pa.string())).distinct()
     if is_date:
         dates = parse_dates(cells)

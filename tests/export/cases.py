@@ -113,7 +113,7 @@ def tricky_rows(seed, n_rows=120, closest=False):
 
 METHODS = {
     "guided": {"method": "guided"},
-    "cart": {"method": "cart", "pruning": "none", "max_depth": 4},
+    "cart": {"method": "cart", "missing": "surrogate", "pruning": "none", "max_depth": 4},
     "id3": {"method": "id3", "max_depth": 3},
     "c45": {"method": "c45"},
     "chaid": {"method": "chaid", "alpha_split": 0.5, "min_leaf": 5, "max_depth": 3},

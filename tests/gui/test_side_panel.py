@@ -91,7 +91,7 @@ def test_costs_typed_into_the_matrix_reach_the_model(driver, side):
 
 
 def test_a_test_file_is_asked_for_and_used(driver, side, tmp_path):
-    sample("penguins").head(30).to_csv(tmp_path / "test.csv", index=False)
+    sample("penguins").head(30).assign(year=2010).to_csv(tmp_path / "test.csv", index=False)
     driver.choose_file(tmp_path / "test.csv")
     driver.fill("validation", "A separate test file")
     driver.click(side.grow_button)

@@ -1,5 +1,8 @@
 import numpy as np
+import pandas as pd
+import pytest
 
+from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
 from engine.evaluate.validation import ValidationPlan
 from engine.prepare.filters import RowFilter
@@ -27,3 +30,12 @@ def test_rows_lead_back_to_the_table_past_filters_and_missing_targets():
     table, plan = planned(frame)
     run = grown(table, plan.with_filter("kind", RowFilter("kind", labels=("a", "b"))))
     np.testing.assert_array_equal(run.table_rows, frame.index[frame["y"].notna() & (frame["kind"] != "c")])
+
+
+def test_the_task_follows_the_rows_that_are_analysed_and_dates_are_not_taken_for_classes():
+    table, plan = planned(
+        signal_table(100, 0).assign(y=np.arange(100) % 50 * 10.0, day=pd.date_range("2024", periods=100))
+    )
+    assert grown(table, plan.with_filter("y", RowFilter("y", high=10))).model.schema.classes == ("0", "10")
+    with pytest.raises(CoppiceError, match="holds dates"):
+        grown(table, plan.with_target("day"))

@@ -1,6 +1,7 @@
 import pytest
 
 from engine.base.errors import CoppiceError
+from engine.data.number_format import POINTS, NumberFormat, Style
 from engine.data.schema import Column, Kind
 from engine.reading.thresholds import parse_thresholds, thresholds_text
 
@@ -43,3 +44,8 @@ def test_what_is_shown_reads_back_the_same(column, thresholds):
 def test_a_refusal_names_the_cause(column, typed, cause):
     with pytest.raises(CoppiceError, match=cause):
         parse_thresholds(typed, column)
+
+
+def test_a_percentage_is_typed_as_the_column_shows_it():
+    share, points = (Column("x", Kind.NUMBER, format=NumberFormat(style=Style(unit))) for unit in ("%", POINTS))
+    assert (parse_thresholds("25%", share), parse_thresholds("25%; 40", points)) == ([0.25], [25, 40])

@@ -43,6 +43,7 @@ class FileView(Page):
         self._wants_own_table = self._is_waiting = self._any_unit = False
         self._options = ReadOptions()
         self._renamed: dict[str, str] = {}
+        self._sheets: Sequence[str] = ()
         self._lost: list[LostColumn] = []
         """The model's columns that the file does not have under their own names."""
         self.scored: Scored | None = None
@@ -142,8 +143,8 @@ class FileView(Page):
         )
 
     def _take_outline(self, outline: _Outline) -> None:
-        sheets, self._lost = outline
-        self._offer_sheets(sheets)
+        self._sheets, self._lost = outline
+        self._offer_sheets(self._sheets)
         self.match.setVisible(bool(self._lost))
 
     def _earlier_names(self) -> dict[str, object]:
@@ -210,7 +211,7 @@ class FileView(Page):
 
     def _refuse(self, message: str) -> None:
         self._show_instead(message)
-        self.reading.setChecked(self._path is not None and not self._lost)
+        self.reading.setChecked(self._path is not None and (not self._lost or len(self._sheets) > 1))
 
     def _end(self) -> None:
         if self._is_waiting and not self.session.jobs.is_running(_JOB):  # it was cancelled
