@@ -22,8 +22,9 @@ def time_compare_all(path: str) -> float:
     """With whichever `engine` is on the path. The first release took its settings in another form."""
     comparing, engine = import_module("engine.project.comparing"), import_module("engine")
     table, progress = engine.read_table(path), import_module("engine.base.progress").Progress()
-    plan = import_module(comparing.Plan.__module__).suggest_plan(table, "y")
-    settings: list[Any] = [comparing.Recipe()] if hasattr(comparing, "Recipe") else [{}, comparing.ValidationPlan()]
+    is_first = not hasattr(comparing, "Recipe")
+    plan = import_module("engine.reading.plan" if is_first else "engine.prepare.advising").suggest_plan(table, "y")
+    settings: list[Any] = [{}, comparing.ValidationPlan()] if is_first else [comparing.Recipe()]
     start = last = time.perf_counter()
     for run in comparing.compare_all(table, plan, *settings, [], progress):
         print(

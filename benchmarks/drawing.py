@@ -19,9 +19,9 @@ from PySide6.QtWidgets import QApplication
 from sklearn.tree import DecisionTreeClassifier, plot_tree
 
 from engine.base.progress import Progress
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.model.tree import Tree
-from engine.prepare.plan import suggest_plan
+from engine.prepare.advising import suggest_plan
 from engine.project import growing, scoring
 from engine.project.document import Document
 from engine.project.recipe import Recipe

@@ -11,7 +11,7 @@ import pandas as pd
 
 from engine.base.progress import Progress
 from engine.data.encoding import encode_rows
-from engine.prepare.plan import suggest_plan
+from engine.prepare.advising import suggest_plan
 from engine.project.growing import fit_run
 from engine.project.scoring import score_run
 from engine.project.sources import as_typed

@@ -20,7 +20,7 @@ import pyarrow.csv
 from sklearn.datasets import make_classification
 
 from benchmarks.watching import Watch, open_window
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.project.recipe import Recipe
 from gui.kit.messages import Button
 from tests.gui.driver import Driver

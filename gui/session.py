@@ -12,7 +12,8 @@ from engine.base.progress import Progress
 from engine.base.views import Indices
 from engine.model.tree import Tree
 from engine.prepare import carrying
-from engine.prepare.plan import Plan, aimed, suggest_plan
+from engine.prepare.advising import aimed, suggest_plan
+from engine.prepare.plan import Plan
 from engine.project import growing, labelling, revising, scoring, sources
 from engine.project.document import Document
 from engine.project.history import History

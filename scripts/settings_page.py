@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from engine.base.specs import Spec, specs_of
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.learn.methods import METHODS, SPECS, with_defaults
 from engine.prepare.roles import COLUMN_SPECS, ROLE_SPECS
 from engine.project.setting_groups import setting_groups

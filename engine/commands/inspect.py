@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from engine.base.specs import specs_of
-from engine.prepare.plan import suggest_plan
+from engine.prepare.advising import suggest_plan
 from engine.prepare.report import describe
 from engine.reading.files import read_table
 from engine.reading.options import SEPARATORS, ReadOptions, listed_encoding

@@ -15,14 +15,15 @@ from engine.base.progress import Progress
 from engine.base.specs import specs_of
 from engine.base.wording import count, listing, quoted, suggestion
 from engine.commands.inspect import add_reading_flags, reading_options
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.evaluate.verdict import how_measured
 from engine.export.english import tree_english
 from engine.export.formats import PICTURES
 from engine.learn import methods
 from engine.model.describing import size_text
 from engine.model.tree import Tree
-from engine.prepare.plan import Plan, suggest_plan
+from engine.prepare.advising import suggest_plan
+from engine.prepare.plan import Plan
 from engine.prepare.roles import COLUMN_SPECS, ROLE_SPECS, Role
 from engine.project import growing, scoring, segmenting, sources
 from engine.project.document import Document

@@ -8,9 +8,10 @@ from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
 from engine.base.wording import quoted
 from engine.data.encoding import Header, kind_of
+from engine.prepare.advising import aim_at, looks_in, untargeted_plan
 from engine.prepare.linking import origins
 from engine.prepare.looks import Look
-from engine.prepare.plan import Plan, aim_at, looks_in, planned_column, untargeted_plan
+from engine.prepare.plan import Plan, planned_column
 from engine.prepare.roles import WEIGHING, ColumnPlan, Role
 from engine.prepare.suggestions import guess_target
 from engine.reading.table import Table

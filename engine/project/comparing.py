@@ -6,12 +6,13 @@ from dataclasses import replace
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
 from engine.evaluate.comparison import Entry
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.learn.method import TASK_SPECS
 from engine.learn.methods import METHODS, resolve
 from engine.learn.settings import Settings
 from engine.model.tree import Tree
-from engine.prepare.plan import Plan, aimed
+from engine.prepare.advising import aimed
+from engine.prepare.plan import Plan
 from engine.project import growing, sources
 from engine.project.recipe import Recipe
 from engine.project.run import Run

@@ -9,7 +9,7 @@ from engine.base.views import Indices
 from engine.data.dataset import Dataset
 from engine.evaluate.folds import trees_of
 from engine.evaluate.measuring import MOST_TALLIED
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.learn import training
 from engine.learn.methods import METHODS
 from engine.learn.settings import Settings

@@ -19,7 +19,7 @@ from engine.data.schema import Column, Kind, sources_of
 from engine.evaluate.folds import SeparateTable, encode_separate
 from engine.evaluate.holdout import latest_from, parted_by, tells_the_time
 from engine.evaluate.overlap import also_in_training
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.predict.drift import OtherUnit, differences
 from engine.prepare.describing import describer
 from engine.prepare.plan import Plan, planned_column, unplanned_column

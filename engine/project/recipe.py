@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from engine.base.errors import CoppiceError
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.learn import methods
 from engine.learn.methods import METHODS, SPECS
 from engine.learn.settings import Settings

@@ -16,7 +16,8 @@ from engine.evaluate.latest import LatestRows, latest_rows, time_columns
 from engine.evaluate.measures import AUC, measure_for
 from engine.evaluate.measuring import TestPlan, measure
 from engine.evaluate.pruning_curve import PruningCurve, curve_of
-from engine.evaluate.validation import LatestScore, Validation, ValidationPlan
+from engine.evaluate.validation import LatestScore, Validation
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.evaluate.verdict import about_latest, about_picks, verdict, warm_caches
 from engine.learn import training
 from engine.learn.costs import stated_costs

@@ -9,7 +9,7 @@ import numpy as np
 from engine.data import dataset
 from engine.data.encoding import describe_column, encode_column
 from engine.data.schema import Kind
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.learn import methods
 from engine.model.focus import default_focus
 from engine.prepare.plan import Plan, kept_rows, planned_column

@@ -15,7 +15,7 @@ class Notice(QWidget):
         super().__init__()
         self._session = session
         self._suggestion: Suggestion | None = None
-        self.text = plain_label(role="warning", wrap=True)
+        self.text = plain_label(role="small", wrap=True)
         self.text.setMinimumWidth(1)
         self.link = _link()
         self.link.clicked.connect(self._toggle)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QToolButton, QVBoxLayout
 
 from engine.base.errors import CoppiceError
 from engine.base.specs import Spec, specs_of
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.learn.methods import SPECS, titles
 from engine.learn.tree_methods import MEMBER_METHODS
 from engine.model.combine import RULES, rules_for

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from engine.base.progress import Progress
-from engine.evaluate.validation import Validation, ValidationPlan
-from engine.prepare.plan import suggest_plan
+from engine.evaluate.validation import Validation
+from engine.evaluate.validation_plan import ValidationPlan
+from engine.prepare.advising import suggest_plan
 from engine.project.growing import grow_run
 from engine.project.scoring import score_run
 from engine.project.sources import as_typed

@@ -5,13 +5,13 @@ import pandas as pd
 
 import engine
 from engine.base.progress import Progress
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.export.formats import export
 from engine.export.subject import Subject
 from engine.learn.methods import SPECS
 from engine.model.phrases import unmistakable
 from engine.model.rules import leaf_rules
-from engine.prepare.plan import suggest_plan
+from engine.prepare.advising import suggest_plan
 from engine.project import growing, scoring
 from engine.project.document import Document
 from engine.project.exporting import export_run

@@ -11,13 +11,13 @@ import engine
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
 from engine.data.number_format import Style
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.export.english import tree_english
 from engine.formula.definitions import Bands, Recode
 from engine.predict.case import asked_columns, predict_case
 from engine.prepare import carrying
+from engine.prepare.advising import aimed, suggest_plan
 from engine.prepare.looks import Look
-from engine.prepare.plan import aimed, suggest_plan
 from engine.prepare.roles import Role
 from engine.project import labelling
 from engine.project.document import Document

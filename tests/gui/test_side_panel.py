@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from engine.base.specs import specs_of
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.learn.methods import SPECS, titles
 from tests.tables import sample
 

@@ -12,7 +12,7 @@ from engine.model.conditions import branch_label, joined
 from engine.model.rules import RuleWriter, class_rules
 from engine.predict.case import trace_of
 from engine.predict.predictions import score_table
-from engine.prepare.plan import suggest_plan
+from engine.prepare.advising import suggest_plan
 from engine.project import growing, recipe
 from engine.reading.table import Table
 from tests.rule_reader import meets

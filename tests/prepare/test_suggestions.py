@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from engine.data.schema import Kind
-from engine.prepare.plan import aim_at, suggest_plan
+from engine.prepare.advising import aim_at, suggest_plan
 from engine.prepare.roles import Role
 from engine.reading.files import read_table
 from engine.reading.table import Table

@@ -5,7 +5,7 @@ import pytest
 
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.learn import training
 from engine.learn.methods import METHODS
 from engine.project.comparing import comparable, compare_all

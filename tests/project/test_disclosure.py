@@ -8,10 +8,10 @@ import pytest
 
 import engine
 from engine.base.progress import Progress
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.export.formats import FORMATS
+from engine.prepare.advising import suggest_plan
 from engine.prepare.filters import RowFilter
-from engine.prepare.plan import suggest_plan
 from engine.prepare.roles import Role
 from engine.project import disclosure, growing, scoring
 from engine.project.document import Document

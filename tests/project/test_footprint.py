@@ -10,7 +10,7 @@ import pytest
 from engine.base import memory
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.learn import training
 from engine.learn.methods import METHODS
 from engine.model.ensemble import tree_bytes

@@ -4,7 +4,7 @@ import pytest
 
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.prepare.filters import RowFilter
 from engine.prepare.roles import Role
 from engine.project.growing import grow_run

@@ -10,7 +10,7 @@ from engine.base import memory
 from engine.base.errors import Cancelled, CoppiceError
 from engine.base.progress import Progress
 from engine.evaluate.regions import decision_regions, leading_columns
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.evaluate.verdict import how_measured
 from engine.learn import training
 from engine.prepare.roles import Role

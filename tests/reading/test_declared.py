@@ -11,7 +11,7 @@ import pytest
 
 from engine.base.errors import CoppiceError
 from engine.data.schema import Column, Kind, Schema
-from engine.prepare.plan import suggest_plan
+from engine.prepare.advising import suggest_plan
 from engine.project.document import Document
 from engine.project.storage import load_project, save_project
 from engine.reading.files import read_for_schema, read_table

@@ -7,10 +7,11 @@ import pytest
 from engine import cli
 from engine.base.errors import CoppiceError
 from engine.data.schema import Kind
+from engine.prepare.advising import suggest_plan
 from engine.prepare.browsing import sorted_rows
 from engine.prepare.conversion import as_kind
 from engine.prepare.filters import RowFilter, range_filter
-from engine.prepare.plan import prepare, suggest_plan
+from engine.prepare.plan import prepare
 from engine.prepare.roles import Role, Topic
 from engine.prepare.scales import known_order
 from engine.reading.options import ReadOptions

@@ -12,9 +12,9 @@ import engine
 from engine.base.errors import CoppiceError
 from engine.data.number_format import CLOCK, NumberFormat
 from engine.data.schema import Column, Kind, Schema
+from engine.prepare.advising import suggest_plan
 from engine.prepare.conversion import as_kind
 from engine.prepare.filters import range_filter
-from engine.prepare.plan import suggest_plan
 from engine.prepare.report import describe
 from engine.prepare.roles import ColumnPlan
 from engine.project.storage import load_project

@@ -111,7 +111,7 @@ class GainsTable:
         n_above = int(np.cumprod(rates.rate > rates.overall * (1 + 1e-9)).sum())
         if not self.adds_up or not 0 < n_above < len(self):
             return ""
-        top = f"The top {kind} holds" if n_above == 1 else f"The top {count(n_above, kind)} hold"
+        top = f"The top {kind} holds" if n_above == 1 else f"The {count(n_above, kind)} above average hold"
         share, captured = (percent(it[n_above - 1]) for it in (rates.cumulative_share, rates.cumulative_captured))
         summary = f"{top} {share} of the rows and {captured} of {self.sought}"
         if self.unseen_gains is None:

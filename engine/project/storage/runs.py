@@ -13,7 +13,7 @@ from engine.base.specs import specs_of
 from engine.base.views import Indices
 from engine.data.profile import Profile
 from engine.data.schema import Schema
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.learn.methods import METHODS, SPECS
 from engine.learn.settings import Settings
 from engine.model.ensemble import Ensemble

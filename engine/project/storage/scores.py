@@ -6,7 +6,8 @@ from engine.base.views import Floats
 from engine.data.schema import Schema
 from engine.evaluate.folds import SeparateTable, decides_by_votes, is_single_leaf
 from engine.evaluate.metrics import NumberScores
-from engine.evaluate.validation import METHODS, LatestScore, Summary, Validation
+from engine.evaluate.validation import LatestScore, Summary, Validation
+from engine.evaluate.validation_plan import METHODS
 from engine.evaluate.verdict import warm_caches
 from engine.learn.methods import SPECS
 from engine.model.combine import REJECTED, Answers, Tally, rules_for

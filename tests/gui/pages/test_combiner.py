@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from engine.drawing.combiner.row_votes import member_order
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.learn import training
 from engine.project.run import detached
 from tests.evaluate.cases import signal_table

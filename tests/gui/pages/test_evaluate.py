@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.project import comparing
 from engine.project.scoring import headline
 from gui.pages.evaluate.rows import SeparateRowsDialog

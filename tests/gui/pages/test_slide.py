@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 
 import engine
 from engine.drawing.slide.elements import Panel
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from gui.kit.messages import Button
 from gui.pages.tree.export_dialog import TreeDialog
 from tests.export.test_pictures import svg_texts

@@ -18,7 +18,7 @@ from PySide6.QtGui import QAction, QColor, QDesktopServices
 from PySide6.QtWidgets import QApplication, QColorDialog, QFileDialog, QMenu, QMessageBox
 
 from engine.base.errors import CoppiceError
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.learn.methods import titles
 from engine.project.document import Document
 from engine.project.recipe import Recipe

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from engine.base.progress import Progress
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.model.pruning_path import TreesOnDemand
-from engine.prepare.plan import suggest_plan
+from engine.prepare.advising import suggest_plan
 from engine.prepare.roles import Role
 from engine.project.document import Document
 from engine.project.growing import grow_run

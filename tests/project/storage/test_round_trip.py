@@ -9,10 +9,11 @@ import pytest
 from engine.base.progress import Progress
 from engine.data.schema import Kind
 from engine.edit import steering
-from engine.evaluate.validation import ValidationPlan
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.learn.methods import METHODS, resolve
+from engine.prepare.advising import suggest_plan
 from engine.prepare.filters import RowFilter
-from engine.prepare.plan import Plan, suggest_plan
+from engine.prepare.plan import Plan
 from engine.prepare.roles import ColumnPlan, Role
 from engine.project import revising
 from engine.project.comparing import comparable
