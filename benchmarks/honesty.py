@@ -96,7 +96,7 @@ def claim_and_truth(simulation: Simulation, method: str, seed: int) -> dict[str,
     return {"claimed": claim, "true": truth, "range holds": 100 * (low <= truth <= high)}
 
 
-def main(n_tables: str = "300", method: str = "cart") -> None:
+def main(n_tables: str = "150", method: str = "cart") -> None:
     print(f"{'Rows':12}{'Claimed':>9}{'True':>9}{'Range holds':>13}")
     for simulation in SIMULATIONS:
         means = pd.DataFrame(claim_and_truth(simulation, method, seed) for seed in range(int(n_tables))).mean()

@@ -11,7 +11,7 @@ import numpy as np
 from engine.base.views import Flags, Floats, Indices
 
 Z_95 = 1.959963984540054
-_LONG_TAIL = 1.5  # from `benchmarks/honesty.py`
+_LONG_TAIL = 1.5  # checked by `benchmarks/honesty.py`
 
 
 def ratio(part: Floats, whole: Floats) -> Floats:

@@ -20,7 +20,8 @@ from engine.model.combine import VOTING_RULES, Answers, Tally
 TOP_SHARE = 0.2
 _FOLDS_OVERLAP = 1.45
 """Folds learn from each other's test rows, and none is the model on show, so their pooled score varies more than that
-of so many independent rows (Bengio and Grandvalet, 2004). The factor is from `benchmarks/honesty.py`."""
+of so many independent rows (Bengio and Grandvalet, 2004). `benchmarks/honesty.py` checks the factor."""
+_ONE_SIDED_95 = 1.6448536269514722
 _CLEARLY_WORSE = 0.02, 1.1  # in accuracy, and as a ratio of RMSEs
 
 
@@ -195,8 +196,8 @@ class Validation:
             return True
         (score, low, high, *_), (own_low, own_high) = self.latest, self.interval
         if self.classifies:
-            return self.score - score > max(math.hypot(high - score, self.score - own_low), _CLEARLY_WORSE[0])
-        return score > max(self.score + math.hypot(score - low, own_high - self.score), _CLEARLY_WORSE[1] * self.score)
+            return self.score - score > max(_by_chance(high - score, self.score - own_low), _CLEARLY_WORSE[0])
+        return score > max(self.score + _by_chance(score - low, own_high - self.score), _CLEARLY_WORSE[1] * self.score)
 
     @property
     def ranks_worse_lately(self) -> bool:
@@ -204,7 +205,7 @@ class Validation:
         if self.latest is None or not self.latest.auc or self.lead.measure is not AUC:
             return False
         (auc, _, high), (_, own, (own_low, _)) = self.latest.auc, self.lead
-        return own - auc > max(math.hypot(high - auc, own - own_low), _CLEARLY_WORSE[0])
+        return own - auc > max(_by_chance(high - auc, own - own_low), _CLEARLY_WORSE[0])
 
     @cached_property
     def measure(self) -> Measure:
@@ -339,3 +340,8 @@ class Validation:
 
     def _share(self, among: Flags) -> float:
         return float(np.average(among, weights=self.weights))
+
+
+def _by_chance(margin: float, other_margin: float) -> float:
+    """The fall between two scores with these 95% margins that chance exceeds one time in 20. Only a fall matters."""
+    return math.hypot(margin, other_margin) * _ONE_SIDED_95 / metrics.Z_95
