@@ -13,6 +13,7 @@ from engine.data.encoding import kind_of
 from engine.data.schema import Kind
 from engine.prepare.naming import entities_named, names_a_key, names_a_place, names_a_time, words_of
 from engine.prepare.roles import Suggestion, Topic
+from engine.prepare.suggestions import suggest_for
 
 _FIRST_ROWS, _MOST_COLUMNS = 20_000, 40
 _FEWEST_NAMED, _FEWEST_UNNAMED = 8, 20
@@ -32,8 +33,21 @@ def find_groups(frame: pd.DataFrame, names: Sequence[str], progress: Progress) -
     if not found:
         return []
     name, known = found[0], frame[found[0]].dropna()
+    suggestions += _other_names(frame.iloc[:_FIRST_ROWS], name, [other for other in names if other not in found])
     reason = f"{quoted(name)} names {known.nunique():,} {entities_named(name) or 'cases'} in {len(known):,} rows"
     return [Suggestion(name, Topic.GROUP, f"{reason}, so the rows of each stay together in every test."), *suggestions]
+
+
+def _other_names(frame: pd.DataFrame, group: str, others: Sequence[str]) -> list[Suggestion]:
+    """Columns that also identify a group, as a customer's name does. They repeat, and so look like categories."""
+    frame = frame[frame[group].notna()]
+    firsts = frame[~frame[group].duplicated()]
+    return [
+        Suggestion(name, Topic.IDENTIFIER, f"{quoted(name)} differs for each {quoted(group)}, like an identifier.")
+        for name in others
+        if any(it.topic in (Topic.IDENTIFIER, Topic.FREE_TEXT) for it in suggest_for(firsts[name]))
+        and len(frame[[group, name]].drop_duplicates()) <= 1.1 * len(firsts)
+    ]
 
 
 def _is_named_as_one(series: pd.Series) -> bool:

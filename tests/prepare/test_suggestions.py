@@ -56,6 +56,12 @@ def test_categories_and_amounts_with_columns_that_follow_them_are_no_group():
     assert plan.group is None and not plan.names(Role.IGNORED)
 
 
+def test_a_customers_name_is_left_out_beside_their_identifier_and_their_traits_are_not():
+    frame = customers(0, 100).assign(who=lambda it: "Person " + it["customer_id"].astype(str))
+    plan = plan_of(frame.assign(town=(frame["customer_id"] % 12).map("T{}".format)))
+    assert (plan.group, plan.names(Role.IGNORED)) == ("customer_id", ("who",))
+
+
 def test_one_click_says_that_the_same_customers_will_be_met_again():
     plan = plan_of(customers(0))
     undone = plan.following(plan.suggestions[0], False)
