@@ -18,6 +18,8 @@ from engine.learn.guided.thresholds import bins_of
 from engine.learn.settings import Settings
 
 _ROUNDS, _FEWEST_ROUNDS, _MOST_TREES = 160, 30, 600
+_MANY_ROWS = 50_000
+"""From here on a tree costs more, as it scores every row, and larger steps are as steady."""
 _TOTAL_RATE = 6.4
 _LEAVES, _MIN_LEAF = 6, 10
 _ROW_SHARE, _COLUMN_SHARE = 0.4, 0.8
@@ -70,7 +72,8 @@ class Guidance(NamedTuple):
 
 def fit_guide(problem: Problem, centre: float, scale: float, effect: float, seed: int, progress: Progress) -> Guidance:
     """`centre` and `scale` restore a numeric target's units. `effect` rows of a group tell as much as one free row."""
-    n_rounds = max(min(_ROUNDS, _MOST_TREES // problem.n_scores), _FEWEST_ROUNDS)
+    most_trees = _MOST_TREES if len(problem.sample) < _MANY_ROWS else _MOST_TREES // 3
+    n_rounds = max(min(_ROUNDS, most_trees // problem.n_scores), _FEWEST_ROUNDS)
     n_rows, row_share = float(problem.sample.sizes.sum()), _row_share(problem)
     settings = Settings(
         learning_rate=_TOTAL_RATE / n_rounds,
