@@ -137,7 +137,3 @@ def single(text: str, colour: str, bold: bool = False) -> list[TextLine]:
 
 def text_height(lines: Sequence[TextLine], size: float) -> float:
     return len(lines) * LEADING * size
-
-
-def widest_line(lines: Sequence[TextLine], size: float) -> float:
-    return max((line.width(size) for line in lines), default=0.0)
