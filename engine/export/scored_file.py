@@ -1,6 +1,7 @@
 """Scored rows as a file: the table's own columns as they were, and then what the model says."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from engine.export.excel.book import MOST_COLUMNS, MOST_ROWS, new_book, width_fo
 from engine.export.excel.cells import level_cell
 from engine.predict.predictions import Scored
 from engine.reading.cells import as_flags, cells_of, matches
+from engine.reading.options import AUTO, SEPARATORS
 from engine.reading.table import Table
 
 SCORED_TYPES = {"Excel workbook": ".xlsx", "CSV": ".csv"}
@@ -44,15 +46,16 @@ def save_scored(scored: Scored, path: Path, guard: Guard, progress: Progress) ->
         (_save_csv if path.suffix.lower() == ".csv" else _save_workbook)(scored, draft, progress)
 
 
-def _original_texts(table: Table, place: int, rows: slice) -> pa.Array:
+def _original_texts(table: Table, place: int, rows: slice, has_decimal_comma: bool = False) -> pa.Array:
     """Some cells of a column as the file spelled them."""
     if table.typed is None:
-        return _texts_of(table.frame.iloc[rows, place])
+        return _texts_of(table.frame.iloc[rows, place], has_decimal_comma)
     return table.typed[table.frame.columns[place]].texts[rows].combine_chunks().fill_null("")
 
 
-def _texts_of(values: pd.Series) -> pa.Array:
-    return cells_of(values).texts.combine_chunks()
+def _texts_of(values: pd.Series, has_decimal_comma: bool) -> pa.Array:
+    texts = cells_of(values).texts.combine_chunks()
+    return pc.replace_substring(texts, ".", ",") if has_decimal_comma and values.dtype.kind == "f" else texts
 
 
 def _blocks(scored: Scored, n_cells: int, progress: Progress) -> Iterator[slice]:
@@ -65,26 +68,39 @@ def _blocks(scored: Scored, n_cells: int, progress: Progress) -> Iterator[slice]
 
 def _save_csv(scored: Scored, path: Path, progress: Progress) -> None:
     table = scored.table
-    titles = _csv_cells(pa.array([*map(str, table.frame.columns), *scored.added], pa.string()))
+    separator, has_decimal_comma = _dialect_of(table)
+    quote = partial(_csv_cells, separator=separator)
+    titles = quote(pa.array([*map(str, table.frame.columns), *scored.added], pa.string()))
     # The byte order mark is how Excel knows that the file is UTF-8.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        file.write(",".join(titles.to_pylist()) + "\r\n")
+        file.write(separator.join(titles.to_pylist()) + "\r\n")
         for rows in _blocks(scored, _CSV_CELLS_AT_ONCE, progress):
-            columns = [_original_texts(table, place, rows) for place in range(table.frame.shape[1])]
-            columns += [_texts_of(values.iloc[rows]) for values in scored.added.values()]
-            lines = pc.binary_join_element_wise(*map(_csv_cells, columns), ",")
+            columns = [_original_texts(table, place, rows, has_decimal_comma) for place in range(table.frame.shape[1])]
+            columns += [_texts_of(values.iloc[rows], has_decimal_comma) for values in scored.added.values()]
+            lines = pc.binary_join_element_wise(*map(quote, columns), separator)
             file.write("\r\n".join(lines.to_pylist()) + "\r\n")
 
 
-def _csv_cells(texts: pa.Array) -> pa.Array:
+def _dialect_of(table: Table) -> tuple[str, bool]:
+    """The separator of a text file, and whether its decimal mark is a comma. Where no number shows, semicolons do."""
+    separator, decimal = table.decided.get("separator"), table.decided.get("decimal", AUTO)
+    if separator not in SEPARATORS or separator == "space":
+        return ",", False
+    return SEPARATORS[separator], decimal == "comma" or (decimal == AUTO and separator == "semicolon")
+
+
+def _csv_cells(texts: pa.Array, separator: str) -> pa.Array:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
     encoded = texts.dictionary_encode()
     cells = encoded.dictionary
     is_formula = as_flags(pc.match_substring_regex(cells, r"^[-+=@\t\r]")) & ~matches(cells, _NUMBER)
     cells = pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)
     in_quotes = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
-    # Semicolons and tabs too, as they part the cells in some countries' spreadsheets.
-    return pc.if_else(pc.match_substring_regex(cells, '[",;\t\r\n]'), in_quotes, cells).take(encoded.indices)
+    # Every separator, as a spreadsheet may part the cells at another. What follows a number's comma is harmless.
+    is_split = as_flags(pc.match_substring_regex(cells, f'[",;\t\r\n{separator}]'))
+    if separator != ",":
+        is_split &= ~matches(cells, _NUMBER)
+    return pc.if_else(is_split, in_quotes, cells).take(encoded.indices)
 
 
 def _save_workbook(scored: Scored, path: Path, progress: Progress) -> None:

@@ -29,11 +29,11 @@ def project(tmp_path_factory):
     return path
 
 
-def predicted(project, folder, text, *flags):
+def predicted(project, folder, text, *flags, separator=","):
     (folder / "new.csv").write_text(text, "utf-8")
     said = coppice("predict", project, folder / "new.csv", "--out", folder / "out.csv", *flags)
     with (folder / "out.csv").open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.reader(file)), said
+        return list(csv.reader(file, delimiter=separator)), said
 
 
 def test_columns_match_by_name_and_come_back_as_they_were(project, tmp_path):
@@ -51,7 +51,7 @@ def test_columns_match_by_name_and_come_back_as_they_were(project, tmp_path):
 
 def test_a_file_in_another_countrys_style_gives_the_same_predictions(project, tmp_path):
     (_, *rows), _ = predicted(
-        project, tmp_path, "New customers\n\nRegion;Income\n007;1.500,5\n007;1499,5\nNA;2.000,0\n"
+        project, tmp_path, "New customers\n\nRegion;Income\n007;1.500,5\n007;1499,5\nNA;2.000,0\n", separator=";"
     )
     assert [row[1:3] for row in rows] == [["1.500,5", "high"], ["1499,5", "low"], ["2.000,0", "'=top"]]
 
@@ -129,3 +129,14 @@ def test_an_ensemble_has_no_leaf_and_may_reject(method, tmp_path):
     assert header[-4:] == ["prediction", "probability Adelie", "probability Chinstrap", "probability Gentoo"]
     assert [row[-4] for row in rows] == wanted.fillna("").tolist()
     assert (f"No prediction for {wanted.isna().sum()} rows" in said) == bool(voting)
+
+
+@pytest.mark.parametrize(("separator", "mark"), [(";", ","), ("\t", ","), ("|", "."), (";", "."), (",", ".")])
+def test_a_scored_file_keeps_its_separator_and_decimal_mark(separator, mark, tmp_path):
+    frame = pd.DataFrame({"Umsatz": [1.25, 1.25, 5.5, 5.5], "Ziel": [1.0, 2.0, 7.0, 7.5]})
+    engine.train(frame, "Ziel", pruning="none", min_leaf=1, min_split=2).save(tmp_path / "model.coppice")
+    lines = [["Ort", "Umsatz"], ["St. Gallen", f"1{mark}25"], ["Bonn", f"5{mark}85"]]
+    predicted(tmp_path / "model.coppice", tmp_path, "".join(f"{separator.join(line)}\n" for line in lines))
+    written = [line.split(separator) for line in (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()]
+    assert [line[:2] for line in written] == lines
+    assert [line[2] for line in written] == ["prediction", f"1{mark}5", f"7{mark}25"]
