@@ -28,7 +28,7 @@ from engine.model.segments import Segments
 from engine.model.tree import Tree
 from engine.project import growing, scoring, segmenting, sources, storage
 from engine.project.document import Document
-from engine.project.frames import storable, table_and_plan
+from engine.project.frames import mark_spellings, storable, table_and_plan
 from engine.project.origins import FILES_READ
 from engine.project.run import Run
 from engine.reading import files
@@ -41,6 +41,7 @@ def read_table(path: FilePath, sheet: str | int | None = None) -> Table:
     """The table in a file. `frame` is a DataFrame, and `notes` says what was decided in reading it."""
     table = files.read_table(path, sheet)
     FILES_READ.add(table)
+    mark_spellings(table)
     return table
 
 

@@ -14,6 +14,7 @@ from functools import cached_property
 from engine.base.wording import exact_number
 from engine.data.derivation import DATE_PARTS, Derivation, Type
 from engine.data.number_format import CLOCK, DAY, NumberFormat, clock_text
+from engine.data.spelling import Spelling
 
 Level = str | int | float | bool
 EPOCH = datetime(1970, 1, 1)
@@ -62,6 +63,7 @@ class Column:
     value_labels: tuple[tuple[str, str], ...] = ()
     """The key of each value that has a label, with that label."""
     format: NumberFormat = field(default=NumberFormat(), compare=False)
+    spelling: Spelling = field(default=Spelling(), compare=False)
 
     @property
     def title(self) -> str:
@@ -85,7 +87,7 @@ class Column:
         """One of `inputs`, as the derivation reads it. A category may be read as a number."""
         own = next(it for it in self.inputs if it.name == name)
         if type is Type.NUMBER and own.has_levels:
-            return Column(name, Kind.NUMBER, missing=missing_for(Kind.NUMBER, own.missing))
+            return Column(name, Kind.NUMBER, missing=missing_for(Kind.NUMBER, own.missing), spelling=own.spelling)
         return own
 
     @cached_property

@@ -7,6 +7,7 @@ from functools import cache
 from engine.data.derivation import Derivation
 from engine.data.encoding import describe_column
 from engine.data.schema import Column, Kind, label_of, missing_for
+from engine.data.spelling import Spelling
 from engine.prepare.looks import dressed
 from engine.prepare.plan import Plan, planned_column
 from engine.prepare.roles import Role
@@ -20,11 +21,14 @@ def describer(table: Table, plan: Plan) -> Callable[[Column], Column]:
     planned = {column.name: column for column in plan.columns}
     looks = {name: column.look for name, column in planned.items()}
 
+    def spelling_of(name: str) -> Spelling:
+        return table.spelling_of(name) if name in table.frame.columns else Spelling()
+
     @cache
     def whole(name: str) -> Column:
         column = describe_column(name, planned_column(table, planned[name]), planned[name].kind)
         form = replace(column.format, unit=column.format.unit or table.units.get(name, ""))
-        column = replace(column, missing=missing_for(column.kind, planned[name].missing))
+        column = replace(column, missing=missing_for(column.kind, planned[name].missing), spelling=spelling_of(name))
         return replace(column, format=form) if column.kind is Kind.NUMBER else column
 
     def input_for(name: str, derivation: Derivation) -> Column:
@@ -34,13 +38,15 @@ def describer(table: Table, plan: Plan) -> Callable[[Column], Column]:
         if are_shared or planned[name].role is Role.PREDICTOR:
             return column
         named = {text for step in derivation.steps for text in step.texts}
-        return replace(column, levels=tuple(it for it in column.levels if label_of(it) in named or it in (True, False)))
+        levels = tuple(it for it in column.levels if label_of(it) in named or it in (True, False))
+        return replace(column, levels=levels, spelling=column.spelling.naming(named))
 
     def described(column: Column) -> Column:
         if own := None if column.derivation else planned.get(column.name):
             inputs = tuple(input_for(it.name, own.derivation) for it in own.inputs) if own.derivation else ()
             codes = missing_for(column.kind, own.missing)
             column = replace(column, missing=codes, derivation=own.derivation, inputs=inputs)
+            column = replace(column, spelling=spelling_of(column.name))
         return dressed(column, looks)
 
     return described

@@ -143,6 +143,7 @@ def _with_few_levels(model: Predictor) -> Predictor:
             column = replace(column, levels=tuple(column.levels[int(code)] for code in kept_codes[at]))
             named = set(column.keys)
             column = replace(column, value_labels=tuple(it for it in column.value_labels if it[0] in named))
+            column = replace(column, spelling=column.spelling.naming(named))
         columns.append(_with_few_inputs(column))
     schema = replace(model.schema, columns=tuple(columns), target=_with_few_inputs(model.schema.target))
 
@@ -165,6 +166,7 @@ def _with_few_inputs(column: Column) -> Column:
 
     def trimmed(source: Column) -> Column:
         levels = tuple(level for level, key in zip(source.levels, source.keys, strict=True) if key in named)
+        source = replace(source, spelling=source.spelling.naming(named))
         return replace(source, levels=levels, value_labels=tuple(it for it in source.value_labels if it[0] in named))
 
     return replace(column, inputs=tuple(trimmed(it) if len(it.levels) > _FEW_LEVELS else it for it in column.inputs))

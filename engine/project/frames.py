@@ -1,5 +1,6 @@
 """A DataFrame from Python as a project's table."""
 
+import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -13,9 +14,18 @@ from engine.base.views import Ints
 from engine.data.dataset import with_text_names
 from engine.data.encoding import Header, describe_column, encode_column, kind_of, require_whole_characters
 from engine.data.schema import Column, Kind
+from engine.data.spelling import Spelling
 from engine.prepare.plan import Plan
 from engine.prepare.roles import COLUMN_SPECS, ColumnPlan
 from engine.reading.table import Table
+
+_SPELLINGS = "coppice_spellings"
+
+
+def mark_spellings(table: Table) -> None:
+    """Notes on its frame how the file wrote each column. As one text, since pandas copies `attrs` at every step."""
+    spellings = ((name, table.spelling_of(name).to_json()) for name in table.frame.columns)
+    table.frame.attrs[_SPELLINGS] = json.dumps({name: own for name, own in spellings if own})
 
 
 def table_and_plan(
@@ -23,6 +33,8 @@ def table_and_plan(
 ) -> tuple[Table, Plan]:
     """Every other column is a predictor, of the kind that its dtype gives. Nothing is suggested."""
     require_whole_characters([str(name) for name in frame.columns], "The header")
+    noted = json.loads(frame.attrs.get(_SPELLINGS, "{}"))
+    spellings = {name: Spelling.from_json(own) for name, own in noted.items() if name in frame.columns}
     frame = with_text_names(frame).reset_index(drop=True)
     header = Header(frame.columns)
     if (
@@ -33,7 +45,7 @@ def table_and_plan(
         frame.isetitem(at, encode_column(Column(str(weight), Kind.NUMBER), frame.iloc[:, at]))
     plan = Plan(tuple(ColumnPlan(str(name), kind_of(series)) for name, series in frame.items()))
     plan = plan.with_formulas(COLUMN_SPECS["formulas"].check(formulas))
-    return Table(frame, name="DataFrame"), plan.with_target(plan.spelled(str(target)))
+    return Table(frame, name="DataFrame", spellings=spellings), plan.with_target(plan.spelled(str(target)))
 
 
 def storable(table: Table, plan: Plan) -> tuple[Table, Plan]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from engine.base.views import Flags
 from engine.base.wording import count
 from engine.data.encoding import kind_of
 from engine.data.schema import Kind
+from engine.data.spelling import LAST_SHORT_YEAR, Spelling
 from engine.reading.categories import gaps_among_answers, missing_in_text, read_categories, spread_texts
 from engine.reading.cells import Cells, Distinct, as_flags, cells_of, matches
 from engine.reading.codes import why_codes
@@ -62,6 +64,7 @@ class _Look:
     negative: str | None = None
     """Which side is read as below zero, if amounts end in DR or CR."""
     century: str = AUTO
+    spelling: Spelling = field(default_factory=Spelling)
     remarks: list[Remark] = field(default_factory=list)
 
     def marked(self) -> Flags:
@@ -151,6 +154,8 @@ def read_columns(
     for name, seen in zip(columns, looks, strict=True):
         if isinstance(seen, _Look) and isinstance(seen.parsed, Numbers) and seen.parsed.unit_names:
             receipt.units[name] = " and ".join(seen.parsed.unit_names)
+        if (spelling := _spelling_of(seen, habits)) != Spelling():
+            receipt.spellings[name] = replace(spelling, markers=receipt.spellings.get(name, spelling).markers)
     if receipt.is_guessed_encoding:
         labels = [label for codes in receipt.codes.values() for label in codes.values()]
         named = pa.array([*columns, *receipt.labels.values(), *labels], pa.string())
@@ -162,6 +167,12 @@ def _remarks_of(seen: _Seen) -> list[Remark]:
     if isinstance(seen, PlainNumbers):
         return [DECIMAL_COMMA] * (seen.mark == "comma") + _read_as_missing(seen.markers)
     return seen.remarks if isinstance(seen, _Look) else []
+
+
+def _spelling_of(seen: _Seen, habits: _Habits) -> Spelling:
+    if isinstance(seen, PlainNumbers):
+        return Spelling(decimal_comma=(seen.mark or habits.decimal) == "comma")
+    return seen.spelling if isinstance(seen, _Look) else Spelling()
 
 
 def _read_as_missing(texts: list[str]) -> list[Remark]:
@@ -328,6 +339,9 @@ def _finish_numbers(look: _Look, numbers: Numbers, habits: _Habits, options: Rea
     guess = mark or numbers.likely_mark(habits.semicolons)
     values = np.where(look.missing, np.nan, numbers.values(guess, strictly=chosen))
     look.remarks += numbers.remarks(guess, proven=mark is not None)
+    thousands = r".*\d\.\d{3}(?:\D.*)?" if guess == "comma" else r".*\d,\d{3}(?:\D.*)?"
+    is_grouped = bool((matches(numbers.column.texts, thousands) & numbers.found & ~numbers.column.stored).any())
+    look.spelling = Spelling(decimal_comma=guess == "comma", grouped=is_grouped, negative=look.negative or "")
     if look.negative:
         letters, rival = ("DR", "credit") if look.negative == "debit" else ("CR", "debit")
         other = OtherReading(f"Make {rival}s negative", "negative", rival)
@@ -348,6 +362,14 @@ def _finish_dates(look: _Look, dates: Dates, habits: _Habits, options: ReadOptio
     chosen = order or dates.likely_order(habits.semicolons or habits.decimal == "comma")
     moments, on_years = dates.in_century(chosen, look.century if options.century == AUTO else options.century)
     look.remarks += dates.remarks(chosen, proven=order is not None) + on_years
+    readings = [it.view(np.int64) for it in dates.by_order.values()]
+    is_past = (moments < dates.by_order[chosen]).any() or "past" in (look.century, options.century)
+    look.spelling = Spelling(
+        date_order=chosen if order or any((it != readings[0]).any() for it in readings) else "",
+        last_year=date.today().year if is_past else LAST_SHORT_YEAR,
+        from_numbers=bool((matches(look.column.texts, r"\d+(?:\.\d+)?") & (dates.found | look.column.stored)).any()),
+        in_utc=dates.zones_differ,
+    )
     if look.column.stored.any():
         counted = np.where(
             look.column.stored & np.isnat(moments), from_day_numbers(parse_numbers(look.column).by_point), NO_DATE

@@ -14,6 +14,7 @@ import pyarrow.parquet as parquet
 
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
+from engine.data.spelling import Spelling
 from engine.reading.cells import Cells
 from engine.reading.child import messages_from
 from engine.reading.header import column_names
@@ -81,12 +82,14 @@ def declared_columns(declared: Iterable[Declared], receipt: Receipt) -> Columns:
     names = column_names([column.name for column in declared], receipt)
     columns: Columns = {}
     remarks = {}
-    for name, (_, values, own, label, codes) in zip(names, declared, strict=True):
+    for name, (_, values, own, label, codes, gaps) in zip(names, declared, strict=True):
         remarks[name] = list(own)
         if label and label != name:
             receipt.labels[name] = label
         if codes:
             receipt.codes[name] = codes
+        if gaps:
+            receipt.spellings[name] = Spelling(markers=gaps)
         if len(values) == 0:
             raise CoppiceError("it has no rows")
         try:

@@ -198,5 +198,6 @@ def _table(
         units=units,
         labels=receipt.labels,
         codes=receipt.codes,
+        spellings=receipt.spellings,
         other_readings=receipt.other_readings,
     )

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from engine.base.views import Indices
 from engine.base.wording import listing, quoted
+from engine.data.spelling import Spelling
 
 
 class OtherReading(NamedTuple):
@@ -43,6 +44,8 @@ class Declared(NamedTuple):
     remarks: Sequence[Remark] = ()
     label: str = ""
     codes: Mapping[str, str] = {}
+    gaps: tuple[str, ...] = ()
+    """The codes that the file declares to be missing values."""
 
 
 @dataclass
@@ -53,6 +56,7 @@ class Receipt:
     units: dict[str, str] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)
     codes: dict[str, Mapping[str, str]] = field(default_factory=dict)
+    spellings: dict[str, Spelling] = field(default_factory=dict)
     other_readings: dict[str, OtherReading] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
     is_guessed_encoding: bool = False

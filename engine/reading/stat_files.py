@@ -61,7 +61,9 @@ def read(path: str, form: str, encoding: str) -> Iterator[Declared]:
         raise CoppiceError(f"it is damaged or cut short ({str(error).rstrip('.').lower()})") from error
     for name, series in frame.items():
         remarks = []
-        declared = _declared_missing(series, about.missing_ranges.get(name, []))
+        spans = about.missing_ranges.get(name, [])
+        declared = _declared_missing(series, spans)
+        gaps = _codes_in(spans, [*series[declared].unique().tolist(), *labels.get(name, {})])
         if declared.any():
             shown = examples([label_of(code) for code in sorted(series[declared].unique().tolist())])
             remarks.append(Remark(f"{shown} read as missing, as the file declares"))
@@ -70,7 +72,7 @@ def read(path: str, form: str, encoding: str) -> Iterator[Declared]:
         if values is None:
             values, more_remarks = _measured(series, codes, about.variable_measure.get(name))
             remarks += more_remarks
-        yield Declared(name, values, remarks, (about.column_names_to_labels.get(name) or "").strip(), codes)
+        yield Declared(name, values, remarks, (about.column_names_to_labels.get(name) or "").strip(), codes, gaps)
 
 
 def _from_catalogue(path: Path, formats: Mapping[str, str], letters: Mapping[str, Any]) -> dict[str, dict[Any, str]]:
@@ -88,6 +90,14 @@ def _declared_missing(series: pd.Series, ranges: list[dict[str, Any]]) -> np.nda
         low, high = span["lo"], span["hi"]
         missing |= series == low if low == high else series.notna() & series.between(low, high)
     return np.asarray(missing)
+
+
+def _codes_in(spans: list[dict[str, Any]], used: list[Any]) -> tuple[str, ...]:
+    """The declared missing values: the single ones, and those of a range that are `used`."""
+    if not spans:
+        return ()
+    codes = pd.Series([*used, *(span["lo"] for span in spans if span["lo"] == span["hi"])])
+    return tuple(map(label_of, codes[_declared_missing(codes, spans)].unique().tolist()))
 
 
 def _as_time(series: pd.Series, display: str, form: str) -> pa.Array | None:

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from engine.data.derivation import MOST_DECIMALS, Derivation, Step, Type
 from engine.data.number_format import NumberFormat, Style
 from engine.data.schema import Column, Kind, Level, missing_for
+from engine.data.spelling import Spelling
 from engine.formula.definitions import Bands, Definition, Formula, Recode
 from engine.prepare.linking import KINDS_OF
 from engine.prepare.looks import Look
@@ -22,6 +23,7 @@ def write_column(column: Column) -> Json:
         "value_labels": dict(column.value_labels),
         "derivation": column.derivation and write_derivation(column.derivation, column.inputs),
         "format": None if column.format == NumberFormat() else asdict(column.format),
+        "spelling": column.spelling.to_json() or None,
     }
 
 
@@ -42,6 +44,7 @@ def read_column(record: Record) -> Column:
         label=record.optional("label", str) or "",
         value_labels=_read_pairs(record.record("value_labels")) if record.has("value_labels") else (),
         format=_read_format(record.record("format")) if record.has("format") else NumberFormat(),
+        spelling=Spelling.from_json(record.optional("spelling", dict) or {}),
     )
     are_distinct = len(set(column.keys)) == len(column.levels)
     require(

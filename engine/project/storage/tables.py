@@ -10,6 +10,7 @@ import pyarrow as pa
 from engine.base.specs import specs_of
 from engine.data.encoding import plain_level
 from engine.data.schema import Kind
+from engine.data.spelling import Spelling
 from engine.prepare.filters import RowFilter
 from engine.prepare.linking import linked
 from engine.prepare.looks import Look
@@ -101,6 +102,7 @@ def write_table(writer: Writer, table: Table) -> Json:
         "units": dict(table.units),
         "labels": dict(table.labels),
         "codes": {name: dict(codes) for name, codes in table.codes.items()},
+        "spellings": {name: spelling.to_json() for name, spelling in table.spellings.items()},
         "other_readings": [{"doubt": doubt, **other._asdict()} for doubt, other in table.other_readings.items()],
         "rows": len(table.frame),
         "columns": [{"name": name, **write_values(writer, series)} for name, series in table.frame.items()],
@@ -127,6 +129,10 @@ def read_table(record: Record) -> Table:
         units=_read_mapping(record, "units"),
         labels=_read_mapping(record, "labels"),
         codes={name: _read_mapping(record.record("codes"), name) for name in record.optional("codes", dict) or {}},
+        spellings={
+            name: Spelling.from_json(record.record("spellings").get(name, dict))
+            for name in record.optional("spellings", dict) or {}
+        },
         other_readings=_read_other_readings(record),
     )
 
