@@ -53,10 +53,11 @@ def export(
     """Write `subject` in the format that the extension names. Returns a sentence if something was left out."""
     kind = format_of(path)
     if isinstance(subject.model, Ensemble) and not kind.takes_ensembles:
+        whole = listing([suffix for suffix, other in FORMATS.items() if other.takes_ensembles], "or")
         raise CoppiceError(
             f"A {kind.suffix} export holds a single tree, and this model is an ensemble of "
             f"{count(len(subject.model.members), 'tree')}. Export a member's tree (--member 1, or "
-            "model.members[0].export), or an .html report."
+            f"model.members[0].export), or the whole ensemble as {whole}."
         )
     with (guard or Guard()).replacing(path) as draft:
         return kind.write(subject, draft, progress or Progress()) or ""

@@ -11,7 +11,7 @@ from engine.base.wording import count, listing, quoted, suggestion
 from engine.data.encoding import Header
 from engine.data.schema import Column, Kind
 from engine.export.needs import ColumnSummary, DataSummary, Need
-from engine.model.ensemble import Predictor
+from engine.model.ensemble import Ensemble, Predictor
 from engine.prepare.filters import RowFilter
 from engine.prepare.plan import Plan, kept_rows, planned_column, prepare
 from engine.prepare.report import summary
@@ -32,6 +32,11 @@ _LONGEST_HEADING = 4
 def what_goes(needs: Collection[Need], document: Document, model: Predictor, ticked: Collection[str] = ()) -> str:
     """For an export dialog."""
     splits = "It holds the splits, with the values that they name, and each node's counts and rates."
+    if isinstance(model, Ensemble) and Need.SUMMARIES not in needs:
+        splits = (
+            f"It holds the splits of all {count(len(model.members), 'tree')}, with the values that they name, each "
+            f"leaf's answer, and how the answers are combined ({model.rule_title.lower()})."
+        )
     read = (model.schema.columns[at] for at in sorted(model.used_columns))
     if derived := [quoted(it.name) for it in read if it.derivation and not it.is_date_part]:
         splits += f" It says how {listing(derived, most=4)} {'is' if len(derived) == 1 else 'are'} worked out."

@@ -1,7 +1,16 @@
 """Says what an export will hold, and offers the columns that it holds only if they are ticked."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QListWidget,
+    QListWidgetItem,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from engine.base.wording import count
 from engine.export.format import Format
@@ -23,11 +32,15 @@ class ExportDialog(QDialog):
         self.setMinimumWidth(480)
         run = document.run
         assert run is not None
-        self._kind, self._document, self._model, self._name = kind, document, run.model, run.title
+        self._kind, self._document, self._run = kind, document, run
+        self._model, self._name = run.model, run.title
         self._member: int | None = None
         layout = having(QVBoxLayout(self), spacing=8)
         self.warning = plain_label(role="warning", wrap=True)
-        if isinstance(run.model, Ensemble) and not kind.takes_ensembles:
+        self.which = having(QComboBox(), accessibleName="What to export")
+        if isinstance(run.model, Ensemble) and kind.takes_ensembles:
+            self._offer_members(layout, run.model)
+        elif isinstance(run.model, Ensemble):
             self._member, self._model = shown_member, run.model.members[shown_member]
             self._name = run.model.member_title(shown_member)
             self.warning.setText(
@@ -56,6 +69,24 @@ class ExportDialog(QDialog):
     def ticked(self) -> list[str]:
         items = (self.others.item(row) for row in range(self.others.count()))
         return [item.data(Qt.ItemDataRole.UserRole) for item in items if item.checkState() == Qt.CheckState.Checked]
+
+    def _offer_members(self, layout: QVBoxLayout, ensemble: Ensemble) -> None:
+        self.which.addItem(f"The whole ensemble of {count(len(ensemble.members), 'tree')}")
+        self.which.addItems([f"{ensemble.member_title(at)} alone" for at in range(len(ensemble.members))])
+        self.which.currentIndexChanged.connect(self._choose_member)
+        self.warning.setText("One member does not predict as the ensemble does.")
+        layout.addWidget(self.which)
+        layout.addWidget(self.warning)
+        self.warning.hide()
+
+    def _choose_member(self, place: int) -> None:
+        ensemble = self._run.model
+        assert isinstance(ensemble, Ensemble)
+        self._member = place - 1 if place else None
+        self._model = ensemble.members[place - 1] if place else ensemble
+        self._name = ensemble.member_title(place - 1) if place else self._run.title
+        self.warning.setVisible(place > 0)
+        self._describe()
 
     def _offer_columns(self, layout: QVBoxLayout, names: list[str]) -> None:
         own = set(disclosure.row_columns(self._document, self._model))

@@ -107,6 +107,14 @@ def test_the_file_menu_writes_every_format_and_offers_an_ensembles_member(driver
     driver.click(dialog.save_button)
     assert (tmp_path / "tree.py").read_text("utf-8") == tree_python(forest.members[2])
 
+    dialog = driver.export_dialog(".html")
+    assert dialog.which.currentText() == "The whole ensemble of 3 trees" and not dialog.warning.isVisible()
+    dialog.which.setCurrentIndex(2)
+    assert dialog.warning.isVisible()
+    driver.choose_file(tmp_path / "member.html")
+    driver.click(dialog.save_button)
+    assert "Tree 2 of" in (tmp_path / "member.html").read_text("utf-8")
+
 
 def test_the_dialog_says_which_columns_go_into_the_workbook_and_offers_the_others(driver, page, tmp_path):
     dialog = driver.export_dialog(".xlsx")
