@@ -13,3 +13,4 @@ cdef class Router:
     cdef Floats quick_cut
 
     cdef int answer(self, Py_ssize_t question, double value) noexcept nogil
+    cdef int branch(self, Py_ssize_t node, ReadFloatGrid matrix, Py_ssize_t row) noexcept nogil

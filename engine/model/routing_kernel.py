@@ -57,6 +57,19 @@ class Router:
             return -1
         return self.branches[low]
 
+    def branch(self, node: cython.Py_ssize_t, matrix: ReadFloatGrid, row: cython.Py_ssize_t) -> cython.int:
+        """That of the first question that answers, or else the node's way with missing values."""
+        question: cython.Py_ssize_t
+        for question in range(self.question_starts[node], self.question_starts[node + 1]):
+            value: cython.double = matrix[row, self.columns[question]]
+            if value == value:
+                branch: cython.int = self.answer(question, value)
+                if branch >= 0:
+                    return branch
+                if self.unseen_stays:
+                    return _STAY
+        return self.missing[node]
+
     def descend(self, matrix: ReadFloatGrid, rows: ReadInts, nodes: Ints) -> np.ndarray:
         """Move each of `nodes` down for its row, to a leaf or to where the row stays or is spread. Marks the spread.
 
@@ -83,7 +96,7 @@ class Router:
                     value: cython.double = matrix[rows[place], column] if column >= 0 else _NAN
                     branch: cython.int = cython.cast(cython.int, value > self.quick_cut[node])
                     if value != value:
-                        branch = _STAY if column == _LEAF else _branch(self, node, matrix, rows[place])
+                        branch = _STAY if column == _LEAF else self.branch(node, matrix, rows[place])
                         if branch < 0:
                             is_spread[place] = branch != _STAY
                             continue
@@ -93,20 +106,3 @@ class Router:
                     n_left += cython.cast(cython.int, self.quick_column[node] != _LEAF)
                 n_moving = n_left
         return marks
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _branch(router: Router, node: cython.Py_ssize_t, matrix: ReadFloatGrid, row: cython.Py_ssize_t) -> cython.int:
-    """That of the first question that answers, or else the node's way with missing values."""
-    question: cython.Py_ssize_t
-    for question in range(router.question_starts[node], router.question_starts[node + 1]):
-        value: cython.double = matrix[row, router.columns[question]]
-        if value == value:
-            branch: cython.int = router.answer(question, value)
-            if branch >= 0:
-                return branch
-            if router.unseen_stays:
-                return _STAY
-    return router.missing[node]
