@@ -9,5 +9,5 @@ def uncompiled(name):
     spec = spec_from_file_location(f"uncompiled.{name}", ROOT / f"{name.replace('.', '/')}.py")
     module = module_from_spec(spec)
     spec.loader.exec_module(module)
-    assert not module.COMPILED
+    assert not module.cython.compiled
     return module

@@ -13,6 +13,7 @@ from engine.export.scored_file import check_destination, save_scored
 from engine.predict.drift import OtherUnit
 from engine.predict.mapping import unmatched
 from engine.predict.predictions import score_new_table
+from engine.predict.reasons import with_reasons
 from engine.reading.files import read_for_schema
 from engine.reading.matching import names_in
 
@@ -22,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a table with the columns that the model needs, in any order")
     parser.add_argument("--out", required=True, metavar="OUT", help="a name that ends in .csv or .xlsx")
     parser.add_argument("--any-unit", action="store_true", help="score a column that seems to be in another unit")
+    parser.add_argument("--reasons", action="store_true", help="add the three largest reasons for each prediction")
     mapped = "read the model's column NAME from the file's column OTHER; give the flag once for each"
     parser.add_argument("--map", metavar="NAME=OTHER", action="append", default=[], help=mapped)
     add_reading_flags(parser)
@@ -44,6 +46,8 @@ def run(arguments: argparse.Namespace) -> int:
         scored = score_new_table(chosen.model, chosen.profiles, table, Progress(), arguments.any_unit)
     except OtherUnit as error:
         raise CoppiceError(f"{error} If it is right as it is, add --any-unit.") from error
+    if arguments.reasons:
+        scored = with_reasons(scored, Progress())
     save_scored(scored, out, document.guard, Progress())
     print(f"Wrote {out}. {scored.summary}", *scored.remarks, sep="\n")
     return 0

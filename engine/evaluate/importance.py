@@ -61,6 +61,9 @@ class Importance:
         titles = [self.labels.get(self.names[at], self.names[at]) for at in order]
         return titles, unit * self.harm[measure][order], unit * self.margin[measure][order]
 
+    def ranked_names(self, measure: str) -> list[str]:
+        return [self.names[at] for at in self._order(measure)]
+
     def is_clear(self, measure: str) -> Flags:
         """In the order of `ranked`: whether the harm is more than chance would give to any of the table's columns."""
         z = NormalDist().inv_cdf(1 - _FALSE_ALARMS / max(len(self.names) + self.n_unused, 1))
@@ -69,7 +72,7 @@ class Importance:
     def strongest(self, most: int = 3) -> tuple[str, ...]:
         """The first clear columns of the chart. None on training rows, where noise that was learned looks useful."""
         measure = self.telling_measure
-        names, harm = [self.names[at] for at in self._order(measure)], self.ranked(measure)[1]
+        names, harm = self.ranked_names(measure), self.ranked(measure)[1]
         is_named = self.is_clear(measure) & (harm >= _WORTH_NAMING * harm.max(initial=0)) & self.is_unseen
         return tuple(compress(names, is_named))[:most]
 

@@ -24,7 +24,6 @@ from engine.model.questions import SPREAD, STAY
 if not cython.compiled:
     from engine.base.views import Index
 
-COMPILED = cython.compiled
 _SPREAD = cython.declare(cython.int, SPREAD)
 _STAY = cython.declare(cython.int, STAY)
 _TINY = cython.declare(cython.double, 1e-200)  # keeps a branch that has no weight from dividing by zero

@@ -47,6 +47,8 @@ class Outcome:
     """Each class's index with its probability, the likeliest first."""
     trace: Trace
     remarks: tuple[str, ...]
+    case: pd.DataFrame
+    """The one row, as it was read."""
 
 
 def asked_columns(model: Predictor) -> tuple[list[Column], list[Column]]:
@@ -94,13 +96,13 @@ def predict_case(
     (outputs,), (decision,) = score_table(model, table, Progress()).answers
     trace = trace_of(shown, encode_rows(schema.columns, table.frame, shown.used_columns))
     if not schema.classifies:
-        return Outcome(schema.target.amount(float(decision), 4), (), trace, doubts)
+        return Outcome(schema.target.amount(float(decision), 4), (), trace, doubts, table.frame)
     chances = tuple((int(at), float(outputs[at])) for at in np.argsort(-outputs, kind="stable"))
     if decision == REJECTED:
-        return Outcome("No decision", chances, trace, ("Too few of the members agree.", *doubts))
+        return Outcome("No decision", chances, trace, ("Too few of the members agree.", *doubts), table.frame)
     leaning = ["It is not the likeliest class, but the best by the model's costs, threshold or rule."]
     remarks = leaning * bool(outputs[int(decision)] < outputs.max() - TIE)
-    return Outcome(schema.classes[int(decision)], chances, trace, (*remarks, *doubts))
+    return Outcome(schema.classes[int(decision)], chances, trace, (*remarks, *doubts), table.frame)
 
 
 def _as_key(column: Column, text: str) -> str:

@@ -42,6 +42,8 @@ class Scored:
     remarks: tuple[str, ...]
     read: pd.DataFrame | None = None
     """The rows as the model read them, if the table holds them otherwise."""
+    reasons: tuple[pd.Series, ...] = ()
+    """Each row's largest contributions in words, once `with_reasons` has found them."""
 
     @cached_property
     def added(self) -> dict[str, pd.Series]:
@@ -49,6 +51,7 @@ class Scored:
         schema, (outputs, decisions) = self.model.schema, self.answers
         columns = [("prediction", _coded(decisions, schema.target.keys) if schema.classifies else pd.Series(decisions))]
         columns += [(title, pd.Series(outputs[:, at])) for at, title in enumerate(probability_titles(schema))]
+        columns += [(f"reason {rank}", texts) for rank, texts in enumerate(self.reasons, 1)]
         if isinstance(self.model, Tree) and self.ends is not None:
             leaves = self.model.leaf_number[self.ends]
             columns.append(("leaf", pd.Series(pd.arrays.IntegerArray(leaves, leaves == 0))))

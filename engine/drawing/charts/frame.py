@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -11,6 +12,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 
 from engine.base.wording import rounded_number
 from engine.data.number_format import POINTS, NumberFormat, Style
+from engine.data.schema import Column, Kind
 from engine.drawing.lettering import shortened
 from engine.drawing.style import SMALLEST_TEXT, Theme, style_axes
 from engine.evaluate.measures import Measure
@@ -72,6 +74,16 @@ def amount_ticks(form: NumberFormat, *axes: Axis) -> None:
         bare = replace(form, style=Style(unit if is_short else ""))
         for axis in axes:
             axis.set_major_formatter(FuncFormatter(lambda value, _: bare.rounded(value + 0.0, 10).replace("-", "−")))
+
+
+def column_ticks(axis: Axis, column: Column, low: float, high: float) -> None:
+    """For a column of numbers, dates or times, whose encoded values on show run from `low` to `high`."""
+    if column.kind is Kind.DATE or column.is_clock:
+        unit = next((unit for unit in (86_400, 60) if high - low > 6 * unit), 1)
+        moments = np.unique(np.linspace(low, high, 7)[1:-1] // unit * unit)
+        axis.set_ticks(moments, [column.text(moment) for moment in moments])
+    else:
+        amount_ticks(column.format, axis)
 
 
 def score_axis(axis: Axis, measure: Measure) -> None:

@@ -23,8 +23,12 @@ def draw_reasons(figure: Figure, theme: Theme, reasons: Reasons, colours: Sequen
     """`colours` are the classes'. What raises the prediction has the colour of the class that is explained."""
     schema, facts, changes = reasons.schema, list(reasons.facts), reasons.changes
     first, last = reasons.origin.capitalize(), "This case"
-    note = reasons.caveat or _NOTES.get(reasons.basis, "Bars are Shapley values: each column's share of the difference.")
-    axes = titled_axes(figure, theme, f"Why the {short(reasons.subject, 300)} is {reasons.level(reasons.end)}", note, "x")
+    note = reasons.caveat or _NOTES.get(
+        reasons.basis, "Bars are Shapley values: each column's share of the difference."
+    )
+    axes = titled_axes(
+        figure, theme, f"Why the {short(reasons.subject, 300)} is {reasons.level(reasons.end)}", note, "x"
+    )
     state_numbers(
         figure,
         {
@@ -65,6 +69,8 @@ def draw_reasons(figure: Figure, theme: Theme, reasons: Reasons, colours: Sequen
     axes.set_xlim(low - 0.04 * span, high + 1.04 * span * for_text / (1 - for_text))
     if schema.classifies:
         percent_ticks(axes.xaxis)
-        axes.set_xticks([it for it in axes.get_xticks() if max(low - 0.04 * span, 0) <= it <= min(axes.get_xlim()[1], 1)])
+        axes.set_xticks(
+            [it for it in axes.get_xticks() if max(low - 0.04 * span, 0) <= it <= min(axes.get_xlim()[1], 1)]
+        )
     else:
         amount_ticks(schema.target.format, axes.xaxis)

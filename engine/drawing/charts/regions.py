@@ -14,7 +14,7 @@ from matplotlib.patches import Patch
 
 from engine.base.wording import count
 from engine.data.schema import Kind
-from engine.drawing.charts.frame import amount_ticks, number_ticks, short, titled_axes
+from engine.drawing.charts.frame import column_ticks, number_ticks, short, titled_axes
 from engine.drawing.colours import mix
 from engine.drawing.style import Numbers, Theme, add_legend, state_numbers
 from engine.evaluate.regions import Axis, Regions
@@ -110,10 +110,5 @@ def _label(axis: ChartAxis, of: Axis, room: float) -> None:
         slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if room < 55 else {}
         names = [short(column.text(probe), 90 if slant else room - 4) for probe in of.probes]
         axis.set_ticks(range(len(names)), names, **slant)
-    elif column.kind is Kind.DATE or column.is_clock:
-        low, high = of.edges[[0, -1]]
-        unit = next((unit for unit in (86_400, 60) if high - low > 6 * unit), 1)
-        moments = np.unique(np.linspace(low, high, 7)[1:-1] // unit * unit)
-        axis.set_ticks(moments, [column.text(moment) for moment in moments])
     else:
-        amount_ticks(column.format, axis)
+        column_ticks(axis, column, *of.edges[[0, -1]])

@@ -1,19 +1,33 @@
-"""Type one case, and watch its path light up."""
+"""Type one case, and see the reasons for its prediction and the path that it takes."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QPushButton, QSpinBox, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QPlainTextEdit,
+    QPushButton,
+    QSpinBox,
+    QSplitter,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from engine.base.progress import Progress
 from engine.base.wording import listing, percent
 from engine.data.schema import Column
+from engine.drawing.charts.reasons import draw_reasons
 from engine.drawing.colours import class_colours
 from engine.model.ensemble import Ensemble, Predictor
+from engine.model.reasons import Reasons
 from engine.model.tree import Tree
 from engine.predict.case import Outcome, asked_columns, predict_case, row_as_typed
+from engine.predict.reasons import case_reasons
 from gui.canvas.explorer import Explorer
+from gui.canvas.figure_view import FigureView
 from gui.canvas.tree_view import TreeView
 from gui.kit import ElidedLabel, having, plain_label, plain_tooltip, set_role
 from gui.kit.numbers import uses_decimal_comma
@@ -24,6 +38,7 @@ from gui.session import Session
 _TYPING_PAUSE_MS = 120
 _MOST_CHANCES = 4
 _LINES_OF_STEPS = 5
+_REASONS = "case reasons"
 
 
 class ChanceBar(QWidget):
@@ -67,6 +82,9 @@ class CaseView(Page):
         self.answer, self.chances, self.bar = ElidedLabel(role="heading"), ElidedLabel(role="muted"), ChanceBar()
         self.remarks = plain_label(role="warning", wrap=True)
         self.remarks.hide()
+        self.why = plain_label(wrap=True, selectable=True)
+        self.waterfall = FigureView("Reasons", session.jobs)
+        self.details = having(QTabWidget(), accessibleName="Why it gets this prediction")
         self.path_title = ElidedLabel(role="section")
         self.elsewhere = QPushButton("Show it in the Tree tab")
         set_role(self.elsewhere, "link")
@@ -94,9 +112,16 @@ class CaseView(Page):
         heading = QHBoxLayout()
         heading.addWidget(self.path_title, 1)
         heading.addWidget(self.elsewhere)
-        answer.addLayout(heading)
-        answer.addWidget(self.steps)
-        answer.addWidget(self.view, 1)
+        reasons, path = (having(QVBoxLayout(QWidget(self)), spacing=4) for _ in range(2))
+        reasons.addWidget(self.why)
+        reasons.addWidget(self.waterfall, 1)
+        path.addLayout(heading)
+        path.addWidget(self.steps)
+        path.addWidget(self.view, 1)
+        for title, part in (("Reasons", reasons), ("Path", path)):
+            part.setContentsMargins(0, 6, 0, 0)
+            self.details.addTab(part.parentWidget(), title)  # type: ignore[arg-type]
+        answer.addWidget(self.details, 1)
         splitter = QSplitter(childrenCollapsible=False)
         for side in (case, answer):
             splitter.addWidget(side.parentWidget())  # type: ignore[arg-type]
@@ -136,6 +161,12 @@ class CaseView(Page):
         self._model = self.outcome = None
         self._pause.stop()
         self.session.jobs.cancel("case")
+        self._forget_reasons()
+
+    def _forget_reasons(self, message: str = "") -> None:
+        self.session.jobs.cancel(_REASONS)
+        self.why.setText(message)
+        self.waterfall.show_chart(None)
 
     def _forget(self) -> None:
         self._forget_model()
@@ -170,6 +201,7 @@ class CaseView(Page):
             if tree is self.session.shown_tree:
                 self._show_answer(model, outcome)
                 self._show_path(model, tree, outcome)
+                self._find_reasons(model, outcome)
 
         self.session.jobs.start("Predicting", work, done, key="case", failed=self._show_refusal, quiet=True)
 
@@ -184,12 +216,24 @@ class CaseView(Page):
         self.bar.show_parts([(colours[index], chance) for index, chance in outcome.chances])
         self._show_remarks(" ".join(outcome.remarks))
 
+    def _find_reasons(self, model: Predictor, outcome: Outcome) -> None:
+        """In a job of their own, since those of a large forest would hold up the answer."""
+        colours = class_colours(model.schema.classes, self.session.document.colours)
+
+        def show(reasons: Reasons) -> None:
+            self.why.setText(" ".join(filter(None, [reasons.sentence, reasons.caveat])))
+            self.waterfall.show_chart(partial(draw_reasons, reasons=reasons, colours=colours))
+
+        work = partial(case_reasons, model, outcome.case)
+        self.session.jobs.start("Finding the reasons", work, show, _REASONS, failed=self._forget_reasons, quiet=True)
+
     def _show_refusal(self, message: str) -> None:
         """The last answer goes, since it is another case's."""
         self.outcome = None
         self.answer.setText("No prediction yet")
         self.chances.hide()
         self.bar.show_parts([])
+        self._forget_reasons()
         self.steps.clear()
         self.view.mark(0, (), ())
         self._show_remarks(message)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QStackedLayout, QVBoxLayout
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QStackedLayout, QVBoxLayout
 
 from engine.base.progress import Progress
 from engine.base.specs import specs_of
@@ -15,6 +15,7 @@ from engine.model.ensemble import Predictor
 from engine.predict.drift import OtherUnit
 from engine.predict.mapping import unmatched
 from engine.predict.predictions import Scored, score_new_table, score_own_table
+from engine.predict.reasons import with_reasons
 from engine.prepare.carrying import LostColumn
 from engine.reading.files import FILE_SUFFIXES, read_for_schema
 from engine.reading.matching import names_in
@@ -25,7 +26,8 @@ from gui.pages.page import Page
 from gui.session import Session
 from gui.tables.frame_view import FrameView
 
-_JOB = "score file"
+_JOB, _REASONS = "score file", "file reasons"
+_REASONS_TIP = "Add three columns that say what moved each prediction most, and by how much."
 _INVITATION = "Choose a file of new rows. Its columns are matched by name, in any order."
 _READING = ("sheet", "header_row", "separator", "encoding", "decimal", "date_order", "keep_rows", "skip_hidden")
 _MOST_REMARKS = 4
@@ -47,6 +49,8 @@ class FileView(Page):
         self._lost: list[LostColumn] = []
         """The model's columns that the file does not have under their own names."""
         self.scored: Scored | None = None
+        self._plain: Scored | None = None
+        """The same without reasons."""
         self._asked: Predictor | None = None
         """The model that the results on show, or on their way, are from."""
         self.choose = _button("Choose a file…", "Predict for every row of a spreadsheet or a CSV file.")
@@ -55,6 +59,8 @@ class FileView(Page):
         self.save = _button("Save the results…", "Your columns as they were, and the predictions, as Excel or CSV.")
         self.anyway = _button("Predict anyway", "The column is right as it is.")
         self.match = _button("Match the columns…", "Say what this file calls the columns that the model reads.")
+        self.reasons = having(QCheckBox("Add reasons"), toolTip=plain_tooltip(_REASONS_TIP))
+        self.reasons.clicked.connect(self._follow_reasons)
         self.match.clicked.connect(self._ask_names)
         self.anyway.clicked.connect(self._accept_unit)
         self.reading.setCheckable(True)
@@ -81,6 +87,7 @@ class FileView(Page):
         for button in (self.choose, self.own, self.reading, self.match, self.anyway):
             tools.addWidget(button)
         tools.addStretch()
+        tools.addWidget(self.reasons)
         tools.addWidget(self.save)
         layout = QVBoxLayout(self)
         layout.addLayout(tools)
@@ -199,6 +206,31 @@ class FileView(Page):
             self._show_instead(scored)
             self.anyway.show()
             return
+        self._plain = scored
+        self._follow_reasons()
+
+    def _follow_reasons(self) -> None:
+        """The predictions show at once. Saving waits for the reasons, and Cancel goes on without them."""
+        self.session.jobs.cancel(_REASONS)
+        if (plain := self._plain) is None:
+            return
+        self._show_rows(plain)
+
+        def work(progress: Progress) -> Scored:
+            scored = with_reasons(plain, progress)
+            _ = scored.preview, scored.summary
+            return scored
+
+        def ended() -> None:
+            if self.scored is plain and not self.session.jobs.is_running(_REASONS):
+                self.reasons.setChecked(False)
+                self.save.setEnabled(True)
+
+        if self.reasons.isChecked():
+            self.save.setEnabled(False)
+            self.session.jobs.start("Finding the reasons", work, self._show_rows, _REASONS, ended=ended)
+
+    def _show_rows(self, scored: Scored) -> None:
         self.scored = scored
         self.table.show_frame(scored.preview)
         self.summary.setText(f"{scored.table.name} · {scored.summary}")
@@ -218,7 +250,8 @@ class FileView(Page):
             self._aim_at(None)
 
     def _show_instead(self, message: str) -> None:
-        self.scored = None
+        self.scored = self._plain = None
+        self.session.jobs.cancel(_REASONS)
         self.table.show_frame(pd.DataFrame())
         self.placeholder.setText(message)
         self._switch(False)
@@ -227,6 +260,7 @@ class FileView(Page):
         self._is_waiting = False
         self._stack.setCurrentIndex(int(has_results))
         self.save.setEnabled(has_results)
+        self.reasons.setVisible(has_results)
         self.summary.setVisible(has_results)
         self.remarks.hide()
         self.anyway.hide()
