@@ -26,6 +26,7 @@ from engine.model.describing import size_text
 from engine.model.ensemble import Ensemble, Predictor
 from engine.model.segments import Segments
 from engine.model.tree import Tree
+from engine.predict.reasons import contributions
 from engine.project import growing, scoring, segmenting, sources, storage
 from engine.project.document import Document
 from engine.project.frames import mark_spellings, storable, table_and_plan
@@ -144,6 +145,15 @@ class Model:
         if not schema.classifies:
             raise CoppiceError(f"{quoted(schema.target.name)} is a number, so it has no probabilities. Use predict.")
         return pd.DataFrame(self._predictor.outputs(self._matrix(frame)), frame.index, self._labels.tolist())
+
+    def explain(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """`base`, and each predictor's Shapley contribution. A row sums to the estimate or the focus's probability.
+
+        Gradient boosting gives log-odds. With no focus, each row is explained for the class that it is predicted.
+        Where the rule is no sum, rows sum to the members' mean, and `attrs["note"]` says so.
+        """
+        _require_frame(frame)
+        return contributions(self._predictor, frame, Progress())
 
     def segments(self) -> pd.DataFrame:
         """A row for each leaf, highest rate first, with its rule, its size, and its rate with a 95% range.

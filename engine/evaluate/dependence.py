@@ -61,7 +61,8 @@ def partial_dependence(model: Predictor, data: Dataset, name: str, progress: Pro
         inside = slice(tried[0], tried[-1] + 1)
         nearest = np.searchsorted(values[tried[:-1]] / 2 + values[tried[1:]] / 2, values[inside])
         near, edges = np.bincount(nearest, shares[inside], len(tried)).astype(float), _edges(column, values[inside])
-        histogram = np.bincount(np.searchsorted(edges[1:-1], values[inside], "right"), shares[inside], len(edges) - 1)
+        bins = np.searchsorted(edges[1:-1], values[inside], "right")
+        histogram = np.bincount(bins, shares[inside], len(edges) - 1).astype(float)
     probes, near = (np.append(values[tried], np.nan), np.append(near, blank)) if blank else (values[tried], near)
 
     work = max(len(probes), 1) * max(len(trees_of(model)) * 3, len(schema.columns), 4 * schema.n_outputs)

@@ -25,13 +25,15 @@ _BASE = "base"
 _CELLS_AT_ONCE, _ROWS_AT_ONCE = 1 << 21, 1 << 15
 
 
-def contributions(model: Predictor, frame: pd.DataFrame, of_class: int | None, progress: Progress) -> pd.DataFrame:
+def contributions(model: Predictor, frame: pd.DataFrame, progress: Progress) -> pd.DataFrame:
     """`base`, and a column per predictor. Only gradient boosting is left in log-odds."""
-    found = explain(model, _matrix(model, frame), progress, of_class)
+    found = explain(model, _matrix(model, frame), progress)
     found = found if getattr(model, "adds_steps", False) else found.without_log_odds()
     names = [model.schema.columns[at].name for at in found.columns]
     names = [Names(names).new(name) if name == _BASE else name for name in names]
-    return pd.DataFrame(np.column_stack([found.base, found.contributions]), frame.index, [_BASE, *names], copy=False)
+    table = pd.DataFrame(np.column_stack([found.base, found.contributions]), frame.index, [_BASE, *names], copy=False)
+    table.attrs["note"] = caveat(model)
+    return table
 
 
 def case_reasons(model: Predictor, case: pd.DataFrame, progress: Progress) -> Reasons:

@@ -14,7 +14,7 @@ from engine.model.shapley import Basis
 
 _MOST_BARS, _FEWEST_SLOTS = 12, 6
 _NOTES = {
-    Basis.LOG_ODDS: "Bars are Shapley values of the log-odds, scaled to points. The typical case has the mean log-odds.",
+    Basis.LOG_ODDS: "Bars are Shapley values of the log-odds, scaled to points. A typical case has the mean log-odds.",
     Basis.VOTES: "Bars are Shapley values of the share of the trees' votes.",
 }
 
@@ -58,8 +58,8 @@ def draw_reasons(figure: Figure, theme: Theme, reasons: Reasons, colours: Sequen
     names = [first, *(short_name(it, facts, 0.42 * width) for it in facts), last]
     axes.set_yticks(places, names)
     axes.tick_params(axis="y", length=0, labelcolor=theme.text)
-    for place in (0, -1):
-        axes.get_yticklabels()[place].set_fontweight("bold")
+    for at in (0, -1):
+        axes.get_yticklabels()[at].set_fontweight("bold")
     axes.spines["left"].set_visible(False)
     axes.set_ylim(max(len(places), _FEWEST_SLOTS) - 0.4, -0.6)
 
