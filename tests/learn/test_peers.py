@@ -1,6 +1,7 @@
 """Trees against those of Weka's J48, rpart and scikit-learn."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,27 +10,38 @@ from sklearn.datasets import make_classification, make_regression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from tests.learning import UNPRUNED, column_at, fitted, grown, predictions
-from tests.tables import reference, shared_path
+from tests.tables import reference, sample, shared_path
 
-COMPLETE = ["attrition", "churn", "credit-g", "glass", "ionosphere", "iris", "segment"]
-WITH_MISSING = ["credit", "labor", "penguins", "soybean", "vote"]
+SAMPLED = ["churn.churn", "penguins.species"]
+COMPLETE = ["attrition", "credit-g", "glass", "ionosphere", "iris", "segment"]
+WITH_MISSING = ["credit", "labor", "soybean", "vote"]
 RPART = {"missing": "surrogate", "cp": 0.01, "min_split": 20, "min_leaf": 7, "max_depth": 30}
 
 
-@pytest.mark.parametrize("name", COMPLETE + WITH_MISSING)
+def case(name, peer):
+    """A table, its target and the peer's tree. "penguins.sex" is a sample, whose tree `peer_trees/make.R` wrote."""
+    table, _, target = name.partition(".")
+    if not target:
+        return *reference(name), shared_path("reference", "trees", f"{name}.{peer}.txt").read_text()
+    frame = sample(table).drop(columns="Day", errors="ignore")
+    printed = (Path(__file__).parent / "peer_trees" / f"{name}.{peer}.txt").read_text()
+    return frame.dropna() if peer == "rpart" else frame, target, printed
+
+
+@pytest.mark.parametrize("name", [*SAMPLED, "play-tennis.PlayTennis", "loans.Defaulted", *COMPLETE, *WITH_MISSING])
 def test_c45_equals_j48(name):
-    frame, target = reference(name)
-    printed = shared_path("reference", "trees", f"{name}.j48.txt").read_text()
+    frame, target, printed = case(name, "j48")
     weights = [float(it) for it in re.findall(r"\(([\d.]+)(?:/[\d.]+)?\)$", printed, re.MULTILINE)]
     tree = grown(frame, target, "c45")
     assert sorted(tree.weight[tree.is_leaf]) == pytest.approx(sorted(filter(None, weights)), abs=0.0051)
     assert (predictions(tree, frame) == frame[target]).sum() == int(re.search(r"rows: (\d+)", printed)[1])
 
 
-@pytest.mark.parametrize("name", [*COMPLETE, "concrete", "sacramento"])
+@pytest.mark.parametrize(
+    "name", [*SAMPLED, "penguins.sex", "penguins.body_mass_g", *COMPLETE, "concrete", "sacramento"]
+)
 def test_cart_equals_rpart(name):
-    frame, target = reference(name)
-    printed = shared_path("reference", "trees", f"{name}.rpart.txt").read_text()
+    frame, target, printed = case(name, "rpart")
     lines = re.findall(r"^ *(\d+)\) ([\w-]+).*? (\d+) +[\d.e+]+ +(?:[\d.]+|[^\d ].*\))[ *]*$", printed, re.MULTILINE)
     sizes, columns = {int(at): int(n) for at, _, n in lines}, {int(at) // 2: column for at, column, _ in lines}
     tree = grown(frame, target, **RPART)
