@@ -81,6 +81,8 @@ class _SharedSettings:
             "svg.fonttype": "none",
             "svg.hashsalt": "coppice",
             "pdf.fonttype": 42,
+            "ps.fonttype": 42,
+            "pdf.compression": 6,
             "pdf.use14corefonts": False,
             "savefig.bbox": None,
             "savefig.transparent": False,

@@ -16,6 +16,7 @@ from engine.base.wording import listing, quoted
 from engine.drawing.options import DEFAULT_DPI, PictureOptions, TreeOptions
 from engine.drawing.pages import compose
 from engine.drawing.style import SMALLEST_TEXT, Chart, chart_figure, drawing_settings
+from engine.export.pdf_fonts import with_sound_fonts
 from engine.export.subject import Subject
 from engine.export.svg_fonts import with_portable_fonts
 from engine.model.tree import Tree
@@ -40,7 +41,8 @@ def save_tree_picture(
     if len(pages) == 1:
         save_figure(pages[0].figure(), path, options.dpi)
     else:
-        Path(path).write_bytes(_linked_pdf([page.figure() for page in pages], progress or Progress()))
+        figures = [page.figure() for page in pages]
+        Path(path).write_bytes(with_sound_fonts(lambda: _linked_pdf(figures, progress or Progress())))
 
 
 def tree_svg(tree: Tree, options: TreeOptions | None = None) -> str:
@@ -87,10 +89,14 @@ def figure_bytes(figure: Figure, suffix: str = ".png", dpi: float = DEFAULT_DPI)
             f"The picture would be {width:,.0f} × {height:,.0f} pixels, which is too large. "
             "Lower the resolution, fold some branches, or use SVG or PDF."
         )
-    stream = io.BytesIO()
-    with drawing_settings():
-        figure.savefig(stream, format=suffix[1:], dpi=dpi, facecolor=figure.get_facecolor())
-    return stream.getvalue()
+
+    def write() -> bytes:
+        stream = io.BytesIO()
+        with drawing_settings():
+            figure.savefig(stream, format=suffix[1:], dpi=dpi, facecolor=figure.get_facecolor())
+        return stream.getvalue()
+
+    return with_sound_fonts(write) if suffix == ".pdf" else write()
 
 
 def _linked_pdf(figures: Sequence[Figure], progress: Progress) -> bytes:

@@ -14,6 +14,7 @@ from PIL import Image
 from engine.base.errors import CoppiceError
 from engine.data.schema import Schema
 from engine.drawing.options import PictureOptions, TreeOptions
+from engine.drawing.style import font_families
 from engine.drawing.tree.pages import compose_cards
 from engine.export.formats import export
 from engine.export.pictures import chart_on_page, figure_svg, save_tree_picture, tree_svg
@@ -84,6 +85,19 @@ def test_the_text_of_a_pdf_can_be_selected(tmp_path):
     text = subprocess.run(["pdftotext", tmp_path / "tree.pdf", "-"], capture_output=True, check=True).stdout.decode()
     assert "Müşteri κλάση $10_$20" in text
     assert "All rows" in text
+
+
+@pytest.mark.skipif(not shutil.which("pdffonts") or "Noto Sans CJK JP" not in font_families(), reason="needs both")
+def test_a_font_with_postscript_outlines_is_not_embedded_as_truetype(tmp_path):
+    def poppler(*command):
+        result = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True, encoding="utf-8")
+        assert not result.stderr
+        return result.stdout
+
+    for title, kind in [("解約の理由", "Type 3"), ("Reasons", "CID TrueType")]:
+        save_tree_picture(TREE, tmp_path / "tree.pdf", TreeOptions(title=title))
+        assert all(kind in line for line in poppler("pdffonts", "tree.pdf").splitlines()[2:])
+        assert title in poppler("pdftotext", "tree.pdf", "-")
 
 
 def test_a_continued_pdf_links_its_pages(tmp_path):
