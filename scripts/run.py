@@ -81,11 +81,33 @@ def prepare_system() -> None:
 
 
 def has_compiler() -> bool:
-    return shutil.which("cc") is not None and Path(sysconfig.get_path("include"), "Python.h").exists()
+    """Whether the compiler that setuptools would use is installed, and Python's headers with it."""
+    if sys.platform == "win32":  # Visual Studio's is on no path
+        finder = Path(os.environ.get("PROGRAMFILES(X86)", ""), "Microsoft Visual Studio", "Installer", "vswhere.exe")
+        wanted = ["-products", "*", "-requires", "Microsoft.VisualStudio.Component.VC.Tools.*"]
+        is_there = bool(answer_of(finder, *wanted, "-property", "installationPath"))
+    elif sys.platform == "darwin":  # cc is always there, if only to offer the real one
+        tools = answer_of("xcode-select", "--print-path")
+        is_there = bool(tools) and Path(tools).exists()
+    else:
+        is_there = bool(shutil.which((os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc").split()[0]))
+    return is_there and Path(sysconfig.get_path("include"), "Python.h").exists()
+
+
+def answer_of(*command: str | Path) -> str:
+    """What a program prints. Empty if it is missing or fails."""
+    try:
+        return subprocess.run(command, capture_output=True, text=True, errors="replace", check=True).stdout.strip()
+    except (OSError, subprocess.CalledProcessError):
+        return ""
 
 
 def fingerprint(*paths: Path) -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
+
+
+def kernel_fingerprint() -> str:
+    return fingerprint(*sorted([*ROOT.glob("engine/**/*_kernel.py"), *ROOT.glob("engine/**/*.pxd"), ROOT / "setup.py"]))
 
 
 def when_changed(name: str, inputs: str, *command: str | Path, also: dict[str, str] | None = None) -> None:
@@ -106,8 +128,7 @@ def prepare(developing: bool) -> None:
         print("The first start takes a few minutes.", flush=True)
         venv.create(ENVIRONMENT, with_pip=True)
     pins = fingerprint(ROOT / "pyproject.toml", ROOT / "constraints.txt")
-    sources = sorted([*ROOT.glob("engine/**/*_kernel.py"), *ROOT.glob("engine/**/*.pxd"), ROOT / "setup.py"])
-    kernels = f"{fingerprint(*sources)} {has_compiler()}"
+    kernels = f"{kernel_fingerprint()} {has_compiler()}"
     pip: list[str | Path] = [PYTHON, "-m", "pip", "install", "-q", "--disable-pip-version-check", "-cconstraints.txt"]
     when_changed("build tools", pins, *pip, "setuptools", "Cython")
     name, package = ("libraries and development tools", ".[dev]") if developing else ("libraries", ".")
@@ -116,16 +137,25 @@ def prepare(developing: bool) -> None:
     when_changed("kernels", kernels, PYTHON, "setup.py", "-q", "build_ext", "--inplace")
 
 
+def copy_checkout(folder: Path) -> Path:
+    """Without its compiled kernels, and with the reference material beside it if there is any."""
+    copy, left_out = folder / "coppice", shutil.ignore_patterns(".*", "build", "dist", "*.so", "*.pyd", "__pycache__")
+    shutil.copytree(ROOT, copy, ignore=left_out, dirs_exist_ok=True)
+    if (shared := ROOT.parent / "shared").exists():
+        shutil.copytree(shared, folder / "shared", ignore=left_out, dirs_exist_ok=True)
+    return copy
+
+
+def compile_kernels(python: Path, copy: Path, **variables: str) -> None:
+    run(python, "setup.py", "-q", "build_ext", "--inplace", folder=copy, **variables)
+    run(python, "-c", "import engine.base.kernels as it; assert not it.uncompiled_kernels()", folder=copy)
+
+
 def test_with_bounds_checks(arguments: list[str]) -> None:
     """In a copy, so that the checkout keeps its quick kernels."""
     with tempfile.TemporaryDirectory() as temporary:
-        copy = Path(temporary, "coppice")
-        shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "build", "dist", "*.so", "*.pyd"))
-        if (shared := ROOT.parent / "shared" / "data").exists():
-            for folder in (shared, shared.with_name("reference")):
-                shutil.copytree(folder, Path(temporary, "shared", folder.name))
-        run(PYTHON, "setup.py", "-q", "build_ext", "--inplace", folder=copy, COPPICE_CHECK_BOUNDS="1")
-        run(PYTHON, "-c", "import engine.base.kernels as it; assert not it.uncompiled_kernels()", folder=copy)
+        copy = copy_checkout(Path(temporary))
+        compile_kernels(PYTHON, copy, COPPICE_CHECK_BOUNDS="1")
         # Most kernels can't raise, so Python only reports their errors.
         strict = ["-W", "error::pytest.PytestUnraisableExceptionWarning"]
         run(PYTHON, "-m", "pytest", *strict, *(arguments or ["-q", "-n", "2", *KERNEL_TESTS]), folder=copy)

@@ -1,16 +1,19 @@
 """The bundle itself is built and self-tested by `scripts/run.py bundle`."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tomllib
+from types import SimpleNamespace
 
 import pandas
 import pytest
+import python_calamine
 from PIL import Image
 
-from scripts import run
+from scripts import floors, run
 from scripts.bundling.icons import write_icon
 from scripts.bundling.notices import write_notices
 from tests.tables import ROOT
@@ -27,6 +30,37 @@ def test_the_notices_cover_what_is_bundled_and_only_that(tmp_path):
     text = write_notices(tmp_path / "notices.txt", [pandas.__file__]).read_text("utf-8")
     assert f"\npandas {pandas.__version__}\n" in text and "AQR Capital Management" in text
     assert "GNU LESSER GENERAL PUBLIC LICENSE" in text and "\npytest " not in text
+
+
+def test_the_notices_name_what_is_compiled_into_a_library_with_its_licence(tmp_path):
+    text = write_notices(tmp_path / "notices.txt", [python_calamine.__file__]).read_text("utf-8")
+    crates = dict(re.findall(r"^([\w-]+) [\d.]+\S*: (.+?)\. Copyright ", text, re.MULTILINE))
+    assert crates["calamine"] == "MIT" and {"quick-xml", "zip", "pyo3"} < set(crates) and "autocfg" not in crates
+    for name, licences in [*crates.items(), ("libiconv", "LGPL-2.1")]:
+        for choices in licences.split(" AND "):
+            assert name in text and any(f"=\n{it}\n=" in text for it in re.findall(r"[\w.-]+", choices)), name
+
+
+@pytest.mark.parametrize("system", ["win32", "darwin", "linux"])
+def test_a_compiler_is_noticed_once_it_is_installed(system, tmp_path, monkeypatch):
+    (tmp_path / "Python.h").touch()
+    monkeypatch.setattr(run.sysconfig, "get_path", lambda name: str(tmp_path))
+    monkeypatch.setattr(run, "sys", SimpleNamespace(platform=system))
+    for is_installed in (False, True):
+        has_cc = {"win32": False, "darwin": True}.get(system, is_installed)
+        monkeypatch.setattr(run.shutil, "which", lambda name, has_cc=has_cc: name if has_cc else None)
+        monkeypatch.setattr(run, "answer_of", lambda *_, said=str(tmp_path) * is_installed: said)
+        assert run.has_compiler() == is_installed
+
+
+def test_every_dependency_has_a_floor_that_its_pin_meets():
+    def numbers(line):
+        name, version = line.lower().replace("_", "-").split("==")
+        return name, tuple(map(int, re.findall(r"\d+", version)))
+
+    pins = dict(numbers(line) for line in (ROOT / "constraints.txt").read_text().splitlines() if "==" in line)
+    lowest = dict(numbers(line) for line in floors.requirements() if "==" in line)
+    assert len(lowest) > 10 and all(pins[name] >= floor for name, floor in lowest.items())
 
 
 def test_a_set_up_step_runs_again_only_when_its_inputs_change(tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """The licences of everything in the bundle, gathered from what was really put in."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -13,6 +14,7 @@ from resources import FOLDER, SAMPLES
 
 _TEXTS = Path(__file__).parent / "licences"
 _LICENCE_FILE = re.compile(r"(^|/)(licen[cs]es/.+|(licen[cs]e|copying|notice)[^/]*)$", re.IGNORECASE)
+_BILL_OF_MATERIALS = re.compile(r"\.dist-info/sboms/.+\.(cyclonedx|cdx)\.json$")
 _PREFACE = """\
 Coppice is distributed with the software below, each part under its own licence.
 
@@ -20,6 +22,11 @@ Qt and Qt for Python are used under the GNU Lesser General Public License, versi
 are unchanged, and are separate files in the PySide6 and shiboken6 folders, which you may replace. Their source code is
 at https://download.qt.io/official_releases/ and the parts that Qt takes from others, such as ICU, are listed with their
 licences at https://doc.qt.io/qt-6/licenses-used-in-qt.html
+
+On Windows, pyreadstat's two compiled modules hold zlib (copyright Jean-loup Gailly and Mark Adler, Zlib licence) and
+GNU libiconv (copyright the Free Software Foundation, GNU Lesser General Public License, version 2.1 or later). The
+modules are separate files in the pyreadstat folder, which you may build again with another libiconv and replace. The
+source code is at https://github.com/Roche/pyreadstat and https://www.gnu.org/software/libiconv/
 """
 
 
@@ -52,6 +59,17 @@ def _python_packages(files: set[Path]) -> Iterator[tuple[str, str]]:
             declared = package.metadata.get_all("License-Expression") or package.metadata.get_all("License") or []
             texts = [_read(path) for path, name in own.items() if _LICENCE_FILE.search(name) and ".py" not in name]
             yield f"{package.name} {package.version}", "\n\n".join(dict.fromkeys([*declared, *texts]))
+            if crates := [it for path, name in own.items() if _BILL_OF_MATERIALS.search(name) for it in _crates(path)]:
+                yield f"Rust crates in {package.name}, whose licences are at the end", "\n".join(crates)
+
+
+def _crates(bill: Path) -> Iterator[str]:
+    """A wheel's own licence says nothing of the crates that are compiled into it. Its CycloneDX file lists them."""
+    for part in json.loads(_read(bill)).get("components", []):
+        if part.get("purl", "").startswith("pkg:cargo/") and part.get("scope") != "excluded":
+            licences = " AND ".join(it.get("expression") or it["license"]["id"] for it in part["licenses"])
+            authors = part.get("author") or f"the authors of {part['name']}"
+            yield f"{part['name']} {part['version']}: {licences}. Copyright {authors}."
 
 
 def _debian_packages(files: set[Path]) -> Iterator[tuple[str, str]]:
