@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.base.progress import Progress
 from engine.base.views import Indices
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.model.tree import Tree
 from engine.prepare import carrying
 from engine.prepare.advising import aimed, suggest_plan
@@ -377,6 +378,8 @@ class Session(QObject):
             self.recipe = self.recipe.without(ABOUT_THE_TARGET)
         if old.run and new.run and new.current == old.current and _rule_of(new.run) != _rule_of(old.run):
             self.set_recipe(replace(self.recipe, chosen={**self.recipe.chosen, **_rule_of(new.run)}))
+        if old.run and new.run and new.current == old.current and _testing_of(new.run) != _testing_of(old.run):
+            self.set_recipe(replace(self.recipe, validation=_testing_of(new.run)))
         if new.plan is not old.plan:
             self._aim()
         is_explained = new.run and (new.plan is None or new.plan.target == new.run.model.schema.target.name)
@@ -411,6 +414,10 @@ def _aim_of(plan: Plan) -> object:
 
 def _rule_of(run: Run) -> dict[str, Any]:
     return {"rule": run.settings.rule, "quorum": run.settings.quorum}
+
+
+def _testing_of(run: Run) -> ValidationPlan:
+    return run.recipe.validation
 
 
 def _outlook_of(run: Run) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from engine.base.wording import count
 from engine.evaluate.validation import Validation
 
 MOST_CLASSES = 22
-REJECTED_TITLE = "(rejected)"
+REJECTED_TITLE = "(too few votes)"
 STRANGER_TITLE = "(new class)"
 
 

@@ -114,7 +114,7 @@ def _about_classes(validation: Validation) -> list[str]:
     else:
         sentences = [_about_lead(validation), f"It gets {percent(score, decimals)} right; {guessing}."]
     if validation.coverage == 0:
-        sentences.append("The rule rejects every row.")
+        sentences.append("The rule decides no row, as no class has enough votes.")
     elif validation.coverage < 1:
         sentences.append(
             f"The rule decides {percent(validation.coverage)} of the rows, and gets "

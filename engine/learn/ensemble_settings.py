@@ -31,7 +31,7 @@ class EnsembleSettings:
         None,
         "integer",
         "Quorum",
-        "The votes that a class needs under the majority rule. A row on which no class has them is rejected.",
+        "The votes that a class needs under the majority rule. A row on which no class has them gets no prediction.",
         low=1,
         high=5000,
         none_means="More than half",

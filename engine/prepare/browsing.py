@@ -1,5 +1,6 @@
 """A table as it is looked through: sorted, filtered, and one column at a time."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -21,6 +22,7 @@ from engine.reading.receipt import examples
 from engine.reading.table import Table
 
 _MOST_LISTED = 2000
+_FOUR_DIGITS = re.compile(r"(^-?\d)(?=\d{3}(?!\d))")
 _DIGITS = 6
 """Shown of a number that was worked out."""
 
@@ -66,15 +68,26 @@ def cell_writer(table: Table, planned: ColumnPlan) -> Callable[[object], str]:
     labels, form = dict(planned.look.values), NumberFormat(table.units.get(planned.name, ""), style=planned.look.style)
     is_formatted = planned.kind is Kind.NUMBER and form.unit != CLOCK and (form != NumberFormat() or planned.definition)
 
+    is_grouped = planned.kind is Kind.NUMBER and _has_thousands(table, planned)
+
     def write(value: Any) -> str:
         text = cell_text(value)
         label = labels.get(label_of(plain_level(value))) if text and labels else None
         if text and is_formatted and isinstance(value, int | float | np.number):
             is_exact = form.style.decimals is None and (not planned.definition or float(value).is_integer())
             text = form.exact(float(f"{value:.15g}")) if is_exact else form.rounded(float(value), _DIGITS)
+        if is_grouped:
+            text = _FOUR_DIGITS.sub(r"\1,", text)
         return text if label is None else f"{label} ({text})" if planned.kind is Kind.NUMBER else label
 
     return write
+
+
+def _has_thousands(table: Table, planned: ColumnPlan) -> bool:
+    """Whether four digits get a separator. Alone they go without, as years do, but not beside longer numbers."""
+    if planned.name not in table.frame or (series := table.frame[planned.name]).dtype.kind not in "iuf":
+        return False
+    return bool(series.notna().any() and max(series.max(), -float(series.min())) >= 10_000)
 
 
 def profile(series: pd.Series, as_read: pd.Series, column: Column) -> Profile:

@@ -35,7 +35,7 @@ def test_the_confusion_matrix_prints_each_count_in_its_cell():
     texts = texts_of(partial(confusion.draw_confusion, validation=validation))
     cells = {text.get_position(): text.get_text() for text in texts if "%" in text.get_text()}
     assert cells == {(0, 0): "2\n67%", (2, 0): "1\n33%", (1, 1): "1\n100%", (3, 2): "1\n100%"}
-    assert {*AWKWARD, "(rejected)"} <= {text.get_text() for text in texts}
+    assert {*AWKWARD, "(too few votes)"} <= {text.get_text() for text in texts}
 
 
 def test_names_are_drawn_as_typed():

@@ -96,7 +96,7 @@ def test_a_rejected_row_is_never_right_and_lowers_only_recall():
     scores = metrics.class_scores(it.confusion)
     assert (it.score, it.coverage) == (0.5, 0.5)
     assert (list(scores.precision), list(scores.recall)) == ([1, 1], [0.5, 0.5])
-    assert [group.title for group in confusion_grid(it).decisions] == ["a", "b", "(rejected)"]
+    assert [group.title for group in confusion_grid(it).decisions] == ["a", "b", "(too few votes)"]
     assert list(it.rows_in([1], [2])) == [3]
     assert list(it.rows_in([1])) == [2, 3]
 

@@ -5,9 +5,12 @@ import pandas as pd
 import pytest
 
 from engine.base.progress import Progress
+from engine.prepare.advising import suggest_plan
+from engine.prepare.browsing import cell_writer
 from engine.prepare.overview import glances
 from engine.prepare.recoding import even_cuts
 from engine.project.frames import table_and_plan
+from engine.reading.table import Table
 
 
 def glances_of(frame, target="y"):
@@ -40,3 +43,10 @@ def test_noise_and_identifiers_have_no_strength_and_a_copy_has_all():
 )
 def test_cuts_are_round(values, n_bands, by_rows, cuts):
     assert even_cuts(values, n_bands, by_rows) == cuts
+
+
+def test_a_column_has_separators_in_all_its_thousands_or_in_none():
+    table = Table(pd.DataFrame({"pay": [16100, 3500.25, -1200, 0.12345], "year": [2007, 2008, 999, 2009]}))
+    plan = suggest_plan(table)
+    shown = {name: list(map(cell_writer(table, plan.column(name)), values)) for name, values in table.frame.items()}
+    assert shown == {"pay": ["16,100", "3,500.25", "-1,200", "0.12345"], "year": ["2007", "2008", "999", "2009"]}

@@ -61,7 +61,7 @@ def draw_confusion(figure: Figure, theme: Theme, validation: Validation) -> None
         top = [*numbers, "–"][:n_columns]
     axes.set_xticks(range(n_columns), top)
     axes.set_yticks(range(n_rows), left)
-    rejects = " (– is rejected)" if n_columns > grid.n_shared and not is_roomy else ""
+    rejects = " (– is too few votes)" if n_columns > grid.n_shared and not is_roomy else ""
     axes.set(xlim=(-0.5, n_columns - 0.5), ylim=(n_rows - 0.5, -0.5), xlabel=f"Predicted{rejects}", ylabel="Actual")
     axes.xaxis.tick_top()
     axes.xaxis.set_label_position("top")

@@ -72,7 +72,7 @@ def _paint_classes(axes: Axes, theme: Theme, regions: Regions, colours: Sequence
         names.append(f"and {len(classes) - len(keyed):,} more")
     if (decisions < 0).any():
         keys.append(Patch(color=mix(theme.background, theme.line, 0.5)))
-        names.append("Rejected")
+        names.append("Too few votes")
     look = {"handlelength": 1, "labelspacing": 0.3, "borderaxespad": 0}
     add_legend(axes, theme, keys, names, loc="upper left", bbox_to_anchor=(1.015, 1), **look)
 

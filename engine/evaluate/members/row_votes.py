@@ -89,7 +89,7 @@ def answer_text(model: Ensemble, answer: float) -> str:
     if not classes:
         return model.schema.target.amount(answer, 4)
     if answer == REJECTED:
-        return "Rejected"
+        return "No class has enough votes"
     return classes[int(answer)] if answer < len(classes) else "(new value)"
 
 

@@ -151,7 +151,8 @@ class OneRowView(StudyView):
         def done(result: tuple[RowVotes, str]) -> None:
             self.row_votes, note = result
             truth = short(self.row_votes.truth_text, 200)
-            title = f"Row {number:,}: {short(model.schema.target.title, 160)} is {quoted(truth) if colours else truth}"
+            target = short(model.schema.target.title, 160)
+            title = f"Row {number:,}: the actual {target} is {quoted(truth) if colours else truth}"
             look = {"colours": colours, "rule": model.rule, "title": title, "note": note}
             self.heat_map.show_chart(partial(draw_row_votes, row_votes=self.row_votes, **look))  # type: ignore[arg-type]
             rule_decisions = (f"{decided.title}: {decided.answer}." for decided in self.row_votes.rule_decisions)

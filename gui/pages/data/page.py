@@ -87,7 +87,7 @@ class DataPage(Page):
         self.view.selectionModel().selectionChanged.connect(self._follow_selection)
         self.view.informed.connect(session.informed)
         self.advice_line.link.clicked.connect(self.advice.order_scales)
-        self.advice.currentRowChanged.connect(self._show_advised)
+        self.advice.itemSelectionChanged.connect(self._show_advised)
         for widget in (self.view, self.header, self.columns):
             widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             widget.customContextMenuRequested.connect(self._show_menu)
@@ -284,9 +284,10 @@ class DataPage(Page):
             self._writers[place] = cell_writer(self._table, self.header.columns[place])
         return self._writers.get(place, str)
 
-    def _show_advised(self, row: int) -> None:
-        if row >= 0:
-            self.select([self.advice.listed[row].column])
+    def _show_advised(self) -> None:
+        """By the selection, since the list's current row also moves when it merely gets the focus."""
+        for index in self.advice.selectedIndexes():
+            self.select([self.advice.listed[index.row()].column])
 
     def _show_requested(self, positions: Indices, title: str) -> None:
         self._request, self._asked = (np.asarray(positions), title), None

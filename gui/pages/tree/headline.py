@@ -6,6 +6,7 @@ from engine.evaluate.verdict import how_measured
 from engine.model.ensemble import Ensemble
 from engine.project.run import Run
 from engine.project.scoring import headline
+from engine.project.segmenting import rows_used
 from gui.kit import ElidedLabel, having, plain_label, plain_tooltip, set_role
 from gui.pages.tree.steering import Steering
 from gui.session import Session
@@ -20,6 +21,7 @@ class Headline(QWidget):
         super().__init__()
         self._session, self._steering = session, steering
         self.verdict = plain_label(wrap=True, selectable=True)
+        self.rows_used = ElidedLabel(role="muted")
         self.hold_out_button = QPushButton("For a fair score, hold out rows and start again", autoDefault=False)
         self.hold_out_button.setToolTip(
             plain_tooltip("Grows the tree afresh without some rows. Undo brings back your edits.")
@@ -37,6 +39,7 @@ class Headline(QWidget):
         layout = having(QVBoxLayout(self), spacing=2)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.verdict)
+        layout.addWidget(self.rows_used)
         layout.addWidget(self.hold_out_button)
         layout.addLayout(members)
         session.jobs.settled.connect(self._show_verdict)
@@ -55,6 +58,12 @@ class Headline(QWidget):
             self.member.setValue(index + 1)
             self.member.blockSignals(False)
             self.about_member.setText(f"{run.model.member_title(index)}. The score above is the whole ensemble's.")
+
+    def name_rows(self, is_wanted: bool) -> None:
+        """The filters and the weight. A slide has them in its footnote."""
+        run = self._session.run
+        used = " ".join(reversed(rows_used(run))) if run and is_wanted else ""
+        having(self.rows_used, text=used, toolTip=plain_tooltip(used), visible=bool(used))
 
     def _show_verdict(self) -> None:
         run = self._session.run

@@ -258,6 +258,7 @@ class TreePage(Page):
         assert self.view.scene is not None
         self.legend.show_colouring(self.view.scene.colouring)
         self.legend.setHidden(explorer.shows_slide)
+        self.headline.name_rows(not explorer.shows_slide)
         self.turn_button.setHidden(explorer.shows_slide)
         self.colour_menu.for_cards = not explorer.shows_slide
         self.colour_menu.rate_of = explorer.rate_of
@@ -294,8 +295,11 @@ class TreePage(Page):
         self.explorer.changed.connect(self._follow_explorer)
         self.view.node_chosen.connect(self._choose)
         self.view.escaped.connect(lambda: session.light_path(()))
-        delete = QShortcut(QKeySequence.StandardKey.Delete, self.view, self.steering.cut_back)
-        delete.setContext(Qt.ShortcutContext.WidgetShortcut)
+        # Not Qt's standard Delete: on Linux that includes Ctrl+D, and a MacBook's delete key is Backspace.
+        for key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            QShortcut(QKeySequence(key), self.view, self.steering.cut_back).setContext(
+                Qt.ShortcutContext.WidgetShortcut
+            )
         self.view.menu_wanted.connect(self._show_menu)
         self.find_field.found_changed.connect(self._mark)
         self.find_field.node_chosen.connect(self._choose)

@@ -52,7 +52,8 @@ def test_switching_the_rule_and_the_quorum_redraws_without_training(driver, comb
     run = driver.session.run
     assert (run.model.rule, run.model.quorum) == ("majority", 9)
     assert f"enough votes for {1 - run.validation.coverage:.1%}" in page.summary.text()
-    assert {"Rejected", "needs 9 votes"} <= set(texts(row.heat_map))
+    assert "needs 9 votes" in texts(row.heat_map)
+    assert "the actual y is" in (said := row.heat_map.accessibleDescription()) and "No class has enough votes" in said
     click_at(driver, row.heat_map, 1.5, 0.5, axes=1)
     assert page.rule.currentText() == "Product"
     driver.command("undo")

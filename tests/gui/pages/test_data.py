@@ -100,8 +100,11 @@ def test_one_click_undoes_or_takes_a_suggestion_and_levels_can_be_moved(driver, 
 def test_all_scales_are_ordered_in_one_step(driver, tmp_path, session):
     (tmp_path / "survey.csv").write_text("pay,fun,left\n" + "low,high,y\nmedium,low,n\nhigh,medium,y\nlow,low,n\n" * 3)
     driver.open(tmp_path / "survey.csv")
-    link = driver.page("Data").advice_line.link
+    page = driver.page("Data")
+    page.select(["left"])
+    (link := page.advice_line.link).setFocus()
     driver.click(link)
+    assert page.inspector.names == ["left"]
     assert [column.order for column in session.plan.columns[:2]] == [("low", "medium", "high")] * 2
     assert link.isHidden()
     driver.command("undo")

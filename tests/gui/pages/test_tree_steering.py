@@ -6,6 +6,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog
 
 from engine.model.conditions import describe_path
+from engine.prepare.filters import RowFilter
+from engine.prepare.roles import Role
 from gui.kit.messages import Button
 from gui.pages.tree.split_dialog import SplitDialog
 from tests.gui.pages.tree_driver import click_card, click_row, rules_of
@@ -141,3 +143,36 @@ def test_a_note_keeps_the_score_and_a_cut_does_not(driver, session, monkeypatch)
     assert session.run.model.notes == {1: "<b>Ask</b> R&D"}
     driver.click(page.headline.hold_out_button)
     assert session.run.validation.method == "holdout"
+    assert driver.form.field("validation").currentText() == "Held-out rows"
+    driver.command("undo")
+    assert driver.form.field("validation").currentText() == "Cross-validation"
+    driver.command("redo")
+
+
+def test_either_delete_key_cuts_back_and_ctrl_d_shows_the_rows(driver, session):
+    driver.open("play-tennis")
+    driver.grow("id3")
+    page = driver.page("Tree")
+    for key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+        driver.answer(KEEP_ALL_ROWS)
+        session.select_node(int((~session.run.model.is_leaf).nonzero()[0][-1]))
+        n_leaves = session.run.model.n_leaves
+        page.view.setFocus()
+        QTest.keyClick(page.view, key)
+        driver.settle()
+        assert session.run.model.n_leaves == n_leaves - 1
+    session.select_node(0)
+    QTest.keyClick(page.view, Qt.Key.Key_D, Qt.KeyboardModifier.ControlModifier)
+    driver.settle()
+    assert driver.workspace.tabs.currentWidget().title == "Data" and session.run.model.n_leaves == 3
+
+
+def test_the_cards_name_the_weight_and_the_filters(driver, session):
+    driver.open("penguins")
+    plan = session.plan.with_role(["year"], Role.WEIGHT).with_filter("sex", RowFilter("sex", ("male",)))
+    session.set_plan(plan, "Weigh and filter")
+    driver.grow(max_depth=1)
+    line = driver.page("Tree").headline.rows_used
+    assert line.isHidden()  # the slide's footnote has them
+    driver.command("as-cards")
+    assert line.isVisible() and 'sex is "male"' in line.text() and 'weighted by "year"' in line.text()
