@@ -33,7 +33,7 @@ _STRICT = {
     "weekday": "a: float(a.isoweekday())",
     "day_number": "a: float(a.toordinal() - 719163)",
     "day_seconds": "a: 3600.0 * a.hour + 60 * a.minute + a.second",
-    "text_of": "a: _category(a)",
+    "text_of": "a: _key(a)",
     "left": "a, length: a[:length]",
     "recode": "a, pairs: pairs.get(a, a) or MISSING",
     "band": "a, cuts, names: names[sum(a > cut for cut in cuts)] or MISSING",

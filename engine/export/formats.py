@@ -33,7 +33,7 @@ _LISTED = (
     Format(".xlsx", "Live Excel workbook", live.write_workbook, needs={Need.ROWS}),
     Format(".txt", "Rules in English", as_text(lambda it: english.tree_english(it.tree, it.cautions))),
     Format(".sql", "SQL query", as_text(lambda it: sql.tree_sql(it.tree, it.cautions))),
-    Format(".py", "Python function", as_text(lambda it: python.tree_python(it.tree, it.cautions))),
+    Format(".py", "Python function", python.write_python, takes_ensembles=True),
     Format(".dot", "Graphviz diagram", as_text(lambda it: dot.tree_dot(it.tree, it.colours, it.cautions))),
 )
 FORMATS = {kind.suffix: kind for kind in _LISTED}

@@ -117,6 +117,14 @@ class Routes:
         costs = self.tree.costs
         return None if costs is None else -costs / costs.max()
 
+    @cached_property
+    def named_codes(self) -> dict[int, set[int]]:
+        """By column, the categories that some split names. The others go wherever an unseen one does."""
+        named: dict[int, set[int]] = {index: set() for index in self.columns}
+        for values in (it for fork in self.forks.values() for ask in fork.asks for it in ask.sends.values()):
+            named[values.column].update(values.codes or ())
+        return named
+
     def step(self, fork: Fork) -> Conditional:
         """The next place after one split."""
         *tested, last = fork.destinations

@@ -103,17 +103,21 @@ def test_the_file_menu_writes_every_format_and_offers_an_ensembles_member(driver
     driver.session.show_member(2)
     driver.choose_file(tmp_path / "tree.py")
     dialog = driver.export_dialog(".py")
-    assert "Tree 3 alone" in dialog.warning.text() and "No row of the table" in dialog.contents.text()
-    driver.click(dialog.save_button)
-    assert (tmp_path / "tree.py").read_text("utf-8") == tree_python(forest.members[2])
-
-    dialog = driver.export_dialog(".html")
     assert dialog.which.currentText() == "The whole ensemble of 3 trees" and not dialog.warning.isVisible()
-    dialog.which.setCurrentIndex(2)
-    assert dialog.warning.isVisible()
-    driver.choose_file(tmp_path / "member.html")
+    assert "all 3 trees" in dialog.contents.text() and "No row of the table" in dialog.contents.text()
     driver.click(dialog.save_button)
-    assert "Tree 2 of" in (tmp_path / "member.html").read_text("utf-8")
+    assert (tmp_path / "tree.py").read_text("utf-8") == tree_python(forest)
+
+    dialog = driver.export_dialog(".py")
+    dialog.which.setCurrentText("Tree 2 alone")
+    assert dialog.warning.isVisible() and "all 3 trees" not in dialog.contents.text()
+    driver.choose_file(tmp_path / "member.py")
+    driver.click(dialog.save_button)
+    assert (tmp_path / "member.py").read_text("utf-8") == tree_python(forest.members[1])
+
+    dialog = driver.export_dialog(".txt")
+    assert "Tree 3 alone" in dialog.warning.text()
+    dialog.reject()
 
 
 def test_the_dialog_says_which_columns_go_into_the_workbook_and_offers_the_others(driver, page, tmp_path):
