@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow
 import pyarrow.csv
 from sklearn.datasets import make_classification
@@ -44,8 +45,22 @@ def write_table(path: Path, n_rows: int) -> None:
     pyarrow.csv.write_csv(pyarrow.table(columns | {"outcome": np.array(["no", "yes"])[labels]}), path)
 
 
+def write_untidy_table(source: Path, path: Path) -> None:
+    """The same rows with blanks, identifiers, times and money, which are slower to read."""
+    frame, random = pyarrow.csv.read_csv(source).to_pandas(), np.random.default_rng(0)
+    frame = frame.mask(random.random(frame.shape) < 0.05)
+    numbers = pd.Series(random.integers(10**7, size=len(frame)))
+    texts = {
+        "order": "O-" + frame.index.astype(str),
+        "customer_id": "C" + (numbers % max(len(frame) // 3, 1)).astype(str),
+        "placed": (pd.Timestamp("2020-01-01") + pd.to_timedelta(10 * numbers, "s")).astype(str),
+        "paid": "$" + (numbers / 100).astype(str),
+    }
+    pyarrow.csv.write_csv(pyarrow.Table.from_pandas(pd.DataFrame(texts).join(frame), preserve_index=False), path)
+
+
 def phases(driver: Driver, source: Path) -> Iterator[Phase]:
-    """Each goes on from where the last one left the window. Those that "Open" or "Grow" are never skipped."""
+    """Each goes on from where the last one left the window. Those that "Open", "Grow" or "Save" are never skipped."""
     session, workspace, menus = driver.session, driver.workspace, driver.window.menus
     pages = {page.title: page for page in workspace.pages}
     data, tree, evaluate = pages["Data"], pages["Tree"], pages["Evaluate"]
@@ -83,10 +98,13 @@ def phases(driver: Driver, source: Path) -> Iterator[Phase]:
         evaluate.tabs.setCurrentWidget(view := next(it for it in evaluate.tabs.views if it.title == "Threshold"))
         view.slider.setValue(30)
 
-    def predict() -> None:
-        driver.choose_file(source)
+    def predict(path: Path) -> None:
+        driver.choose_file(path)
         menus["score-file"].trigger()
 
+    untidy = source.with_name("untidy.csv")
+    write_untidy_table(source, untidy)
+    yield "Read an untidy CSV file", partial(open_file, untidy)
     yield "Open the CSV file", partial(open_file, source)
     yield "Select a column", partial(data.select, ["x3"])
     yield "Sort by a number", data.inspector.falling.click
@@ -98,7 +116,8 @@ def phases(driver: Driver, source: Path) -> Iterator[Phase]:
     yield from views("Evaluate")
     yield "Move the threshold", score_after(move_threshold)
     yield "Rules", partial(workspace.show_page, "rules")
-    yield "Predict for the file", predict
+    yield "Predict for the file", partial(predict, source)
+    yield "Predict for the untidy file", partial(predict, untidy)
     yield "Export the report", partial(driver.start_export, source.with_name("report.html"))
     yield "Tree", partial(workspace.show_page, "tree")
     yield "Change the size", score_after(partial(tree.size_bar.slider.setValue, 20))
@@ -145,7 +164,7 @@ def main() -> int:
         for title, act in phases(driver, source):
             if any(word in title for word in arguments.only):
                 is_met &= measure(driver, title, act)
-            elif title.startswith(("Open", "Grow")):
+            elif title.startswith(("Open", "Grow", "Save")):
                 Watch(driver.window, act)
         driver.window.jobs.shut_down()
     return int(not is_met)

@@ -49,7 +49,8 @@ class _Worker(QThread):
     def run(self) -> None:
         try:
             extra = (self.job.parts.put,) if self.job.partial else ()
-            self.result = self.work(self.job.progress, *extra)
+            with self.job.progress.heeded():
+                self.result = self.work(self.job.progress, *extra)
         except BaseException as error:
             self.error = error
         from engine.base.memory import give_back_memory  # here, so that the first window does not wait for psutil

@@ -22,7 +22,8 @@ def map_threads(
 
     def start(item: Item) -> Result:
         progress.check()
-        return work(item)
+        with progress.heeded():
+            return work(item)
 
     workers = min(thread_count(threads), len(items))
     pool = ThreadPoolExecutor(workers, "coppice") if workers > 1 else None

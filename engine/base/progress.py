@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from engine.base.errors import Cancelled
+
+_HEEDED: ContextVar[Progress | None] = ContextVar("heeded", default=None)
 
 
 class Progress:
@@ -26,6 +30,15 @@ class Progress:
         if self.cancelled:
             raise Cancelled
 
+    @contextmanager
+    def heeded(self) -> Iterator[None]:
+        """Meanwhile, `check_cancel` on this thread checks this."""
+        token = _HEEDED.set(self)
+        try:
+            yield
+        finally:
+            _HEEDED.reset(token)
+
     def update(self, fraction: float, message: str = "") -> None:
         """Report a fraction from 0 to 1, and raise `Cancelled` if asked to. An empty message keeps the last one."""
         self.check()
@@ -44,3 +57,9 @@ class Progress:
         other = Progress(report)
         other._cancelled = self._cancelled
         return other
+
+
+def check_cancel() -> None:
+    """For helpers that are slow only on a long column, and that lie too deep to be handed a `Progress`."""
+    if progress := _HEEDED.get():
+        progress.check()

@@ -12,7 +12,7 @@ import pandas as pd
 from engine.base.errors import CoppiceError
 from engine.base.memory import require_memory
 from engine.base.parallel import map_threads
-from engine.base.progress import Progress
+from engine.base.progress import Progress, check_cancel
 from engine.base.ragged import starts_of
 from engine.base.views import Flags, Floats, Indices, Ints, Longs, ReadShorts
 from engine.base.wording import quoted, suggestion
@@ -269,6 +269,10 @@ def _as_listed(column: Column, series: pd.Series) -> Floats:
 
 
 def _group_codes(series: pd.Series) -> Ints:
+    if isinstance(series.array, pd.arrays.ArrowStringArray):  # so many texts that Python would take seconds
+        places, texts = pd.factorize(series.mask(series == ""))
+        check_cancel()
+        return np.append(np.argsort(texts.argsort()), -1)[places].astype(np.int32)
     codes = encode_column(describe_column(str(series.name), series), series)
     return np.where(np.isnan(codes), -1, np.unique(codes, return_inverse=True)[1]).astype(np.int32)
 

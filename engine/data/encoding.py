@@ -10,6 +10,7 @@ import pandas as pd
 from pandas.api import types
 
 from engine.base.errors import CoppiceError
+from engine.base.progress import check_cancel
 from engine.base.views import Floats
 from engine.base.wording import listing, quoted
 from engine.data.derivation import DATE_PARTS, Type, date_part
@@ -89,6 +90,7 @@ def derived_values(column: Column, cells: Mapping[str, pd.Series]) -> pd.Series:
 
 def encode_column(column: Column, series: pd.Series) -> Floats:
     """`series` holds the column's own values. For a derived one, `values_in` gives those."""
+    check_cancel()
     if column.has_levels:
         codes, values = _factorize(series)
         code_of: dict[Level, float] = {key: float(code) for code, key in enumerate(column.keys)}

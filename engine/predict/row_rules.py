@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from engine.base.progress import check_cancel
 from engine.base.views import Floats, Indices, Ints
 from engine.data.encoding import Header, encode_column, plain_level, values_in
 from engine.data.schema import UNSEEN, Column, label_of
@@ -21,7 +22,10 @@ _MET, _BLANK, _BETWEEN = -1, -2, -3
 def row_rules(tree: Tree, frame: pd.DataFrame, ends: Ints) -> pd.Series:
     """`ends` are the last nodes that the rows reached whole."""
     writer, reached = RuleWriter(tree), np.flatnonzero(np.bincount(ends))
-    texts = [writer.text(node) + _ending(tree, node) for node in reached.tolist()]
+    texts = []
+    for node in reached.tolist():
+        check_cancel()
+        texts.append(writer.text(node) + _ending(tree, node))
     places = np.searchsorted(reached, ends)
     header, columns = Header(frame.columns), tree.schema.columns
     cells = {at: held for at in tree.needed_columns if (held := values_in(frame, columns[at], header)) is not None}
@@ -33,6 +37,7 @@ def row_rules(tree: Tree, frame: pd.DataFrame, ends: Ints) -> pd.Series:
         at: _spelled(columns[at], cells[at], values[at]) for at in values if columns[at].has_levels and odd.any()
     }
     for node, rows in _by_node(ends, np.flatnonzero(odd)):
+        check_cancel()
         path = list(writer.path(node).values())
         standings = np.empty((len(rows), len(path)), np.int64)
         for place, it in enumerate(path):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from engine.base.progress import Progress
+from engine.base.progress import Progress, check_cancel
 from engine.data.encoding import Header, kind_of
 from engine.data.schema import Kind
 from engine.prepare.codes import coded_target, count_column
@@ -41,6 +41,7 @@ def untargeted_plan(table: Table, target: str | None, progress: Progress) -> Pla
     blank = {it.column for it in suggestions if it.topic in (Topic.CONSTANT, Topic.FREE_TEXT)}
     others = [name for place, name in enumerate(frame.columns) if place != named and name not in blank]
     groups = find_groups(frame, others, progress.part(0.8, 1))
+    progress.check()
     identifiers = {it.column for it in (*groups, *suggestions) if it.advice.role}
     counts = count_column(frame, [name for name in frame.columns if name not in identifiers])
     settled = {it.column for it in (*groups, *counts)}
@@ -69,6 +70,7 @@ def aim_at(table: Table, plan: Plan, target: str, progress: Progress | None = No
     answers = planned_column(table, plan.column(str(plan.target)))
     if plan.group:  # within a customer, any column that stays the same tells an outcome that stays the same
         answers = answers.mask(frame[plan.group].duplicated() & frame[plan.group].notna())
+    check_cancel()
     found = find_giveaways(frame, answers, others, progress or Progress())
     # In a handful of rows an honest column can be perfect, and a table needs some column to explain with.
     is_all = set(plan.names(Role.PREDICTOR)) <= {it.column for it in found}

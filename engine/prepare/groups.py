@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from engine.base.progress import Progress
+from engine.base.progress import Progress, check_cancel
 from engine.base.views import Flags, Floats, Indices
 from engine.base.wording import quoted
 from engine.data.encoding import kind_of
@@ -25,15 +25,18 @@ def find_groups(frame: pd.DataFrame, names: Sequence[str], progress: Progress) -
     """The group, if there is one among `names`, and then any other identifiers that repeat."""
     found = [name for name in names if _is_named_as_one(frame[name])]
     # Someone's identifier comes before their orders', and the one with fewer values holds the other's rows together.
-    found.sort(key=lambda name: (not entities_named(name), frame[name].nunique()))
+    if len(found) > 1:
+        found.sort(key=lambda name: (not entities_named(name), frame[name].nunique()))
     found = found or _unnamed(frame.iloc[:_FIRST_ROWS], names, progress)
     suggestions = [
         Suggestion(name, Topic.IDENTIFIER, f"{quoted(name)} is named like an identifier.") for name in found[1:]
     ]
     if not found:
         return []
+    progress.check()
     name, known = found[0], frame[found[0]].dropna()
     suggestions += _other_names(frame.iloc[:_FIRST_ROWS], name, [other for other in names if other not in found])
+    progress.check()
     reason = f"{quoted(name)} names {known.nunique():,} {entities_named(name) or 'cases'} in {len(known):,} rows"
     return [Suggestion(name, Topic.GROUP, f"{reason}, so the rows of each stay together in every test."), *suggestions]
 
@@ -71,9 +74,11 @@ def _sizes(series: pd.Series, fewest: int) -> pd.Series | None:
         or (kind is Kind.NUMBER and (series.iloc[:1000] % 1 > 0).any())
     ):
         return None
+    check_cancel()
     sizes = series.value_counts()
-    sizes = sizes[sizes > 0]
-    repeats = len(sizes) >= fewest and sizes[sizes > 1].sum() >= _LEAST_REPEATED * len(series)
+    check_cancel()
+    sizes = sizes.iloc[: np.count_nonzero(sizes)]  # the largest come first
+    repeats = len(sizes) >= fewest and sizes.iloc[: np.count_nonzero(sizes > 1)].sum() >= _LEAST_REPEATED * len(series)
     return sizes if repeats and sizes.iloc[0] <= max(0.1, 2 / len(sizes)) * sizes.sum() else None
 
 

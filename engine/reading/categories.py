@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from engine.base.views import Flags, Indices
 from engine.reading import markers
-from engine.reading.cells import Distinct, as_flags, matches
+from engine.reading.cells import Distinct, as_flags, matches, replaced
 from engine.reading.receipt import OtherReading, Remark, examples, excerpt
 
 TRUE = "true|wahr|vrai|verdadero|verdadeiro|vero|waar|sant|sand|tosi|prawda|pravda|igaz|doğru|истина"
@@ -31,8 +31,8 @@ def spelling_keys(texts: pa.Array) -> pa.Array:
     """Equal for texts that differ only in letter case, spacing, letter width, or a full stop at the end."""
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         texts = pc.replace_substring(pc.utf8_lower(pc.utf8_normalize(texts, "NFKC")), "ς", "σ")
-    spaced = pc.replace_substring_regex(pc.utf8_lower(texts), r"\s+", " ")
-    return pc.replace_substring_regex(spaced, r"(\pL\pL)\.$", r"\1")
+    spaced = replaced(pc.utf8_lower(texts), r"\s+", " ")
+    return replaced(spaced, r"(\pL\pL)\.$", r"\1")
 
 
 def gaps_among_answers(column: Distinct) -> list[str]:

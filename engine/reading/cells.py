@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, zip_longest
@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.base.progress import Progress
+from engine.base.progress import Progress, check_cancel
 from engine.base.views import Flags, Indices, Longs
 from engine.data.number_format import clock_text
 from engine.reading import markers
@@ -24,6 +24,7 @@ Merge = tuple[int, int, int, int]
 
 _BATCH_ROWS = 2000
 _KEY_SAMPLE = 20_000
+_TEXTS_AT_ONCE = 20_000
 _PADDING = "\0\t\n\v\f\r\x1a \x7f\x85\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 
@@ -37,7 +38,7 @@ def unwrapped(texts: pa.Array) -> pa.Array:
     plain = trimmed(texts)
     if not pc.any(pc.or_(pc.ends_with(plain, '"'), pc.starts_with(plain, "'"))).as_py():
         return plain
-    return trimmed(pc.replace_substring_regex(texts, r"""^(?:(?:=| +)"([^"]*)" *|'([\d.,]+|[-+=@][^']*))$""", r"\1\2"))
+    return trimmed(replaced(texts, r"""^(?:(?:=| +)"([^"]*)" *|'([\d.,]+|[-+=@][^']*))$""", r"\1\2"))
 
 
 def as_flags(flags: pa.Array) -> Flags:
@@ -46,7 +47,33 @@ def as_flags(flags: pa.Array) -> Flags:
 
 def matches(texts: pa.Array, pattern: str) -> Flags:
     """Which texts match the pattern from end to end."""
-    return as_flags(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
+    return as_flags(searched(texts, f"^(?:{pattern})$"))
+
+
+def searched(texts: pa.Array, pattern: str) -> pa.Array:
+    return _in_pieces(pc.match_substring_regex, texts, pattern)
+
+
+def replaced(texts: pa.Array, pattern: str, replacement: str) -> pa.Array:
+    return _in_pieces(pc.replace_substring_regex, texts, pattern, replacement)
+
+
+def extracted(texts: pa.Array, pattern: str) -> pa.StructArray:
+    return _in_pieces(pc.extract_regex, texts, pattern)
+
+
+def _in_pieces(function: Callable[..., pa.Array], texts: pa.Array, *arguments: str) -> pa.Array:
+    """A pattern takes seconds over a million texts, and pyarrow can't be interrupted."""
+    if len(texts) <= _TEXTS_AT_ONCE:
+        return function(texts, *arguments)
+    pieces = []
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        check_cancel()
+        pieces.append(function(texts.slice(start, _TEXTS_AT_ONCE), *arguments))
+    check_cancel()
+    if isinstance(texts, pa.ChunkedArray):
+        return pa.chunked_array([chunk for piece in pieces for chunk in piece.chunks])
+    return pa.concat_arrays(pieces)
 
 
 def converted(texts: pa.ChunkedArray, kind: pa.DataType) -> np.ndarray:
@@ -96,6 +123,7 @@ class Cells:
         else:
             encoded = filled.dictionary_encode().combine_chunks()
             raw, codes = encoded.dictionary, encoded.indices.to_numpy()
+        check_cancel()
         texts = unwrapped(raw)
         stored = np.zeros(len(raw), bool)
         if self.stored is not None:
@@ -105,6 +133,7 @@ class Cells:
 
 def cells_of(series: pd.Series) -> Cells:
     """A column that has a kind already, as the cells that would be read so."""
+    check_cancel()
     if series.dtype.kind == "m":
         codes, seconds = pd.factorize(series.dt.total_seconds())
         return Cells.of([*map(clock_text, seconds), ""]).take(codes % (len(seconds) + 1))
@@ -113,7 +142,7 @@ def cells_of(series: pd.Series) -> Cells:
         values = values.cast(values.type.value_type)
     texts = values.cast(pa.string())
     if pa.types.is_timestamp(values.type):
-        texts = pc.replace_substring_regex(texts, r"(?: 00:00:00)?(?:\.0+)?$", "")
+        texts = replaced(texts, r"(?: 00:00:00)?(?:\.0+)?$", "")
     is_number = pa.types.is_integer(values.type) or pa.types.is_floating(values.type)
     return Cells(texts.fill_null(""), as_flags(texts.is_valid()) if is_number else None)
 

@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.reading.cells import matches
+from engine.reading.cells import matches, searched
 from engine.reading.receipt import excerpt
 
 _VERSION = r"\d{1,3}(?:\.(?:\d|[12]\d|30))?"
@@ -14,7 +14,7 @@ _ANSWERS = r"[1-9]\d?(?:,[1-9]\d?)*"
 
 def may_be_codes(texts: pa.Array) -> bool:
     """From the top of a column alone: whether all of it deserves a look."""
-    if not pc.any(pc.match_substring_regex(texts, r"\dE\d|,|\.[123]0$")).as_py():
+    if not pc.any(searched(texts, r"\dE\d|,|\.[123]0$")).as_py():
         return False
     filled = texts.filter(matches(texts, r"-?\d.*"))
     return bool(

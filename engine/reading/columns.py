@@ -21,7 +21,7 @@ from engine.data.encoding import kind_of
 from engine.data.schema import Kind
 from engine.data.spelling import LAST_SHORT_YEAR, Spelling
 from engine.reading.categories import gaps_among_answers, missing_in_text, read_categories, spread_texts
-from engine.reading.cells import Cells, Distinct, as_flags, cells_of, matches
+from engine.reading.cells import Cells, Distinct, as_flags, cells_of, matches, replaced
 from engine.reading.codes import why_codes
 from engine.reading.dates import (
     NO_DATE,
@@ -258,7 +258,7 @@ def named_missing(column: Distinct, options: ReadOptions) -> Flags:
         return np.zeros(len(column.texts), bool)
     wanted = pa.array([marker.strip().lower() for marker in options.missing])
     lower = pc.utf8_lower(column.texts)
-    whole = pc.replace_substring_regex(lower, r"^(-?\d+)[.,](?:00?|0000+)$", r"\1")
+    whole = replaced(lower, r"^(-?\d+)[.,](?:00?|0000+)$", r"\1")
     return as_flags(pc.is_in(lower, wanted)) | as_flags(pc.is_in(whole, wanted))
 
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from engine.base.views import Flags, Floats
 from engine.reading.calendar_words import month_number, weekday_number
-from engine.reading.cells import Cells, Distinct, as_flags, converted, matches, without
+from engine.reading.cells import Cells, Distinct, as_flags, converted, extracted, matches, replaced, searched, without
 from engine.reading.options import AUTO, DATE_ORDERS
 from engine.reading.receipt import OtherReading, Remark, excerpt
 from engine.reading.times import figures
@@ -65,7 +65,7 @@ class Dates:
 
     @cached_property
     def has_short_years(self) -> Flags:
-        return self.found & ~as_flags(pc.match_substring_regex(self.column.texts, r"\d{4}"))
+        return self.found & ~as_flags(searched(self.column.texts, r"\d{4}"))
 
     def likely_order(self, continental: bool) -> str:
         """A guess from habits: monthly figures are dated the 1st, and only the US writes 3/4/2025 without zeros."""
@@ -146,7 +146,7 @@ def parse_dates(column: Distinct, from_numbers: bool = False) -> Dates:
         return Dates(column, dict.fromkeys(DATE_ORDERS, moments.to_numpy(zero_copy_only=False)))
     except pa.ArrowInvalid:
         pass  # not all in ISO form
-    parts = pc.extract_regex(pc.if_else(matches(column.texts, r".{6,60}"), column.texts, ""), _WITH_TIME)
+    parts = extracted(pc.if_else(matches(column.texts, r".{6,60}"), column.texts, ""), _WITH_TIME)
     days = pc.binary_join_element_wise(parts.field("day"), parts.field("year"), "").dictionary_encode()
     texts = days.dictionary.to_pylist()
     months = _are_months(texts)
@@ -174,9 +174,9 @@ def from_day_numbers(numbers: Floats) -> np.ndarray:
 
 def _numbers_as_dates(texts: pa.Array) -> pa.Array:
     """A year, 20240131, a spreadsheet's count of days, or Unix time, rewritten in ISO form."""
-    texts = pc.replace_substring_regex(texts, r"^((?:1[5-9]|2[01])\d\d)$", r"\1-01-01")
-    texts = pc.replace_substring_regex(texts, r"^((?:1[5-9]|2[01])\d\d)([01]\d)([0-3]\d)$", r"\1-\2-\3")
-    texts = pc.replace_substring_regex(texts, r"^((?:1[5-9]|2[01])\d\d)-?([01]\d)$", r"\1-\2-01")
+    texts = replaced(texts, r"^((?:1[5-9]|2[01])\d\d)$", r"\1-01-01")
+    texts = replaced(texts, r"^((?:1[5-9]|2[01])\d\d)([01]\d)([0-3]\d)$", r"\1-\2-\3")
+    texts = replaced(texts, r"^((?:1[5-9]|2[01])\d\d)-?([01]\d)$", r"\1-\2-01")
     is_count = matches(texts, r"\d{4,5}(?:\.\d+)?|\d{9,10}")
     if not is_count.any():
         return texts

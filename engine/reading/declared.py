@@ -15,7 +15,7 @@ import pyarrow.parquet as parquet
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
 from engine.data.spelling import Spelling
-from engine.reading.cells import Cells
+from engine.reading.cells import Cells, replaced
 from engine.reading.child import messages_from
 from engine.reading.header import column_names
 from engine.reading.limits import check_shape, check_unpacked_size
@@ -122,7 +122,7 @@ def _column(values: pa.ChunkedArray) -> Cells | pd.Series:
     if types.is_duration(kind):
         return pd.Series(values.cast(pa.duration("us"), safe=False).to_numpy().copy())
     if (types.is_integer(kind) or types.is_decimal(kind)) and _largest(values) >= 10**15:
-        return Cells(pc.replace_substring_regex(values.cast(pa.string()), r"\.0+$", ""))  # past what a float keeps
+        return Cells(replaced(values.cast(pa.string()), r"\.0+$", ""))  # past what a float keeps
     if types.is_float32(kind) or types.is_decimal(kind):
         values = values.cast(pa.string()).cast(pa.float64())  # by way of text, 1.1 stays 1.1
     if types.is_integer(values.type) or types.is_floating(values.type):

@@ -11,6 +11,7 @@ import pandas as pd
 
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
+from engine.base.views import Bytes
 from engine.data.encoding import Header
 from engine.data.number_format import CLOCK
 from engine.data.schema import Schema
@@ -31,6 +32,7 @@ from engine.reading.workbooks import read_sheet
 
 FILE_SUFFIXES = tuple(SUFFIXES)
 _PASTED = "Pasted cells"
+_BYTES_AT_ONCE = 1 << 22
 
 
 class Unreadable(CoppiceError):
@@ -147,7 +149,7 @@ def _columns_in(
             grid = read_sheet(path, options.sheet, receipt, progress)
         else:
             check_markup_size(path.stat().st_size)
-            grid = read_markup(np.fromfile(path, np.uint8), options, receipt, progress)
+            grid = read_markup(_bytes_of(path, progress), options, receipt, progress)
         try:
             return find_table(grid, options, expected, receipt)
         except CoppiceError as error:
@@ -157,11 +159,21 @@ def _columns_in(
     if options.sheet is not None:
         raise CoppiceError(f"it is {TITLES[form]}, which has no sheets")
     if form == "text":
-        found = read_text_file(np.fromfile(path, np.uint8), options, receipt, progress)
+        found = read_text_file(_bytes_of(path, progress), options, receipt, progress)
         return found if isinstance(found, dict) else find_table(found, options, expected, receipt)
     if form == "parquet":
         return read_parquet(path, receipt, progress)
     return read_cases(path, form, options.encoding, receipt, progress)
+
+
+def _bytes_of(path: Path, progress: Progress) -> Bytes:
+    """In pieces, since a network drive may take its time."""
+    with path.open("rb") as file:
+        data, done = np.empty(os.fstat(file.fileno()).st_size, np.uint8), 0
+        while n_read := file.readinto(data[done : done + _BYTES_AT_ONCE].data):
+            done += n_read
+            progress.check()
+    return data[:done]
 
 
 def _typed(

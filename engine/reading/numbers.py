@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from engine.base.progress import check_cancel
 from engine.base.views import Flags, Floats
 from engine.base.wording import count
 from engine.reading.categories import NO, YES
-from engine.reading.cells import Cells, Distinct, as_flags, converted, matches, without
+from engine.reading.cells import Cells, Distinct, as_flags, converted, extracted, matches, replaced, searched, without
 from engine.reading.codes import may_be_codes
 from engine.reading.receipt import OtherReading, Remark, examples, excerpt
 from engine.reading.times import parse_times
@@ -164,7 +165,8 @@ def parse_numbers(column: Distinct) -> Numbers:
         by_point[endless] = by_comma[endless] = np.where(negative, -np.inf, np.inf)
         places = places[matches(texts.take(places), WRITTEN)]
     if len(places):
-        parts = pc.extract_regex(texts.take(places), f"^{WRITTEN}$")
+        parts = extracted(texts.take(places), f"^{WRITTEN}$")
+        check_cancel()
         unit = pc.binary_join_element_wise(*(parts.field(name) for name in ("before", "after", "letter")), "")
         by_point[places], by_comma[places] = _read_parts(parts, unit)
         units[places] = unit.to_numpy(zero_copy_only=False)
@@ -224,18 +226,18 @@ def _narrowed(texts: pa.Array) -> pa.Array:
     """Full-width digits as plain ones. Other texts are spared, or 10² would become 102."""
     if pc.all(pc.string_is_ascii(texts)).as_py():
         return texts
-    return pc.if_else(pc.match_substring_regex(texts, "[０-９]"), pc.utf8_normalize(texts, "NFKC"), texts)
+    return pc.if_else(searched(texts, "[０-９]"), pc.utf8_normalize(texts, "NFKC"), texts)
 
 
 def _spelled_out(texts: pa.Array) -> pa.Array:
     """Without footnote marks, "$ -" as 0, and 125K with its zeros. M and B need more to go on: 12M may be months."""
-    if not pc.any(pc.match_substring_regex(texts, f"[-kKMB]$|{_FOOTNOTE}")).as_py():
+    if not pc.any(searched(texts, f"[-kKMB]$|{_FOOTNOTE}")).as_py():
         return texts
-    texts = pc.replace_substring_regex(texts, _FOOTNOTE, r"\1")
-    texts = pc.replace_substring_regex(texts, rf"^(\p{{Sc}}){_SPACE}*-$", r"\1 0")
+    texts = replaced(texts, _FOOTNOTE, r"\1")
+    texts = replaced(texts, rf"^(\p{{Sc}}){_SPACE}*-$", r"\1 0")
     if matches(texts, r"\p{Sc}[\d.]+ ?[kKMB]|\d+\.\d+ ?[kKMB]|\d{2,}[kK]").any():
         for letters, power in (("kK", 3), ("M", 6), ("B", 9)):
-            texts = pc.replace_substring_regex(texts, rf"(\d) ?[{letters}]$", rf"\1e{power}")
+            texts = replaced(texts, rf"(\d) ?[{letters}]$", rf"\1e{power}")
     return texts
 
 
@@ -254,14 +256,14 @@ def at_their_bounds(column: Distinct) -> tuple[Distinct, list[Remark]]:
     bounded = matches(column.texts, f"{_BOUND}(?:{WRITTEN})")
     if not bounded.any():
         return column, []
-    texts = pc.if_else(bounded, pc.replace_substring_regex(column.texts, f"^{_BOUND}", ""), column.texts)
+    texts = pc.if_else(bounded, replaced(column.texts, f"^{_BOUND}", ""), column.texts)
     shown = f"{count(column.rows(bounded), 'cell')} read as the limit named: {examples(column.commonest(bounded))}"
     return replace(column, texts=texts), [Remark(shown, doubt=True)]
 
 
 def negative_side(column: Distinct) -> str | None:
     """Which of DR and CR is likely to be below zero, if either is used. Unmarked amounts are above it."""
-    if not pc.any(pc.match_substring_regex(column.texts, f"(?:{'|'.join(_SIDES.values())})$")).as_py():
+    if not pc.any(searched(column.texts, f"(?:{'|'.join(_SIDES.values())})$")).as_py():
         return None
     debits, credits = (matches(column.texts, rf".*\d{_SPACE}?{side}").any() for side in _SIDES.values())
     return "debit" if debits else "credit" if credits else None
@@ -271,11 +273,12 @@ def with_signs(column: Distinct, negative: str) -> Distinct:
     """With a minus sign, or none, in place of DR and CR."""
     texts = column.texts
     for side, letters in _SIDES.items():
-        texts = pc.replace_substring_regex(texts, rf"^(.*\d){_SPACE}?{letters}$", "-" * (side == negative) + r"\1")
+        texts = replaced(texts, rf"^(.*\d){_SPACE}?{letters}$", "-" * (side == negative) + r"\1")
     return replace(column, texts=texts)
 
 
 def _read_parts(parts: pa.StructArray, unit: pa.Array) -> tuple[Floats, Floats]:
+    check_cancel()
     signs = pc.binary_join_element_wise(*(parts.field(name) for name in ("open", "sign", "inner", "shut", "close")), "")
     negative = matches(signs, r"[-−–]|\(\)")
     percent = as_flags(pc.equal(unit, "%"))
@@ -287,7 +290,7 @@ def _read_parts(parts: pa.StructArray, unit: pa.Array) -> tuple[Floats, Floats]:
     readings = []
     for pattern, decimal in ((_WITH_POINT, "."), (_WITH_COMMA, ",")):
         valid = sound & matches(parts.field("digits"), pattern)
-        digits = pc.replace_substring_regex(parts.field("digits").filter(valid), rf"[^\d{decimal}]", "")
+        digits = replaced(parts.field("digits").filter(valid), rf"[^\d{decimal}]", "")
         plain = pc.binary_join_element_wise(pc.replace_substring(digits, ",", "."), power.filter(valid), "")
         values = np.full(len(parts), np.nan)
         values[valid] = pc.cast(plain, pa.float64()).to_numpy() * scale[valid]

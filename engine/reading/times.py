@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.base.views import Floats
-from engine.reading.cells import as_flags, matches
+from engine.reading.cells import as_flags, extracted, matches, replaced
 from engine.reading.receipt import OtherReading, Remark, excerpt
 
 NO_TIME = np.timedelta64("NaT", "us")
@@ -21,9 +21,9 @@ def parse_times(texts: pa.Array, in_minutes: bool = False) -> np.ndarray:
 
     Two figures are hours and minutes, as a spreadsheet takes them, unless they have a fraction or are `in_minutes`.
     """
-    texts = pc.replace_substring_regex(texts, rf"^(\d\d?)({_HALF})$", r"\1:00\2")
+    texts = replaced(texts, rf"^(\d\d?)({_HALF})$", r"\1:00\2")
     found = matches(texts, _CLOCK)
-    parts = pc.extract_regex(texts.filter(found), f"^{_CLOCK}$")
+    parts = extracted(texts.filter(found), f"^{_CLOCK}$")
     days, first, second, third, fraction = (
         figures(parts.field(name)) for name in ("days", "first", "second", "third", "fraction")
     )
