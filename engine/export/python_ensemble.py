@@ -109,7 +109,7 @@ class EnsembleCode:
         self.named: dict[int, set[int]] = {index: set() for index in combining.columns}
         """By column, the codes of the categories that some split names."""
         self._numbers = {index: number for number, index in enumerate(combining.columns)}
-        self._members = []
+        self._members: list[str] = []
         for member in combining.members:
             progress.update(len(self._members) / len(combining.members), "Writing the trees")
             routes = Routes(member.tree)  # not the member's own, which would keep every tree's in memory

@@ -17,7 +17,7 @@ from python_calamine import CalamineWorkbook
 from engine import cli
 from engine.export.sql_values import identifier, text
 
-_AS_CSV = "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,true,false"  # UTF-8, and every digit
+_AS_CSV = "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,true,false,false,false,"  # UTF-8, every digit
 
 
 def in_sqlite(query, frame):
@@ -76,8 +76,8 @@ def in_python(source, frame):
     return [module["predict"](row) for row in rows], probabilities
 
 
-def recalculated(workbooks, folder):
-    """The Data sheet of each workbook, as text, after LibreOffice has worked out every formula, all in one run."""
+def recalculated(workbooks, folder, sheet=2):
+    """A sheet of each workbook, by default Data, as text, after one run of LibreOffice has worked out its formulas."""
     soffice = shutil.which("soffice")
     if soffice is None:
         assert os.environ.get("CI") != "true", "CI has to install libreoffice-calc"
@@ -85,9 +85,23 @@ def recalculated(workbooks, folder):
     (folder / "blank").mkdir()
     blanks = [_without_results(path, folder / "blank" / path.name) for path in workbooks]
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    command = [soffice, profile, "--headless", "--convert-to", _AS_CSV, "--outdir", folder / "done", *blanks]
+    command = [
+        soffice,
+        profile,
+        "--headless",
+        "--convert-to",
+        f"{_AS_CSV}{sheet}",
+        "--outdir",
+        folder / "done",
+        *blanks,
+    ]
     subprocess.run(command, check=True, capture_output=True, timeout=600)
-    return [_read_texts(folder / "done" / f"{path.stem}.csv") for path in workbooks]
+    return [recalculated_sheet(path, folder, "Data") for path in workbooks]
+
+
+def recalculated_sheet(workbook, folder, name):
+    """After `recalculated` with a `sheet` of -1, which is all of them."""
+    return _read_texts(folder / "done" / f"{workbook.stem}-{name}.csv")
 
 
 def read_sheet(path, name):

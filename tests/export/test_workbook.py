@@ -37,7 +37,7 @@ def test_libreoffice_agrees_with_the_model(folder, subtests):
     engine.train(tennis, tennis.columns[-1], "id3", ignore=["Day"]).export(folder / "tennis.xlsx")
     with ZipFile(folder / "tennis.xlsx") as before, ZipFile(folder / "edited.xlsx", "w") as after:
         for part in before.namelist():  # the first day was sunny and humid
-            after.writestr(part, before.read(part).replace(b"<t>Sunny</t>", b"<t>Overcast</t>", "sheet1" in part))
+            after.writestr(part, before.read(part).replace(b"<t>Sunny</t>", b"<t>Overcast</t>", "sheet2" in part))
     *sheets, edited = recalculated([folder / f"{name}.xlsx" for name in [*cases.CASES, "edited"]], folder)
     for name, sheet in zip(cases.CASES, sheets, strict=True):
         with subtests.test(name):
@@ -58,14 +58,14 @@ def test_a_viewer_that_does_not_calculate_shows_the_predictions(folder):
 def test_every_formula_is_within_excels_limits_and_none_is_a_users_text(folder):
     for name in cases.CASES:
         with ZipFile(folder / f"{name}.xlsx") as book:
-            data, *others = (book.read(part).decode() for part in book.namelist() if "worksheets/sheet" in part)
+            _, data, *others = (book.read(part).decode() for part in book.namelist() if "worksheets/sheet" in part)
         assert not any("<f>" in sheet or "<f " in sheet for sheet in others)
         first_row = re.search(r'<row r="2".*?</row>', data, re.DOTALL)[0]
         for formula in map(html.unescape, re.findall(r"<f\b[^>]*>(.*?)</f>", first_row, re.DOTALL)):
             literal = r'"(?:[^"]|"")*"'
             assert len(formula) < 8192
             assert all(len(text) <= 257 for text in re.findall(literal, formula))
-            assert max(accumulate((sign == "(") - (sign == ")") for sign in re.sub(literal, "", formula))) <= 64
+            assert max(accumulate((sign == "(") - (sign == ")") for sign in re.sub(literal, "0", formula))) <= 64
 
 
 def test_text_stays_text_in_the_data_and_the_rules(tmp_path):
@@ -85,7 +85,12 @@ def test_a_model_without_its_data_gets_rows_to_fill_in(tmp_path):
     data = read_sheet(tmp_path / "tree.xlsx", "Data")
     assert list(data.columns[:4]) == ["Outlook", "Humidity", "Wind", "prediction"]
     assert set(data["Outlook"]) == {""} and set(data["prediction"]) == {"Yes"}
-    assert CalamineWorkbook.from_path(tmp_path / "tree.xlsx").sheet_names[:3] == ["Data", "Rules", "About"]
+    assert CalamineWorkbook.from_path(tmp_path / "tree.xlsx").sheet_names[:4] == [
+        "Calculator",
+        "Data",
+        "Rules",
+        "About",
+    ]
 
 
 def test_rows_past_the_limit_are_left_out_and_counted(tmp_path, monkeypatch):

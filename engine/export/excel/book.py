@@ -25,8 +25,13 @@ MOST_CHARACTERS = 32_767
 NamedColumn = tuple[str, str, Sequence[Any]]
 """A title, the name by which formulas know it, and its values."""
 
+FIRST_DAY = 61
+"""A spreadsheet's calendar is wrong before March 1900, so an earlier date is written as text."""
+
 _LINE_POINTS, _TALLEST_ROW_POINTS = 15, 409
 _DAY_ZERO = datetime(1899, 12, 30)
+_ANSWER = {"bg_color": "#e8f1fb", "align": "left", "valign": "vcenter", "indent": 1, "text_wrap": True}
+_BESIDE = {"align": "left", "valign": "vcenter", "indent": 1}
 _STYLES: dict[str, dict[str, Any]] = {
     "header": {"bold": True, "bg_color": "#e7eaee", "bottom": 1},
     "result header": {"bold": True, "bg_color": "#1a66c2", "font_color": "#ffffff", "bottom": 1},
@@ -45,6 +50,18 @@ _STYLES: dict[str, dict[str, Any]] = {
     "date": {"num_format": "yyyy-mm-dd"},
     "moment": {"num_format": "yyyy-mm-dd hh:mm:ss"},
     "time": {"num_format": "[h]:mm:ss"},
+    "page title": {"bold": True, "font_size": 18, "valign": "vcenter"},
+    "section": {"bold": True, "font_size": 12, "valign": "vcenter"},
+    "note": {"font_color": "#5c6672", "font_size": 10, "text_wrap": True},
+    "verdict": _ANSWER | {"bg_color": "#1a66c2", "font_color": "#ffffff", "bold": True, "font_size": 18},
+    "verdict label": _ANSWER | {"bg_color": "#1a66c2", "font_color": "#ffffff", "bold": True, "font_size": 12},
+    "answer": _ANSWER,
+    "answer label": _ANSWER | {"font_color": "#44505e"},
+    "answer share": _ANSWER | {"bold": True, "num_format": "0.0%"},
+    "caution": _BESIDE | {"font_color": "#a15c00", "font_size": 10, "text_wrap": True},
+    "input": _BESIDE | {"bg_color": "#fff8dc", "border": 1, "border_color": "#c9ced6"},
+    "input label": _BESIDE | {"text_wrap": True},
+    "hint": _BESIDE | {"font_color": "#5c6672", "font_size": 10},
 }
 
 
@@ -66,6 +83,15 @@ class Book:
     def sheet(self, name: str) -> Worksheet:
         return self.workbook.add_worksheet(name)
 
+    def styled(self, style: str, number_format: str) -> str:
+        """The name of a style that is `style` with this format for numbers."""
+        if (name := f"{style} {number_format}") not in self.styles:
+            self.styles[name] = self.workbook.add_format(_STYLES[style] | {"num_format": number_format})
+        return name
+
+    def number_format(self, style: str | None) -> str:
+        return str(_STYLES.get(style or "", {}).get("num_format", ""))
+
     def write(self, sheet: Worksheet, row: int, column: int, value: Any, style: str | None = None) -> None:
         """A missing value leaves the cell empty."""
         look = self.styles.get(style or "")
@@ -82,12 +108,13 @@ class Book:
             sheet.write_number(row, column, value, look)
         elif pd.isna(value) is True:
             return
-        elif isinstance(value, date) and (days := serial(value)) > 60:  # Excel's calendar is wrong before March 1900
+        elif isinstance(value, date) and (days := serial(value)) >= FIRST_DAY:
             self.write(sheet, row, column, days, "moment" if days % 1 else "date")
         elif isinstance(value, timedelta):
             self.write(sheet, row, column, value / timedelta(days=1), "time")
         else:
-            sheet.write_string(row, column, str(value), look)
+            text = str(value).removesuffix(" 00:00:00") if isinstance(value, date) else str(value)
+            sheet.write_string(row, column, text, look)
 
     def formula(
         self, sheet: Worksheet, row: int, column: int, text: str, shown: Any, style: str | None, is_array: bool
@@ -140,9 +167,9 @@ def serial(moment: date) -> float:
     return (full - _DAY_ZERO) / timedelta(days=1)
 
 
-def make_room(sheet: Worksheet, row: int, text: str, width: int) -> None:
+def make_room(sheet: Worksheet, row: int, text: str, width: int, padding: int = 0) -> None:
     """For text that wraps in a column so wide. LibreOffice does not heighten the row by itself."""
-    sheet.set_row(row, min(_LINE_POINTS * math.ceil(1.1 * len(text) / width), _TALLEST_ROW_POINTS))
+    sheet.set_row(row, min(_LINE_POINTS * math.ceil(1.1 * len(text) / width) + padding, _TALLEST_ROW_POINTS))
 
 
 def width_for(texts: Sequence[object], most: int = 40) -> float:

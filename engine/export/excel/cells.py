@@ -2,6 +2,7 @@
 
 import math
 from datetime import timedelta
+from typing import Any
 
 from engine.data.number_format import DAY
 from engine.data.schema import EPOCH, Column, Kind, Level, label_of
@@ -40,6 +41,12 @@ def bound_cell(column: Column, bound: float) -> float:
     if column.is_clock:  # between two microseconds, clear of how a sheet rounds its fractions of a day
         return (math.floor(bound * 1e6) + 0.5) / 1e6 / DAY
     return serial(last_moment(bound)) if column.kind is Kind.DATE else encoded_cell(column, bound)
+
+
+def storable(result: Any) -> Any:
+    """XlsxWriter stores a formula's result unescaped, and takes #N/A for an error. Empty text is worked out later."""
+    is_awkward = isinstance(result, str) and (not result.isprintable() or result.startswith("#") or "_x" in result)
+    return "" if is_awkward else result
 
 
 def number_text(value: float) -> str:

@@ -55,7 +55,7 @@ def reading(column: Column, type: Type, cell: str, listed: Lister) -> str:
     text = f'{cell}&""'
     if any(isinstance(level, bool) for level in column.levels):
         text = f'IF(ISLOGICAL({cell}),IF({cell},"True","False"),{text})'
-    is_missing = [f'{cell}=""', *(f"EXACT({text},{_text(str(code), listed)})" for code in column.missing)]
+    is_missing = [f'{cell}=""', *(f"EXACT({text},{text_formula(str(code), listed)})" for code in column.missing)]
     test = f"OR({','.join(is_missing)})" if column.missing else is_missing[0]
     return f"IF({test},NA(),{text if type is Type.TEXT else f'{cell}+0'})"
 
@@ -77,7 +77,7 @@ def derived_formula(
                     position = f"1+SUMPRODUCT(1*({arguments[0]}>{listed(step.numbers)}))"
                 return _unless_empty(f"INDEX({listed(step.texts)},{position})", step.texts)
             case "recode" if len(step.pairs) == 1:  # MATCH needs a list
-                old, new = (_text(text, listed) if text else "NA()" for text in step.texts[:2])
+                old, new = (text_formula(text, listed) if text else "NA()" for text in step.texts[:2])
                 return f"IF(EXACT({arguments[0]},{old}),{new},{arguments[0]})"
             case "recode":
                 olds, news = listed(step.texts[::2]), listed(step.texts[1::2])
@@ -90,14 +90,14 @@ def derived_formula(
 
 def _constant(step: Step, listed: Lister) -> str:
     if step.texts and step.texts[0]:
-        return _text(step.texts[0], listed)
+        return text_formula(step.texts[0], listed)
     if not step.numbers:
         return "NA()"
     value = encoded_cell(Column("", Kind.DATE), step.numbers[0]) if step.type is Type.DATE else step.numbers[0]
     return f"({number_text(value)})" if value < 0 else number_text(value)
 
 
-def _text(text: str, listed: Lister) -> str:
+def text_formula(text: str, listed: Lister) -> str:
     return text_literal(text) or f"INDEX({listed([text])},1)"
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from xlsxwriter.utility import xl_col_to_name
 
@@ -13,6 +13,7 @@ from engine.data.schema import Column
 from engine.export.excel import derived, lookup
 from engine.export.excel.book import MOST_COLUMNS, MOST_ROWS, NamedColumn
 from engine.export.excel.cells import MOST_FORMULA_CHARACTERS, ROW, level_cell
+from engine.export.excel.inputs import Input, days_formula
 from engine.export.excel.nested import nested_formula
 from engine.export.excel.shares import Shares
 from engine.export.routes import Routes
@@ -29,24 +30,25 @@ class Added:
 
 
 class Formulas:
-    """`results` are the prediction, the probabilities and the leaf; `helpers` follow them. `tables` are by sheet."""
+    """`results` are the prediction, the probabilities, the leaf and any problem; `helpers` follow them."""
 
-    def __init__(self, routes: Routes, sources: Mapping[str, str], first_column: int) -> None:
-        """`sources` has the cell of each of the table's columns that the tree reads."""
+    def __init__(self, routes: Routes, sources: Sequence[Input], first_column: int) -> None:
         self._routes = routes
         self._schema = routes.tree.schema
-        self._first = first_column
-        self._n_results = 2 + len(self._schema.classes)
+        self.first_column = first_column
+        self._n_results = 3 + len(self._schema.classes)
         self.helpers: list[Added] = []
         self.tables = {"Outcomes": self._outcome_table()}
+        """By sheet."""
 
-        self._sources = sources
+        self._sources = {it.column.name: self._source_cell(it) for it in sources}
+        problem = self._problem(sources)
         cells = {index: self._value_cell(column) for index, column in routes.columns.items()}
         nested = nested_formula(routes, cells)
         inputs = {} if nested and not routes.spreads else self._add_inputs(cells)
         place = nested or self._add_steps(list(inputs.values()))
         if len(routes.outcomes) == routes.tree.n_leaves and not routes.spreads:
-            leaf, place = place, self._cell(self._n_results - 1)
+            leaf, place = place, self._cell(self._n_results - 2)
         else:
             place = self._add(Added("place", place))
             leaf = f'IF(AND({place}>0,{place}<={routes.tree.n_leaves}),{place},"")'
@@ -65,6 +67,9 @@ class Formulas:
             is_small = abs(routes.tree.value).max() < 10
             self.results = [Added("prediction", figures[0], "result" if is_small else "estimate", routes.spreads)]
         self.results.append(Added("leaf", leaf, None))
+        is_sound = f'{self._cell(self._n_results - 1)}=""'
+        self.results = [replace(it, formula=f'IF({is_sound},{it.formula},"")') for it in self.results]
+        self.results.append(Added("problem", problem, None))
         self._check_limits()
 
     @property
@@ -72,11 +77,27 @@ class Formulas:
         return [*self.results, *self.helpers]
 
     def _cell(self, added: int) -> str:
-        return f"{xl_col_to_name(self._first + added)}{ROW}"
+        return f"{xl_col_to_name(self.first_column + added)}{ROW}"
 
     def _add(self, helper: Added) -> str:
         self.helpers.append(helper)
         return self._cell(self._n_results + len(self.helpers) - 1)
+
+    def _source_cell(self, source: Input) -> str:
+        if not source.has_early_dates:
+            return source.cell
+        return self._add(Added(f"{source.column.name}: days", days_formula(source.cell), is_array=True))
+
+    def _problem(self, sources: Sequence[Input]) -> str:
+        """A sentence for each cell that can't be read."""
+        formula = '""'
+        for it in sources:
+            test = it.is_unreadable(self._sources[it.column.name], self._list)
+            sentence = f'IF({test},{derived.text_formula(it.complaint, self._list)},"")'
+            if len(formula) > MOST_FORMULA_CHARACTERS // 2:
+                formula = self._add(Added("problem: part", formula))
+            formula = sentence if formula == '""' else f"{formula}&{sentence}"
+        return formula
 
     def _value_cell(self, column: Column) -> str:
         """The cell that the tree reads: the data's own, or a helper that works the column out or blanks its codes."""
@@ -97,7 +118,7 @@ class Formulas:
         return self._add(Added(column.name, f'IF(ISERROR({key}),"",{cell})'))
 
     def _list(self, values: Sequence[object]) -> str:
-        lists = self.tables.setdefault("Recodes", [])
+        lists = self.tables.setdefault("Lists", [])
         known = next((name for _, name, own in lists if own == values), None)
         if known is None:
             lists.append((f"List {len(lists) + 1}", known := f"list_{len(lists) + 1}", values))
@@ -141,7 +162,7 @@ class Formulas:
         return f"IF({place}>0,{whole},INDEX(classes,MATCH(TRUE,{merits}>=MAX({merits})-{TIE:.9f},0)))"
 
     def _check_limits(self) -> None:
-        n_columns = max(self._first + len(self.columns), *map(len, self.tables.values()))
+        n_columns = max(self.first_column + len(self.columns), *map(len, self.tables.values()))
         n_rows = max(len(table[0][2]) for table in self.tables.values())
         longest = max(len(added.formula.replace(ROW, str(MOST_ROWS))) for added in self.columns)
         for amount, most, unit in [

@@ -1,4 +1,4 @@
-"""The live workbook: the data, with formulas that predict again when a cell changes, and a sheet of rules."""
+"""The live workbook: a calculator, the data with formulas that predict again when a cell changes, and the rules."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,21 +6,22 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from xlsxwriter.utility import xl_col_to_name
 
 from engine.base.progress import Progress
-from engine.base.views import Floats
 from engine.base.wording import count, quoted
-from engine.data.encoding import Header, absent_from, encode_column, encode_rows
-from engine.data.schema import UNSEEN, Column, Kind, sources_of
+from engine.data.encoding import Header, absent_from, encode_rows
+from engine.data.schema import sources_of
 from engine.evaluate.segments.table import GainsTable
 from engine.export.english import introduction
 from engine.export.excel.book import MOST_ROWS, Book, make_room, new_book, width_for
-from engine.export.excel.cells import LARGEST, ROW, encoded_cell, level_cell
+from engine.export.excel.calculator import Calculator
+from engine.export.excel.cells import ROW, level_cell, storable
 from engine.export.excel.formulas import Formulas
 from engine.export.excel.gains_sheet import write_gains_sheet
+from engine.export.excel.inputs import Input
 from engine.export.routes import Routes
 from engine.export.subject import Subject
+from engine.model.tree import Tree
 from engine.predict.names import Names
 
 # Past these, a spreadsheet program takes minutes to open the file.
@@ -36,8 +37,15 @@ def write_workbook(subject: Subject, path: Path, progress: Progress) -> str:
     routes = Routes(tree)
     frame = _with_inputs(routes, subject.rows)
     header = Header(frame.columns)
-    inputs = {header.find(column.name) or 0: column for column in sources_of(routes.columns.values())}
-    formulas = Formulas(routes, {it.name: f"{xl_col_to_name(at)}{ROW}" for at, it in inputs.items()}, frame.shape[1])
+    listed = {f"levels_{index}": column for index, column in routes.columns.items()}
+    named = {column.name: name for name, column in listed.items()}
+    places = {header.find(column.name) or 0: column for column in sources_of(routes.columns.values())}
+    inputs = [
+        Input(column, at, named.get(column.name, f"choices_{at}"), frame.iloc[:MOST_ROWS, at])
+        for at, column in places.items()
+    ]
+    listed |= {it.choices: it.column for it in inputs}
+    formulas = Formulas(routes, inputs, frame.shape[1])
     text_per_row = sum(len(added.formula) for added in formulas.columns)
     room = min(MOST_ROWS, MOST_FORMULAS // len(formulas.columns), MOST_FORMULA_TEXT // text_per_row)
     remark = ""
@@ -46,18 +54,15 @@ def write_workbook(subject: Subject, path: Path, progress: Progress) -> str:
             f"The workbook holds the first {room:,} of {count(len(frame), 'row')}: more would make it too slow to "
             "use. To predict them all, score the file or export SQL."
         )
-    listed = {f"levels_{index}": column for index, column in routes.columns.items()}
-    named = {column.name: name for name, column in listed.items()}
-    lists = {place: named.get(column.name, f"choices_{place}") for place, column in inputs.items()}
-    listed |= {lists[place]: column for place, column in inputs.items()}
     levels = [(it.name, name, [level_cell(level) for level in it.levels]) for name, it in listed.items() if it.levels]
+    inputs = [replace(it, series=it.series.iloc[:room]) for it in inputs] if remark else inputs
+    calculator, results = Calculator(tree, formulas, inputs), _results(tree, frame.iloc[:room])
     with new_book(path) as book:
-        _DataSheet(book, routes, formulas, frame.iloc[:room], {at: (lists[at], it) for at, it in inputs.items()}).write(
-            progress.part(0, 0.9)
-        )
+        calculator.write(book, [own[calculator.first_case] for own in results], subject.cautions)
+        _DataSheet(book, routes, formulas, frame.iloc[:room], inputs).write(results, progress.part(0, 0.9))
         write_gains_sheet(book, "Rules", replace(GainsTable.of(tree), notes=subject.cautions), progress)
         _write_about(book, routes, formulas, [*subject.cautions, remark])
-        for name, table in (formulas.tables | ({"Levels": levels} if levels else {})).items():
+        for name, table in (formulas.tables | calculator.tables | ({"Levels": levels} if levels else {})).items():
             book.table(book.sheet(name), table)
     return remark
 
@@ -74,29 +79,26 @@ def _with_inputs(routes: Routes, frame: pd.DataFrame | None) -> pd.DataFrame:
 
 class _DataSheet:
     def __init__(
-        self, book: Book, routes: Routes, formulas: Formulas, frame: pd.DataFrame, inputs: dict[int, tuple[str, Column]]
+        self, book: Book, routes: Routes, formulas: Formulas, frame: pd.DataFrame, inputs: list[Input]
     ) -> None:
         self.book, self.routes, self.formulas, self.frame = book, routes, formulas, frame
         self.sheet = book.sheet("Data")
         self.cells: list[list[Any]] = []
         self.styles: list[str | None] = []
+        by_place = {it.place: it for it in inputs}
         for place in range(frame.shape[1]):
-            series, style = frame.iloc[:, place], None
-            if place in inputs:
-                choices, column = inputs[place]
-                encoded = encode_column(column, series)
-                self.cells.append(_input_cells(column, encoded, series))
-                style = _input_style(column, encoded)
-                self._guard(place, choices, column)
-            else:
-                self.cells.append(series.tolist())
+            series, own = frame.iloc[:, place], by_place.get(place)
+            self.cells.append(own.cells if own else series.tolist())
+            style = own.style if own else None
+            if own and (rule := own.validation()):
+                self.sheet.data_validation(1, place, MOST_ROWS, place, rule)
             self.styles.append(style)
             width = width_for([frame.columns[place], *series.iloc[:50].dropna()])
             self.sheet.set_column(place, place, width, book.styles.get(style or ""))
 
-    def write(self, progress: Progress) -> None:
+    def write(self, results: list[list[Any]], progress: Progress) -> None:
         self._write_header()
-        first, results = self.frame.shape[1], self._results()
+        first = self.frame.shape[1]
         for row in range(1, len(self.frame) + 1):
             if row % 50 == 1:
                 progress.update(row / len(self.frame), "Writing the workbook")
@@ -121,47 +123,16 @@ class _DataSheet:
             self.sheet.set_column(len(own) + place, len(own) + place, width_for(shown))
         self.sheet.autofilter(0, 0, len(self.frame), len(own) + len(self.formulas.columns) - 1)
 
-    def _results(self) -> list[list[Any]]:
-        """What the result cells show in a viewer that does not calculate, such as a mail preview."""
-        tree = self.routes.tree
-        matrix = encode_rows(tree.schema.columns, self.frame, tree.used_columns)
-        outputs = tree.outputs(matrix)
-        leaves = [number or "" for number in tree.leaf_number[tree.ends(matrix)].tolist()]
-        if not tree.schema.classifies:
-            return [outputs[:, 0].tolist(), leaves]
-        classes = [_storable(level_cell(level)) for level in tree.schema.target.levels]
-        return [[classes[index] for index in tree.decision(outputs).tolist()], *outputs.T.tolist(), leaves]
 
-    def _guard(self, place: int, choices: str, column: Column) -> None:
-        """Offer a category's levels, and refuse text where a number or a date belongs."""
-        rule: dict[str, Any] = {"validate": "list", "source": f"={choices}", "show_error": False}
-        if not column.has_levels:
-            message = f"The tree expects a {column.kind.value} here. Leave the cell empty if it is not known."
-            rule = {"validate": "decimal", "criteria": ">=", "value": -LARGEST, "error_message": message}
-        if column.levels or not column.has_levels:
-            self.sheet.data_validation(1, place, MOST_ROWS, place, rule)
-
-
-def _input_cells(column: Column, encoded: Floats, series: pd.Series) -> list[Any]:
-    if not column.has_levels:
-        return [encoded_cell(column, value) for value in encoded.tolist()]
-    levels = [level_cell(level) for level in column.levels]
-    pairs = zip(encoded.tolist(), series.tolist(), strict=True)
-    return [own if code == UNSEEN else levels[int(code)] if code >= 0 else None for code, own in pairs]
-
-
-def _input_style(column: Column, encoded: Floats) -> str | None:
-    if column.is_clock:
-        return "time"
-    if column.kind is Kind.DATE:
-        return "moment" if (encoded % 86_400 > 0).any() else "date"
-    return "text" if column.levels and all(isinstance(level, str) for level in column.levels) else None
-
-
-def _storable(result: Any) -> Any:
-    """XlsxWriter stores a formula's result unescaped, and takes #N/A for an error. Empty text is worked out later."""
-    is_awkward = isinstance(result, str) and (not result.isprintable() or result.startswith("#") or "_x" in result)
-    return "" if is_awkward else result
+def _results(tree: Tree, frame: pd.DataFrame) -> list[list[Any]]:
+    """What the result cells show in a viewer that does not calculate, such as a mail preview."""
+    matrix = encode_rows(tree.schema.columns, frame, tree.used_columns)
+    outputs = tree.outputs(matrix)
+    leaves = [number or "" for number in tree.leaf_number[tree.ends(matrix)].tolist()]
+    if not tree.schema.classifies:
+        return [outputs[:, 0].tolist(), leaves]
+    classes = [storable(level_cell(level)) for level in tree.schema.target.levels]
+    return [[classes[index] for index in tree.decision(outputs).tolist()], *outputs.T.tolist(), leaves]
 
 
 def _write_about(book: Book, routes: Routes, formulas: Formulas, remarks: list[str]) -> None:
@@ -169,10 +140,12 @@ def _write_about(book: Book, routes: Routes, formulas: Formulas, remarks: list[s
     lines = [
         introduction(tree),
         *remarks,
+        "The Calculator sheet answers for one case. It starts with a row of the data.",
         "Change a cell on the Data sheet, and the blue columns to the right of the data follow. For another case, copy "
         "a whole row and type over it. There are no macros.",
         "An empty cell is a missing value. Categories must be spelled as in their drop-down list, capitals included: "
-        "any other text is a value that the tree never saw.",
+        "other text is a value that the tree never saw. A cell that can't be read, such as text among numbers or "
+        "another spelling of a category, gives no prediction, and the problem column says why.",
         "The Rules sheet says in words what each leaf stands for.",
         "A row has no leaf where a split has no branch for its value. It gets a blend of the leaves below that split."
         * (routes.spreads or len(routes.outcomes) > tree.n_leaves),

@@ -20,6 +20,8 @@ from engine.export.routes import Conditional, Gate, Routes, Values, last_moment
 _MOST_NESTING = 64
 _MOST_ARGUMENTS = 255
 _LONGEST_ROW_NUMBER = "1048576"
+_ROOM_AROUND = 30
+"""For the IF that blanks the result of a row that can't be read."""
 
 
 class _PastLimits(Exception):
@@ -36,7 +38,8 @@ def nested_formula(routes: Routes, cells: Mapping[int, str]) -> str | None:
         return None
     brackets = re.findall(r"[()]", re.sub(r'"[^"]*"', "", formula))
     nesting = max(accumulate(1 if bracket == "(" else -1 for bracket in brackets), default=0)
-    fits = nesting < _MOST_NESTING and len(formula.replace(ROW, _LONGEST_ROW_NUMBER)) < MOST_FORMULA_CHARACTERS
+    length = len(formula.replace(ROW, _LONGEST_ROW_NUMBER)) + _ROOM_AROUND
+    fits = nesting < _MOST_NESTING and length < MOST_FORMULA_CHARACTERS
     return formula if fits else None
 
 
