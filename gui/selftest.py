@@ -34,10 +34,7 @@ def run() -> int:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         os.environ["COPPICE_HOME"] = folder  # the user's preferences and recovery copies are left alone
         print(f"Coppice {engine.__version__}, on Qt's {application.platformName()} platform", flush=True)
-        outcomes = [
-            passes(check, Path(folder))
-            for check in (use_window, read_formats, train_methods, write_exports, use_formula)
-        ]
+        outcomes = [passes(check, Path(folder)) for check in CHECKS]
     if uncompiled_kernels():
         print(SLOW_WARNING)
     print("The selftest passed." if all(outcomes) else "The selftest FAILED.")
@@ -152,3 +149,21 @@ def use_formula(folder: Path) -> str:
     model.export(path := folder / "formula.sql")
     _expect("NULLIF" in path.read_text("utf-8"), "the SQL lacks the formula")
     return "parses a formula, works it out and writes it as SQL"
+
+
+def present_guided_tree(folder: Path) -> str:
+    from pptx import Presentation
+
+    frame = engine.read_table(_SAMPLE.path).frame
+    model = engine.train(frame, "sex", "guided", focus="male", max_leaves=4)
+    segments = model.segments()
+    _expect(2 <= len(segments) <= 4 and segments["lift"].iloc[0] > 1.5, "the guided tree found no segment")
+    model.export(path := folder / "guided.pptx")
+    shapes = [shape for slide in Presentation(str(path)).slides for shape in slide.shapes]
+    _expect(any(shape.has_text_frame and "male" in shape.text for shape in shapes), "the slide has no words")
+    _expect(any(shape.has_table for shape in shapes), "the slides lack the table of segments")
+    _expect(any(shape.has_chart for shape in shapes), "the slides lack the gains chart")
+    return "grows a guided tree, and reads its PowerPoint slides back"
+
+
+CHECKS = (use_window, read_formats, train_methods, write_exports, use_formula, present_guided_tree)

@@ -11,7 +11,7 @@ from tests.tables import ROOT
 def test_the_selftest_passes_from_another_folder_and_leaves_nothing_there(tmp_path):
     (folder := tmp_path / "elsewhere").mkdir()
     result = subprocess.run([sys.executable, ROOT / "main.py", "selftest"], cwd=folder, capture_output=True, text=True)
-    assert result.returncode == 0 and result.stdout.count("\nok ") == 5, result.stdout + result.stderr
+    assert result.returncode == 0 and result.stdout.count("\nok ") == len(selftest.CHECKS), result.stdout
     assert list(tmp_path.rglob("*")) == [folder]
 
 
