@@ -2,7 +2,9 @@
 
 import gc
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from queue import SimpleQueue
 from typing import Any, TypeVar, overload
@@ -17,6 +19,15 @@ Part = TypeVar("Part")
 
 _TICK_MS = 80
 _STACK_BYTES = 16 << 20  # macOS gives a thread half a megabyte, too little for numpy
+_DRAWING = threading.Lock()
+
+
+@contextmanager
+def in_turn(progress: Progress) -> Iterator[None]:
+    """For drawing. Each further thread in matplotlib would slow the window, and a job replaced meanwhile is spared."""
+    with _DRAWING:
+        progress.check()
+        yield
 
 
 @dataclass(eq=False)

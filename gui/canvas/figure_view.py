@@ -1,6 +1,5 @@
 """A chart on screen. It is drawn in the background, follows the theme, reports clicks, and can be exported."""
 
-import threading
 import warnings
 from functools import partial
 
@@ -18,12 +17,11 @@ from engine.drawing.style import Chart, chart_figure, has_numbers, numbers_of
 from gui.canvas.theme import window_theme
 from gui.canvas.tiles import image_of
 from gui.dialogs.picture import ChartDialog, clipboard_image, copy_image
-from gui.jobs import Jobs
+from gui.jobs import Jobs, in_turn
 from gui.kit import decimal_mark
 
 _SCREEN_DPI = 96
 _RESIZE_PAUSE_MS = 80
-_one_at_a_time = threading.Lock()  # each further thread in matplotlib would slow the window, and gain nothing
 
 # A view that is too small for its labels just clips them.
 warnings.filterwarnings("ignore", "constrained_layout not applied")
@@ -140,8 +138,7 @@ class FigureView(QWidget):
 def _rendered(
     draw: Chart, inches: tuple[float, float], dpi: float, theme: Theme, progress: Progress
 ) -> tuple[Figure, QImage]:
-    with _one_at_a_time:
-        progress.check()
+    with in_turn(progress):
         figure = chart_figure(draw, inches, theme)
         figure.set_dpi(dpi)
         progress.check()

@@ -19,7 +19,7 @@ from engine.drawing.options import DEFAULT_DPI, PictureOptions
 from engine.drawing.style import Chart
 from engine.export.formats import FORMATS
 from engine.export.pictures import FIGURE_SUFFIXES, chart_on_page, figure_bytes, preview_bytes, save_figure
-from gui.jobs import Jobs
+from gui.jobs import Jobs, in_turn
 from gui.kit import SpecForm, ask_save_path, having, plain_label, set_role, tones
 
 _PREVIEW_JOB, _EXPORT_JOB = "picture preview", "picture export"
@@ -162,10 +162,12 @@ class PictureDialog(QDialog, Generic[Options]):
         draw, options = self._draw, self.options
 
         def work(progress: Progress) -> tuple[QImage, str]:
-            figure, remark = draw(options, progress)
-            progress.check()
+            with in_turn(progress):
+                figure, remark = draw(options, progress)
+                progress.check()
+                image = QImage.fromData(preview_bytes(figure))
             width, height = figure.get_size_inches() * options.dpi
-            return QImage.fromData(preview_bytes(figure)), f"As a PNG: {width:,.0f} × {height:,.0f} pixels. {remark}"
+            return image, f"As a PNG: {width:,.0f} × {height:,.0f} pixels. {remark}"
 
         def done(result: tuple[QImage, str]) -> None:
             self.preview.show_image(result[0])

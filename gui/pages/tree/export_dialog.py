@@ -18,6 +18,7 @@ from engine.model.tree import Tree
 from engine.project import disclosure, picturing
 from engine.project.exporting import export_run
 from gui.dialogs.picture import PictureDialog
+from gui.jobs import in_turn
 from gui.kit import having, plain_label, plain_tooltip, set_role
 from gui.session import Session
 
@@ -101,7 +102,8 @@ class TreeDialog(PictureDialog[TreeOptions]):
         run, tree, options = self._run, self._tree, self.options
 
         def work(progress: Progress) -> UsualWording:
-            return usual_wording(picturing.drawn_tree(run, tree, options), options)
+            with in_turn(progress):
+                return usual_wording(picturing.drawn_tree(run, tree, options), options)
 
         self._show_fields()
         self._session.jobs.start("Wording the picture", work, self._show_usual, key=_WORDING_JOB, quiet=True)
