@@ -140,3 +140,10 @@ def test_a_scored_file_keeps_its_separator_and_decimal_mark(separator, mark, tmp
     written = [line.split(separator) for line in (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()]
     assert [line[:2] for line in written] == lines
     assert [line[2] for line in written] == ["prediction", f"1{mark}5", f"7{mark}25"]
+
+
+def test_a_scored_file_tells_excel_its_encoding_whatever_the_inputs_was(project, tmp_path):
+    (tmp_path / "new.csv").write_text("Ort;Region;Income\r\nKöln;007;1499,5\r\nDüsseldorf;007;1500,5\r\n", "cp1252")
+    coppice("predict", project, tmp_path / "new.csv", "--out", tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_bytes().startswith("\ufeffOrt;Region;Income;prediction;".encode())
+    assert "\nKöln;007;1499,5;low;" in (tmp_path / "out.csv").read_text("utf-8")
