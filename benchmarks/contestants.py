@@ -10,7 +10,7 @@ import pandas as pd
 Predict = Callable[[pd.DataFrame], Any]
 N_TREES, N_ROUNDS, N_LEAVES, FIXED_DEPTH = 50, 100, 31, 10
 _UNPRUNED = {"pruning": "none", "max_depth": None, "min_leaf": 1, "min_split": 2}
-_COPPICE: dict[str, dict[str, Any]] = {
+SETTINGS: dict[str, dict[str, Any]] = {
     "unpruned": _UNPRUNED,
     "fixed depth": {**_UNPRUNED, "max_depth": FIXED_DEPTH},
     "default": {},
@@ -45,7 +45,7 @@ def train(tool: str, work: str, frame: pd.DataFrame, threads: int, n_trees: int 
 
 
 def _coppice(work: str, frame: pd.DataFrame, threads: int, n_trees: int) -> Predict:
-    settings = _COPPICE[work] | ({"n_trees": n_trees} if work in ("forest", "bagging") else {})
+    settings = SETTINGS[work] | ({"n_trees": n_trees} if work in ("forest", "bagging") else {})
     return import_module("engine").train(frame, "y", threads=threads, **settings).predict  # type: ignore[no-any-return]
 
 

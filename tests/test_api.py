@@ -24,7 +24,17 @@ def public(thing):
 def test_the_public_names_are_these_and_no_more(penguins):
     model = engine.train(penguins, "species", max_depth=1)
     assert public(engine) == ["CoppiceError", "combine", "load", "read_table", "train"]
-    assert public(model) == ["export", "members", "n_leaves", "predict", "predict_proba", "root", "save", "segments"]
+    assert public(model) == [
+        "explain",
+        "export",
+        "members",
+        "n_leaves",
+        "predict",
+        "predict_proba",
+        "root",
+        "save",
+        "segments",
+    ]
     assert public(model.root) == ["children", "column", "gain", "p_value"]
 
 

@@ -9,8 +9,8 @@ from scripts import settings_page
 from tests.tables import ROOT
 
 
-def examples(language):
-    return re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / "interface.md").read_text("utf-8"), re.DOTALL)
+def examples(language, page="interface"):
+    return re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / f"{page}.md").read_text("utf-8"), re.DOTALL)
 
 
 @pytest.fixture
@@ -23,8 +23,9 @@ def test_the_settings_page_is_current():
     assert settings_page.PAGE.read_text("utf-8") == settings_page.page(), "run: python -m scripts.settings_page"
 
 
-def test_the_python_example_prints_what_it_says(beside_the_samples, capsys):
-    (example,) = examples("python")
+@pytest.mark.parametrize("page", ["interface", "reasons"])
+def test_the_python_example_prints_what_it_says(beside_the_samples, capsys, page):
+    (example,) = examples("python", page)
     exec(example, {})
     assert capsys.readouterr().out.splitlines() == re.findall("# (.*)", example)
 

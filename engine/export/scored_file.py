@@ -111,7 +111,8 @@ def _save_workbook(scored: Scored, path: Path, progress: Progress) -> None:
         raise CoppiceError(f"An Excel sheet can't hold {size}. Save the results as .csv instead.")
     prediction, *others = scored.added.values()
     class_cells = dict(zip(schema.target.keys, map(level_cell, schema.target.levels), strict=True))
-    styles = [*[None] * n_own, "result", *["share"] * len(schema.classes), None, None][:n_columns]
+    styles: list[str | None] = [*[None] * n_own, "result", *["share"] * len(schema.classes)]
+    styles += [None] * (n_columns - len(styles))
     with new_book(path) as book:
         sheet = book.sheet("Predictions")
         book.header(sheet, list(map(str, table.frame.columns)))
@@ -123,7 +124,7 @@ def _save_workbook(scored: Scored, path: Path, progress: Progress) -> None:
             columns += [values.iloc[rows].tolist() for values in others]
             for place, title in enumerate([*table.frame.columns, *scored.added] if rows.start == 0 else ()):
                 texts = [cell for cell in columns[place][:50] if not isinstance(cell, float)]
-                sheet.set_column(place, place, width_for([title, *texts], 80 if place == n_columns - 1 else 40))
+                sheet.set_column(place, place, width_for([title, *texts], 80 if place > n_own else 40))
             for row, cells in enumerate(zip(*columns, strict=True), rows.start + 1):
                 for place, (cell, style) in enumerate(zip(cells, styles, strict=True)):
                     book.write(sheet, row, place, cell, style)

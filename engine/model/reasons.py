@@ -17,6 +17,7 @@ from engine.model.shapley import Basis, basis_of, explain
 N_TOLD = 3
 _NOISE = 1e-9  # of a row's largest contribution
 _WORTH_TELLING = 0.02
+_RARE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,10 @@ class Reasons:
         return "typical case" if self.basis is Basis.LOG_ODDS else "average case"
 
     def level(self, amount: float) -> str:
-        return percent(min(max(amount, 0), 1)) if self.schema.classifies else self.schema.target.amount(amount, 4)
+        if not self.schema.classifies:
+            return self.schema.target.amount(amount, 4)
+        is_rare = max(self.base, self.end) < _RARE  # whole percentages would hide the change
+        return percent(min(max(amount, 0), 1), int(is_rare))
 
     @property
     def sentence(self) -> str:

@@ -22,6 +22,7 @@ _FIRST = (
     "methods",
     "ensembles",
     "evaluation",
+    "reasons",
     "exports",
     "settings",
     "project-file",

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from engine.base.views import Floats
 from engine.base.wording import count, listing, percent, quoted
 from engine.data.schema import Kind
-from engine.drawing.charts.frame import amount_ticks, column_ticks, percent_ticks, short, titled_axes
+from engine.drawing.charts.frame import amount_ticks, chance_label, column_ticks, percent_ticks, short, titled_axes
 from engine.drawing.lettering import short_name
 from engine.drawing.style import Numbers, Theme, add_legend, state_numbers, style_axes
 from engine.evaluate.dependence import Dependence
@@ -18,7 +20,7 @@ from engine.evaluate.dependence import Dependence
 _BLANK = "(blank)"
 
 
-def draw_dependence(figure: Figure, theme: Theme, found: Dependence, colours: Sequence[str] = ()) -> None:
+def draw_dependence(figure: Figure, theme: Theme, found: Dependence, colours: Sequence[str]) -> None:
     """`colours` are the classes'."""
     schema, column = found.schema, found.column
     names = [schema.classes[at] for at in found.classes] if schema.classifies else [schema.target.title]
@@ -27,7 +29,7 @@ def draw_dependence(figure: Figure, theme: Theme, found: Dependence, colours: Se
         subject = f"chance of {quoted(short(names[0], 160)) if len(names) == 1 else 'each class'}"
     axes = titled_axes(figure, theme, f"How the {subject} changes with {short(column.title, 200)}", _note(found), "y")
     state_numbers(figure, _numbers(found, names))
-    inks = [colours[at] for at in found.classes] if colours else [theme.accent] * len(names)
+    inks = [colours[at] for at in found.classes] if schema.classifies else [theme.accent]
     if column.has_levels:
         keys, rows = _along_levels(axes, theme, found, inks)
     else:
@@ -52,9 +54,9 @@ def _along_numbers(axes: Axes, theme: Theme, found: Dependence, inks: list[str])
     width = min(np.diff(probes).min(initial=span) * 0.8, span / 12) if not len(found.edges) else span / 30
     width, aside = max(width, span / 100), high + 0.14 * span
     keys: list[Artist] = []
-    for means, ink in zip(found.means.T, inks, strict=True):
+    for means, ink, shift in zip(found.means.T, inks, _apart(len(inks)) * span / 50, strict=True):
         keys += axes.plot(probes, means[is_known], color=ink, lw=2, marker="" if len(found.edges) else "o", ms=4)
-        axes.plot([aside] * (~is_known).sum(), means[~is_known], "o", color=ink, ms=6)
+        axes.plot([aside + shift] * (~is_known).sum(), means[~is_known], "o", color=ink, ms=6)
     if len(inks) == 1:
         axes.axhline(found.overall[0], color=theme.muted, linestyle="--", linewidth=0.9)
     if len(found.edges):
@@ -73,11 +75,7 @@ def _along_numbers(axes: Axes, theme: Theme, found: Dependence, inks: list[str])
     rows.set(xlabel=short(found.column.title, 300), ylabel="Rows")
     percent_ticks(rows.yaxis)
     rows.yaxis.set_major_locator(MaxNLocator(2, steps=[1, 2, 5, 10]))
-    if found.schema.classifies:
-        percent_ticks(axes.yaxis)
-        axes.set_ylim(0, min(1.1 * max(found.means.max(), found.overall.max()), 1.02) or 1)
-    else:
-        amount_ticks(found.schema.target.format, axes.yaxis)
+    axes.set_ylim(_prediction_axis(axes.yaxis, found))
     return keys, rows
 
 
@@ -87,8 +85,8 @@ def _along_levels(axes: Axes, theme: Theme, found: Dependence, inks: list[str]) 
     if found.column.kind is Kind.CATEGORY and len(inks) == 1 and not found.column.is_date_part:
         places = np.lexsort((-found.means[:, 0], np.isnan(found.probes))).argsort()
     keys: list[Artist] = []
-    for means, ink in zip(found.means.T, inks, strict=True):
-        keys += axes.plot(means, places, "o", color=ink, ms=7, clip_on=False)
+    for means, ink, shift in zip(found.means.T, inks, _apart(len(inks)) * min(len(places) / 60, 0.25), strict=True):
+        keys += axes.plot(means, places + shift, "o", color=ink, ms=7, clip_on=False)
     if len(inks) == 1:
         axes.axvline(found.overall[0], color=theme.muted, linestyle="--", linewidth=0.9)
         axes.hlines(places, found.overall[0], found.means[:, 0], color=inks[0], linewidth=2)
@@ -101,13 +99,24 @@ def _along_levels(axes: Axes, theme: Theme, found: Dependence, inks: list[str]) 
     rows.set_xlabel("Rows")
     percent_ticks(rows.xaxis)
     rows.xaxis.set_major_locator(MaxNLocator(2, steps=[1, 2, 5, 10]))
-    axes.set_xlabel("Mean chance" if found.schema.classifies else "Mean estimate")
-    if found.schema.classifies:
-        percent_ticks(axes.xaxis)
-        axes.set_xlim(0, min(1.1 * max(found.means.max(), found.overall.max()), 1.02) or 1)
-    else:
-        amount_ticks(found.schema.target.format, axes.xaxis)
+    axes.set_xlim(_prediction_axis(axes.xaxis, found))
     return keys, rows
+
+
+def _prediction_axis(axis: Axis, found: Dependence) -> tuple[float, float] | None:
+    """Labels it, and gives its limits if they are fixed: chances start at zero."""
+    if not found.schema.classifies:
+        axis.set_label_text("Mean estimate")
+        amount_ticks(found.schema.target.format, axis)
+        return None
+    axis.set_label_text(chance_label(found.schema, found.classes[0]) if len(found.classes) == 1 else "Chance")
+    percent_ticks(axis)
+    return 0, min(1.1 * float(max(found.means.max(), found.overall.max())), 1.02) or 1
+
+
+def _apart(n_classes: int) -> Floats:
+    """From −1 to 1: how far to move each class's dot, so that none hides another."""
+    return np.linspace(-1, 1, n_classes) if n_classes > 1 else np.zeros(1)
 
 
 def _note(found: Dependence) -> str:

@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from engine.base.wording import rounded_number
+from engine.base.wording import quoted, rounded_number
 from engine.data.number_format import POINTS, NumberFormat, Style
-from engine.data.schema import Column, Kind
+from engine.data.schema import Column, Kind, Schema
 from engine.drawing.lettering import shortened
 from engine.drawing.style import SMALLEST_TEXT, Theme, style_axes
 from engine.evaluate.measures import Measure
@@ -51,6 +51,11 @@ def tested_on(validation: Validation) -> str:
 def short(name: str, width: float = 130) -> str:
     """A user's name, no wider than so many points."""
     return shortened(name, width)
+
+
+def chance_label(schema: Schema, of_class: int) -> str:
+    """A class such as "yes" says nothing on a slide without its target."""
+    return f"Chance that {short(schema.target.title, 150)} is {quoted(short(schema.classes[of_class]))}"
 
 
 def percent_ticks(*axes: Axis) -> None:

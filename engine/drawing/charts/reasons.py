@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from engine.base.wording import count
-from engine.drawing.charts.frame import amount_ticks, percent_ticks, short, titled_axes
+from engine.drawing.charts.frame import amount_ticks, chance_label, percent_ticks, short, titled_axes
 from engine.drawing.lettering import short_name, text_width
 from engine.drawing.style import Theme, state_numbers
 from engine.model.reasons import Reasons, change_text
@@ -37,7 +37,7 @@ def draw_reasons(figure: Figure, theme: Theme, reasons: Reasons, colours: Sequen
             "Running total": [reasons.base, *(reasons.base + changes.cumsum()), reasons.end],
         },
     )
-    n_bars = int(np.clip((figure.get_figheight() * 72 - 80) // 17 - 2, 3, _MOST_BARS))
+    n_bars = int(np.clip((figure.get_figheight() * 72 - 95) // 17 - 2, 3, _MOST_BARS))
     if len(facts) > n_bars:
         facts[n_bars - 1 :] = [count(len(facts) - n_bars + 1, "other column")]
         changes = np.append(changes[: n_bars - 1], changes[n_bars - 1 :].sum())
@@ -68,6 +68,7 @@ def draw_reasons(figure: Figure, theme: Theme, reasons: Reasons, colours: Sequen
     for_text = min((max(map(text_width, texts)) + 14) / (width - max(map(text_width, names)) - 25), 0.5)
     axes.set_xlim(low - 0.04 * span, high + 1.04 * span * for_text / (1 - for_text))
     if schema.classifies:
+        axes.set_xlabel(chance_label(schema, reasons.of_class))
         percent_ticks(axes.xaxis)
         axes.set_xticks(
             [it for it in axes.get_xticks() if max(low - 0.04 * span, 0) <= it <= min(axes.get_xlim()[1], 1)]

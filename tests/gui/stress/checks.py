@@ -40,6 +40,9 @@ def check_nothing_is_stale(workspace):
         if view.title == "Confusion" and view.content.isVisible():
             n_shown = sum(float(row[1].replace(",", "")) for row in view.classes.cells())
             assert np.isclose(n_shown, run.validation.confusion[:-1].sum(), rtol=1e-3)
+    elif page.title == "Predict" and page.file.isVisible() and (scored := page.file.scored):
+        assert scored.model is run.model, "the scored rows are another model's"
+        assert bool(scored.reasons) == page.file.reasons.isChecked(), "the rows and the box disagree about reasons"
 
 
 def check_score_is_the_models_own(run):

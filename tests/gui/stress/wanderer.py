@@ -25,6 +25,7 @@ from engine.project.recipe import Recipe
 from engine.project.storage import save_project
 from gui import projects
 from gui.pages.data.definition_dialog import DefinitionDialog
+from gui.pages.evaluate.importance import ImportanceView
 from gui.tabs import Tab
 from gui.window import Window
 from resources import SAMPLES
@@ -41,6 +42,7 @@ _WEIGHTS = {
     "cancel": 3,
     "open_file": 2,
     "define": 3,
+    "ask_why": 4,
     "save": 3,
     "reopen": 1,
     "reload": 1,
@@ -162,6 +164,21 @@ class Wanderer:
                     dialog.take()
                 self._settle()
                 self.tally["columns defined"] += self.session.plan is not plan
+
+    def ask_why(self):
+        """The reasons for a case or for a file, or the prediction along a column, which lie several clicks deep."""
+        self._note(what := self.random.choice(["case", "file", "column"]))
+        self.workspace.show_page(Tab.EVALUATE if what == "column" else Tab.PREDICT)
+        page = self.workspace.tabs.currentWidget()
+        view = page.findChild(ImportanceView) if what == "column" else getattr(page, what)
+        page.tabs.setCurrentWidget(view)
+        if what == "file":
+            view.own.click()
+        self._settle()
+        control = getattr(view, {"case": "row", "file": "reasons", "column": "along"}[what])
+        if control.isVisible():
+            pokes.poke(control, self.random)
+            self.tally["asked why"] += 1
 
     def save(self):
         name = self.random.choice(["save", "save", "save", "save-as", "save-models"])
