@@ -22,9 +22,9 @@ cdef class Growth:
     cdef object progress
     cdef ReadBytes lacks_values, has_many_values
     cdef Floats merits, informations
-    cdef Ints deck, alike_at
+    cdef Ints deck, alike_at, alike
     cdef readonly Index node
-    cdef Index per_node, n_surrogates
+    cdef Index per_node, n_surrogates, n_alike
     cdef long long random
     cdef double tolerance, max_depth, min_split, min_gain, alpha, toil, weight_done
     cdef Flag all_surrogates, unseen_stays, counts_many_values

@@ -71,7 +71,8 @@ class Growth:
         self.lacks_values = data.lacks_values.view(np.uint8)
         self.has_many_values = columns.has_many_values.view(np.uint8)
         self.merits, self.informations = np.empty((2, n_columns))
-        self.alike_at = np.empty(n_columns, np.int32)  # the depth from which a column has had one value only
+        # The depth from which a column has had one value only, and such columns in the order of their depths.
+        self.alike_at, self.alike = np.empty((2, n_columns), np.int32)
         self.tolerance = params.tolerance
 
     def begin(self, grower: Any, sample: Any, progress: Any, depth: int) -> None:
@@ -83,14 +84,13 @@ class Growth:
         self.n_surrogates = settings.n_surrogates if settings.missing == "surrogate" else 0
         self.all_surrogates, self.unseen_stays = grower.all_surrogates, grower.unseen_stays
         self.progress, self.toil, self.weight_done = progress, 0.0, 0.0
-        self.counts_many_values = True
+        self.counts_many_values, self.n_alike = True, 0
         for place in range(self.deck.shape[0]):
             self.alike_at[self.deck[place]] = _NEVER
             self.counts_many_values = self.counts_many_values and self.has_many_values[self.deck[place]]
         self.items.fill(sample)
         self.nodes.begin(len(sample))
-        with cython.nogil:
-            self.open(0)
+        self.open(0)
 
     def grow(self, seed: int) -> None:
         """Split every node that the settings allow."""
@@ -111,7 +111,7 @@ class Growth:
 
     def order(self) -> list[int]:
         """After `arrays`: the number that each of the Tree's nodes had while it grew."""
-        return np.asarray(self.nodes.order)[: self.nodes.n_nodes].tolist()
+        return np.asarray(self.nodes.order).tolist()
 
     def best_on(self, column: Index) -> tuple[float, Split | None, float, float]:
         """The merit, split, gain and log p-value of the open node's best split on a column."""
@@ -179,8 +179,9 @@ class Growth:
         self.search.begin()
         best, n_columns, n_tried = _ALIKE, self.deck.shape[0], cython.cast(cython.Py_ssize_t, 0)
         depth: cython.int = self.nodes.depth[self.node]
-        for column in range(self.alike_at.shape[0]):  # forget what held only in other branches
-            self.alike_at[column] = _NEVER if self.alike_at[column] >= depth else self.alike_at[column]
+        while self.n_alike and self.alike_at[self.alike[self.n_alike - 1]] >= depth:  # it held in another branch
+            self.n_alike -= 1
+            self.alike_at[self.alike[self.n_alike]] = _NEVER
         unbeatable = self.search.most_gain() - self.tolerance / 2 if self.scorer.by_squares else -_ALIKE
         # A node draws on while none of its columns can split it.
         while n_tried < n_columns and (n_tried < self.per_node or best <= _GAINLESS) and best < unbeatable:
@@ -210,7 +211,8 @@ class Growth:
             return _ALIKE
         merit = self.search.search(column, to_beat)
         if merit == _ALIKE and not self.histogram.is_dynamic:
-            self.alike_at[column] = self.nodes.depth[self.node]
+            self.alike_at[column], self.alike[self.n_alike] = self.nodes.depth[self.node], column
+            self.n_alike += 1
         self.toil += self.items.n_items + 10
         if self.histogram.has_levels[column] or self.histogram.has_intervals:  # grouping many values is slow
             n_runs = min(self.histogram.missing_key, self.items.n_items)

@@ -73,9 +73,9 @@ class Method:
             values["task"] = "classification" if classifies else "regression"
         settings = Settings(method=self.name, **{**(base or self).defaults, **self.defaults, **values})
         for _ in range(2):  # one default that gives way can displace another
-            settings = replace(
-                settings, **{k: v for k, v in _fitting_defaults(settings, base or self).items() if k not in values}
-            )
+            fitting = _fitting_defaults(settings, base or self)
+            changes = {name: it for name, it in fitting.items() if name not in values and it != getattr(settings, name)}
+            settings = replace(settings, **changes) if changes else settings
         return settings
 
 

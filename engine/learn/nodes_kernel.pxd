@@ -1,4 +1,5 @@
 cimport cython
+from libc.stdint cimport int32_t
 
 from engine.base.views cimport FloatGrid, Floats, Index, IntGrid, Ints
 from engine.splits.items_kernel cimport Items
@@ -12,9 +13,11 @@ cdef class Nodes:
     cdef Scorer scorer
     cdef QuestionWriter writer
     cdef object ints, floats
-    cdef Ints n_children, n_questions, missing, stop, order, start, n_items, depth, after, first_child
-    cdef Ints first_question, first_sum, n_sums, classes
-    cdef Floats weight, variance, missing_rows, gain, log_p, class_weights, class_sizes
+    cdef int32_t[:] n_children, n_questions, missing, stop, start, n_items, depth, after, first_child
+    cdef int32_t[:] first_question, first_sum, n_sums
+    cdef double[:] weight, variance, missing_rows, gain, log_p
+    cdef Ints order, classes
+    cdef Floats class_weights, class_sizes
     cdef Index n_nodes, sums_used
 
     cdef int enlarge(self, Index n_nodes, Index n_sums) except -1 nogil

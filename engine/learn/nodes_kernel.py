@@ -30,15 +30,15 @@ class Nodes:
 
     def __init__(self, items: Items, scorer: Scorer, writer: QuestionWriter) -> None:
         self.items, self.scorer, self.writer = items, scorer, writer
-        self.take(np.empty((13, 0), np.int32), np.empty((5, 0)), 1024)
+        self.take(np.empty((2, 12), np.int32).T, np.empty((2, 5)).T, 1024)
         self.classes, self.class_weights, self.class_sizes = np.empty(1024, np.int32), np.empty(1024), np.empty(1024)
 
     def take(self, ints: Any, floats: Any, length: int) -> None:
-        """Move to arrays of at least that length."""
+        """Move to arrays of at least that length. A node's fields lie together, as `write` reads them out of order."""
         self.ints, self.floats = enlarged(length, ints, floats)
-        self.n_children, self.n_questions, self.missing, self.stop, self.order = self.ints[:5]
-        self.start, self.n_items, self.depth, self.after, self.first_child = self.ints[5:10]
-        self.first_question, self.first_sum, self.n_sums = self.ints[10:]
+        self.n_children, self.n_questions, self.missing, self.stop = self.ints[:4]
+        self.start, self.n_items, self.depth, self.after, self.first_child = self.ints[4:9]
+        self.first_question, self.first_sum, self.n_sums = self.ints[9:]
         self.weight, self.variance, self.missing_rows, self.gain, self.log_p = self.floats
 
     def begin(self, n_items: Index) -> None:
@@ -94,14 +94,15 @@ class Nodes:
         )
         require_memory(16 * n_nodes * n_classes, TOO_MANY_NODES)
         ints, floats = np.empty((len(_INTS), n_nodes), np.int32), np.empty((len(_FLOATS), n_nodes))
-        counts, value = np.zeros((n_nodes, n_classes)), np.zeros((n_nodes, n_classes))
-        asked, n_keys = np.zeros((3, n_questions + 1), np.int32), self.writer.starts[n_questions]
+        counts, value = np.empty((n_nodes, n_classes)), np.empty((n_nodes, n_classes))
+        asked, n_keys = np.empty((3, n_questions + 1), np.int32), self.writer.starts[n_questions]
+        self.order = np.empty(n_nodes, np.int32)
         keys, branches = np.empty(n_keys), np.empty(n_keys, np.int32)
         self.write(ints, floats, counts, value, asked, keys, branches)
         questions = Questions(asked[0, :-1], asked[1, :-1].astype(bool), asked[2], keys, branches)
         fields = dict(zip(_INTS + _FLOATS, (*ints, *floats), strict=True))
         if is_sparse:
-            order, used = np.asarray(self.order)[:n_nodes], np.arange(self.sums_used)
+            order, used = np.asarray(self.order), np.arange(self.sums_used)
             classes, sizes = np.take(self.classes, used), np.take(self.class_sizes, used)
             firsts, lengths = np.take(self.first_sum, order), np.take(self.n_sums, order)
             sums = ClassSums(firsts, lengths, classes, sizes, np.take(self.class_weights, used))
@@ -122,7 +123,7 @@ class Nodes:
         n_asked: Index = 0
         n_keys: Index = 0
         with cython.nogil:
-            self.order[0] = 0
+            self.order[0] = asked[2, 0] = 0
             for place in range(self.n_nodes):
                 node = self.order[place]
                 for branch in range(self.n_children[node]):
@@ -135,6 +136,8 @@ class Nodes:
                 floats[4, place] = self.log_p[node]
                 whole = self.weight[node] if self.scorer.classifies else 1.0
                 first = self.first_sum[node]
+                for label in range(counts.shape[1]):
+                    counts[place, label] = value[place, label] = 0
                 for at in range(first, first + self.n_sums[node] if counts.shape[1] else first):
                     counts[place, self.classes[at]] = self.class_sizes[at]
                     value[place, self.classes[at]] = self.class_weights[at] / whole

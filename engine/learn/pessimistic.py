@@ -50,10 +50,10 @@ def pruned(tree: Tree, grower: Grower, sample: Sample, progress: Progress) -> Tr
 
 
 def _cut_ranks(tree: Tree, data: Dataset) -> Ints:
-    """For a node with one threshold in a column that lacks no value, the highest rank that goes left. Otherwise -1."""
+    """For a node with one threshold, the highest rank that goes left. Otherwise -1."""
     ranks = np.full(tree.n_nodes, -1, np.int32)
     for column in tree.needed_columns:
-        if not (data.has_levels[column] or data.lacks_values[column]):
+        if not data.has_levels[column]:
             nodes = np.flatnonzero((tree.column == column) & (tree.n_children == 2))
             thresholds = tree.questions.keys[tree.questions.starts[tree.question_starts[nodes]]]
             ranks[nodes] = np.searchsorted(data.distinct(column), thresholds, "right") - 1

@@ -24,7 +24,7 @@ cdef class Estimator:
 
     cdef int visit(self, Index depth, Index place, Index start, Index end, Index top) except -1 nogil
     cdef double leaf_errors(self, Index start, Index end) noexcept nogil
-    cdef double subtree_errors(self, Index node, Index start, Index end, Index top) except? -1 nogil
+    cdef double subtree_errors(self, Index node, Index start, Index end, Index top, double most) except? -1 nogil
     cdef int make_room(self, Index n_items, Index n_parts) except -1 nogil
     cdef Index count_keys(self, Index node, Index start, Index end) noexcept nogil
     cdef int divide_in_two(self, Index node, Index start, Index end, Index top) except -1 nogil

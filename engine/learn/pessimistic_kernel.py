@@ -87,10 +87,9 @@ class Estimator:
                     self.path[depth, 2],
                     self.path[depth, 3],
                 )
-                as_leaf, as_branch = (
-                    self.leaf_errors(start, end),
-                    self.subtree_errors(self.path[depth, 4], start, end, top),
-                )
+                as_leaf = self.leaf_errors(start, end)
+                to_beat = min(as_leaf, self.errors[depth]) + _ALLOWANCE
+                as_branch = self.subtree_errors(self.path[depth, 4], start, end, top, to_beat)
                 if as_leaf <= min(self.errors[depth], as_branch) + _ALLOWANCE:
                     self.splits[self.stand_in[place]], self.errors[depth] = False, as_leaf
                 elif as_branch <= self.errors[depth] + _ALLOWANCE:
@@ -128,7 +127,8 @@ class Estimator:
             self.class_weights[label] = 0
         return estimated_errors(weight, weight - most, self.confidence, self.z)
 
-    def subtree_errors(self, node: Index, start: Index, end: Index, top: Index) -> float:
+    def subtree_errors(self, node: Index, start: Index, end: Index, top: Index, most: float) -> float:
+        """Gives up once they pass `most`."""
         errors: float = 0.0
         below: Index = self.n_parts
         while True:
@@ -136,7 +136,8 @@ class Estimator:
                 errors += self.leaf_errors(start, end)
             else:
                 self.divide(self.stand_in[node], start, end, top)
-            if self.n_parts == below:
+            if self.n_parts == below or errors > most:
+                self.n_parts = below
                 return errors
             self.n_parts -= 1
             node, start = self.parts[self.n_parts, 0], self.parts[self.n_parts, 1]
@@ -156,13 +157,17 @@ class Estimator:
         """An item's key is its branch, one past the branches for a value that needs a new one, or -1 for missing."""
         question = self.router.question_starts[node]
         column = self.router.columns[question]
+        cut_rank, missing_rank = self.cut_ranks[node], self.value_starts[column + 1] - self.value_starts[column] - 1
         n_seen: Index = 0
         for place in range(end - start):
             row, weight = self.rows[start + place], self.weights[start + place]
-            value = self.values[self.value_starts[column] + self.ranks[row, column]]
-            key: Index = self.router.answer(question, value) if value == value else -1
-            if key < 0 and value == value and self.is_per_value[column]:
-                key = self.n_children[node] + self.ranks[row, column]
+            rank = self.ranks[row, column]
+            key: Index = -1
+            if rank != missing_rank and cut_rank >= 0:
+                key = cython.cast(cython.int, rank > cut_rank)
+            elif rank != missing_rank:
+                key = self.router.answer(question, self.values[self.value_starts[column] + rank])
+                key = self.n_children[node] + rank if key < 0 and self.is_per_value[column] else key
             self.keys[place], self.spare_rows[place], self.spare_weights[place] = key, row, weight
             if key >= 0:
                 if not self.key_items[key]:
@@ -173,11 +178,15 @@ class Estimator:
         return n_seen
 
     def divide_in_two(self, node: Index, start: Index, end: Index, top: Index) -> cython.int:
-        """The usual case, and a quick one: a threshold in a column that lacks no value."""
+        """The usual case, and a quick one: a threshold that every item answers. Returns whether it was that."""
         self.make_room(top, self.n_parts + 2)
         column, cut_rank = self.router.columns[self.router.question_starts[node]], self.cut_ranks[node]
+        highest: cython.int = 0
         for place in range(end - start):
-            self.keys[place] = self.ranks[self.rows[start + place], column] > cut_rank
+            rank = self.ranks[self.rows[start + place], column]
+            self.keys[place], highest = rank > cut_rank, max(highest, rank)
+        if highest == self.value_starts[column + 1] - self.value_starts[column] - 1:
+            return False
         middle: Index = start
         n_right: Index = 0
         for place in range(end - start):
@@ -193,7 +202,7 @@ class Estimator:
             self.parts[part, 0], self.parts[part, 3] = self.router.first_child[node] + branch, top
             self.parts[part, 1], self.parts[part, 2] = middle if branch else start, end if branch else middle
         self.n_parts += 2
-        return 0
+        return True
 
     def divide(self, node: Index, start: Index, end: Index, top: Index) -> cython.int:
         self.toil += end - start
@@ -201,8 +210,8 @@ class Estimator:
             self.toil = 0
             with cython.gil:
                 self.progress.check()
-        if self.cut_ranks[node] >= 0:
-            return self.divide_in_two(node, start, end, top)
+        if self.cut_ranks[node] >= 0 and self.divide_in_two(node, start, end, top):
+            return 0
         n_seen = self.count_keys(node, start, end)
         n_spread: Index = end - start
         known_weight: float = 0.0

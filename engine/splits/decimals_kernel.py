@@ -11,8 +11,9 @@ if not cython.compiled:
 def short_decimal(low: float, high: float, near: float, reach: float) -> float:
     """The shortest decimal from `low` to just under `high` that is within `reach` of `near`."""
     if 1e-290 < reach < 1e290:
+        highest = floor(log10(reach)) + 1
         for step in range(3):
-            exponent = floor(log10(reach)) + 1 - step
+            exponent = highest - step
             power = pow(10.0, fabs(exponent))
             # Dividing two exact whole numbers gives the very float that the decimal reads back as.
             decimal = floor(near / power + 0.5) * power if exponent >= 0 else floor(near * power + 0.5) / power

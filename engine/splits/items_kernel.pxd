@@ -1,6 +1,6 @@
 cimport cython
 
-from engine.base.views cimport Flag, Floats, Index, Ints, Longs, ReadFloats, ReadShorts
+from engine.base.views cimport Flag, Floats, Index, Ints, Longs, ReadFloats, ReadInts, ReadShorts
 from engine.splits.scorer_kernel cimport Scorer
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from engine.base.buffers import enlarged
 
 if not cython.compiled:
-    from engine.base.views import Index
+    from engine.base.views import Index, ReadFloats, ReadInts
     from engine.splits.scorer_kernel import Scorer
 
 
@@ -28,13 +28,15 @@ class Items:
         self.rows, self.spare_rows, self.labels, self.branches = (np.empty(data.n_rows, np.int32) for _ in range(4))
         self.weights, self.sizes, self.amounts, self.spare_sizes = (np.empty(data.n_rows) for _ in range(4))
         self.classes, self.label_of = np.zeros((2, scorer.n_sums), np.int32)
-        self.class_weights, self.class_sizes = np.zeros((2, scorer.n_sums))
+        self.class_weights, self.class_sizes = np.zeros((2, 4 * scorer.n_sums))
         self.child_starts, self.child_weights = np.empty(3, np.int64), np.empty(3)
 
     def fill(self, sample: Any) -> None:
         """Begin with the root's items."""
-        np.asarray(self.rows)[: len(sample)] = sample.rows
-        np.asarray(self.weights)[: len(sample)] = sample.weights
+        rows: ReadInts = sample.rows
+        weights: ReadFloats = sample.weights
+        for item in range(rows.shape[0]):  # numpy would hand the GIL to another tree's thread, and wait to get it back
+            self.rows[item], self.weights[item] = rows[item], weights[item]
         self.has_sizes = sample.sizes is not sample.weights and not np.array_equal(sample.sizes, sample.weights)
         if self.has_sizes:  # otherwise an item's size is its weight
             np.asarray(self.sizes)[: len(sample)] = sample.sizes
@@ -62,24 +64,27 @@ class Items:
 
     def sum_classes(self) -> None:
         start, n_classes = self.start, self.classes.shape[0]
-        for label in range(n_classes):
+        last_turn: Index = 3 if self.n_items > 8 * n_classes else 0  # four sums in turn don't wait for each other
+        for label in range(n_classes * (last_turn + 1)):
             self.class_weights[label] = self.class_sizes[label] = 0
         for item in range(self.n_items):
-            self.labels[item] = self.row_labels[self.rows[start + item]]
-            self.amounts[item] = self.weights[start + item]
-            self.class_weights[self.labels[item]] += self.weights[start + item]
+            own, amount = self.row_labels[self.rows[start + item]], self.weights[start + item]
+            self.labels[item], self.amounts[item] = own, amount
+            self.class_weights[(item & last_turn) * n_classes + own] += amount
+        for label in range(n_classes * last_turn - 1, -1, -1):
+            self.class_weights[label] += self.class_weights[label + n_classes]
         for item in range(self.n_items if self.has_sizes else 0):
             self.class_sizes[self.labels[item]] += self.sizes[start + item]
         n_held: Index = 0
         weight = size = 0.0
         for label in range(n_classes):
-            if self.class_weights[label] > 0:
-                self.class_sizes[n_held] = self.class_sizes[label] if self.has_sizes else self.class_weights[label]
-                self.scorer.table[self.scorer.node, n_held] = self.class_weights[n_held] = self.class_weights[label]
-                weight, size = weight + self.class_weights[n_held], size + self.class_sizes[n_held]
-                self.classes[n_held], self.label_of[label] = label, n_held
-                n_held += 1
-        for item in range(self.n_items if n_held < n_classes else 0):
+            amount = self.class_weights[label]
+            self.class_sizes[n_held] = self.class_sizes[label] if self.has_sizes else amount
+            self.scorer.table[self.scorer.node, n_held] = self.class_weights[n_held] = amount
+            weight, size = weight + amount, size + self.class_sizes[n_held]
+            self.classes[n_held], self.label_of[label] = label, n_held
+            n_held += cython.cast(cython.int, amount > 0)
+        for item in range(self.n_items if self.classes[n_held - 1] >= n_held else 0):
             self.labels[item] = self.label_of[self.labels[item]]
         self.scorer.set_sums(n_held)
         self.weight, self.size, self.is_pure, self.scorer.scatter = weight, size, n_held == 1, 0.0
@@ -126,7 +131,7 @@ class Items:
 
     def divide_in_two(self) -> None:
         """Each item is written to both sides, and only its own side advances, so that nothing has to be predicted."""
-        start = self.start
+        start, has_sizes = self.start, self.has_sizes
         left: Index = start
         n_right: Index = 0
         for item in range(self.n_items):
@@ -134,7 +139,7 @@ class Items:
             goes_right: Index = self.branches[item]
             self.rows[left], self.weights[left] = row, weight
             self.spare_rows[n_right], self.amounts[n_right] = row, weight
-            if self.has_sizes:
+            if has_sizes:
                 self.sizes[left] = self.spare_sizes[n_right] = self.sizes[start + item]
             left, n_right = left + 1 - goes_right, n_right + goes_right
         for item in range(n_right):

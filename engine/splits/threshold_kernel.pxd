@@ -25,5 +25,6 @@ cdef class ThresholdSearch:
     cdef double scan_two_sums(self) noexcept nogil
     cdef double scan_runs(self) noexcept nogil
     cdef double scan_items(self) noexcept nogil
+    cdef double scan_items_of_few_sums(self) noexcept nogil
     cdef void scan_information(self, Flag by_ratio) noexcept nogil
     cdef double move(self, Index label, double weight) noexcept nogil

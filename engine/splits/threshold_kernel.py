@@ -28,7 +28,7 @@ class ThresholdSearch:
     def __init__(self, histogram: Histogram, items: Items, scorer: Scorer, params: SplitParams) -> None:
         self.histogram, self.items, self.scorer = histogram, items, scorer
         self.tolerance, self.to_beat, self.low = params.tolerance, -1.0, 0
-        self.terms = np.empty(scorer.n_sums)
+        self.terms = np.empty(max(scorer.n_sums, 4))
 
     def search(self, n_entries: Index, least: float, missing_side: Index, by_ratio: Flag) -> float:
         """Set `cut` and return its merit, or -1. The scorer's `absent` row joins side 0 or 1, or neither for -1."""
@@ -41,7 +41,7 @@ class ThresholdSearch:
         self.begin_left(missing_side)
         if self.scorer.by_squares:
             if not self.histogram.is_tabled:
-                between = self.scan_items()
+                between = self.scan_items() if self.scorer.n_sums > 3 else self.scan_items_of_few_sums()
             else:
                 between = self.scan_two_sums() if self.scorer.n_sums <= 2 else self.scan_runs()
             self.scorer.gain = self.scorer.gain_from_squares(between, self.items.weight)
@@ -186,7 +186,7 @@ class ThresholdSearch:
 
     def scan_items(self) -> float:
         """The same for sorted items, from each side's sum of squared sums, of which an item changes only one."""
-        pair, both, start = self.scorer.pair, self.scorer.both, self.items.start
+        pair, both = self.scorer.pair, self.scorer.both
         left_weight: float = self.scorer.table[pair, self.scorer.weight]
         weight = self.scorer.table[both, self.scorer.weight]
         left_squares: float = 0.0
@@ -206,7 +206,7 @@ class ThresholdSearch:
             self.scorer.table[pair, own] += amount
             left_squares += amount * change
             right_squares += amount * (change - 2 * self.scorer.table[both, own])
-            left_weight += amount if self.scorer.classifies else self.items.weights[start + item]
+            left_weight += amount
             right_weight = weight - left_weight
             crossed, product = left_squares * right_weight + right_squares * left_weight, left_weight * right_weight
             is_better: Flag = crossed > bar * product
@@ -214,6 +214,40 @@ class ThresholdSearch:
                 best = crossed / product
                 bar, self.cut = best + margin, place
         return best - squares / weight
+
+    def scan_items_of_few_sums(self) -> float:
+        """For a number, or up to three classes. Two surpluses tell all, and they need not go through memory."""
+        pair, both, at, n_sums = self.scorer.pair, self.scorer.both, self.scorer.weight, self.scorer.n_sums
+        weight, total = self.scorer.table[both, at], self.scorer.table[both, 0]
+        left_weight: float = self.scorer.table[pair, at]
+        other_total: float = self.scorer.table[both, 1] if n_sums > 1 else 0.0
+        surplus: float = self.scorer.table[pair, 0] * weight - total * left_weight
+        other: float = self.scorer.table[pair, 1] * weight - other_total * left_weight if n_sums > 1 else 0.0
+        self.terms[0], self.terms[1], self.terms[2], self.terms[3] = 0.0, weight, 0.0, 0.0
+        classifies, start, first = self.scorer.classifies, self.items.start, self.histogram.first
+        best: float = 0.0
+        cut: Index = 0
+        bar, margin = self.to_beat * self.whole() * weight, self.tolerance * self.whole() * weight
+        for place in range(1, self.histogram.last + 1):
+            item = self.histogram.order[place - 1]
+            amount = own = self.items.amounts[item]
+            if classifies:
+                label = self.items.labels[item]
+                surplus += amount * (self.terms[label + 1] - total)
+                other += amount * (self.terms[label] - other_total)
+                squares: float = 2 * (surplus * (surplus + other) + other * other)  # the three add up to 0
+            else:
+                own = self.items.weights[start + item]
+                surplus += amount * weight - total * own
+                squares = surplus * surplus
+            left_weight += own
+            product = left_weight * (weight - left_weight)
+            is_better: Flag = squares > bar * product
+            if is_better and self.histogram.keys[place] != self.histogram.keys[place - 1] and place >= first:
+                best = squares / product
+                bar, cut = best + margin, place
+        self.cut = cut
+        return best / weight
 
     def scan_information(self, by_ratio: Flag) -> None:
         """Also counts the cuts, for C4.5's charge."""

@@ -1,0 +1,1 @@
+from engine.base.views cimport Floats, Index, Ints, ReadInts, ReadLongs
