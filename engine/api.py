@@ -232,7 +232,7 @@ def _labels_in(frame: pd.DataFrame, data: Dataset) -> pd.Series:
         return pd.Series(target.levels)
     place = find_column(frame, target.name)
     assert place is not None
-    return frame.iloc[a_row_of_each, place].reset_index(drop=True)
+    return pd.Series(frame.iloc[:, place].array.take(a_row_of_each))
 
 
 def _project_of(run: Run, table: Table, labels: pd.Series | None, files: tuple[Path, ...]) -> Document:

@@ -15,7 +15,7 @@ def enlarged(length: int, *arrays: Any) -> list[Any]:
     olds = [np.asarray(array) for array in arrays]
     per_place = sum(old.itemsize * int(np.prod(old.shape[:-1])) for old in olds)
     require_memory(2.0 * length * per_place if length < _LONGEST else np.inf, TOO_MANY_NODES)
-    news = [np.empty((*old.shape[:-1], 2 * length), old.dtype) for old in olds]
+    news = [np.empty_like(old, shape=(*old.shape[:-1], 2 * length)) for old in olds]
     for old, new in zip(olds, news, strict=True):
         new[..., : old.shape[-1]] = old
     return news

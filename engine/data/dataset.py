@@ -16,13 +16,23 @@ from engine.base.progress import Progress, check_cancel
 from engine.base.ragged import starts_of
 from engine.base.views import Flags, Floats, Indices, Ints, Longs, ReadShorts
 from engine.base.wording import quoted, suggestion
-from engine.data.encoding import Header, date_part_columns, derived_values, describe_column, encode_column, kind_of
+from engine.data.encoding import (
+    Coded,
+    Header,
+    date_part_columns,
+    derived_values,
+    describe_column,
+    encode_column,
+    factorize,
+    kind_of,
+)
 from engine.data.groups import Digests, copies_among, joined_groups
 from engine.data.number_format import DAY, NumberFormat
 from engine.data.ranking_kernel import rank_in_order
 from engine.data.schema import UNSEEN, Column, Kind, Schema, sources_of
 
 MOST_CLASSES = 1000
+_ROWS_IN_THE_CACHE, _ROWS_TO_GLANCE_AT = 1 << 14, 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,12 +150,17 @@ class Dataset:
     def _digests(self) -> list[Digests]:
         """Of the predictors and the target; then, if there are any, with the weights and the groups too."""
 
-        def folded(digest: Digests, columns: Iterable[np.ndarray]) -> Digests:
-            for ranks in columns:
-                digest = (digest ^ (digest >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15) + ranks.astype(np.uint64)
+        def folded(digest: np.ndarray, columns: Iterable[np.ndarray]) -> Digests:
+            digest = digest.astype(np.uint64)
+            for start in range(0, self.n_rows, _ROWS_IN_THE_CACHE):
+                part = digest[start : start + _ROWS_IN_THE_CACHE]
+                for ranks in columns:
+                    part ^= part >> np.uint64(29)
+                    part *= np.uint64(0x9E3779B97F4A7C15)
+                    part += ranks[start : start + _ROWS_IN_THE_CACHE].astype(np.uint64)
             return digest
 
-        content = folded(self._target_ranks.astype(np.uint64), self.ranks)
+        content = folded(self._target_ranks, self.ranks)
         more = [np.unique(it, return_inverse=True)[1] for it in (self.weights, self.group_codes) if it is not None]
         return [content, folded(content, more)] if more else [content]
 
@@ -183,34 +198,37 @@ def encode_table(
     left_out = {target, weight, group, *(_name_in(frame, header, name) for name in ignore)}
     dated = {_name_in(frame, header, name) for name in date_parts}
 
-    target_kind = schema.target.kind if schema else _target_kind(target, frame[target], task)
-    has_target = np.isfinite(encode_column(describe_column(target, frame[target], target_kind), frame[target]))
+    outcomes = frame[target]
+    target_kind = schema.target.kind if schema else _target_kind(target, outcomes, task)
+    has_target = np.isfinite(encode_column(describe_column(target, outcomes, target_kind), outcomes))
     weights = None if weight is None else _read_weights(weight, frame[weight])
     usable = has_target if weights is None else has_target & (weights > 0)
     if not usable.any():
         cause = f"a value for {quoted(target)}" if not has_target.any() else f"a weight above 0 in {quoted(weight)}"
         raise CoppiceError(f"No row has {cause}, so there is nothing to learn from.")
     if not usable.all():
-        frame = frame[usable]
+        frame, outcomes = frame[usable], outcomes[usable]
 
-    is_new = schema is None
+    is_new, named, coded = schema is None, {str(name): it for name, it in frame.items()}, dict[str, Coded]()
     if schema is None:
-        plain = _schema_of(frame, describe_column(target, frame[target], target_kind), left_out, dated)
+        predictors = {name: series for name, series in named.items() if name not in left_out}
+        plain = _schema_of(predictors, describe_column(target, outcomes, target_kind), dated, coded)
         schema = Schema(tuple(map(described, plain.columns)), described(plain.target))
     columns = schema.columns
     require_memory(12 * len(columns) * len(frame), "Use fewer rows or columns.")
     ranks = np.empty((len(columns), len(frame)), np.int32)
-    cells = {it.name: frame[_name_in(frame, header, it.name)] for it in sources_of(columns)}
+    cells = {it.name: named[_name_in(frame, header, it.name)] for it in sources_of(columns)}
 
     def rank(index: int) -> Floats:
         column = columns[index]
-        values = derived_values(column, cells) if column.derivation else cells[column.name]
-        return _rank_column(column, _as_listed(column, values), ranks[index])
+        if column.derivation:
+            return _rank_column(column, _as_listed(column, derived_values(column, cells)), ranks[index])
+        return _rank_column(column, _as_listed(column, cells[column.name], coded.get(column.name)), ranks[index])
 
     stage = (progress or Progress()).part(0, 1, "Sorting the columns")
     values = map_threads(rank, range(len(columns)), threads if len(frame) > 20_000 else 1, stage)
     value_starts = starts_of(np.array([len(distinct) for distinct in values]))
-    targets = np.array(_as_listed(schema.target, frame[target]))
+    targets = np.array(_as_listed(schema.target, outcomes))
     if is_new:
         columns = tuple(_formatted(column, own[:-1], units) for column, own in zip(columns, values, strict=True))
         schema = Schema(columns, _formatted(schema.target, targets, units))
@@ -236,17 +254,21 @@ def with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def _schema_of(frame: pd.DataFrame, target: Column, left_out: Collection[str | None], dated: Collection[str]) -> Schema:
+def _schema_of(
+    cells: Mapping[str, pd.Series], target: Column, dated: Collection[str], coded: dict[str, Coded]
+) -> Schema:
+    """Fills `coded` for the columns that have levels."""
     if len(target.levels) > MOST_CLASSES:
         raise CoppiceError(
             f"{quoted(target.name)} has {len(target.levels):,} different values, and a tree can tell at most "
             f"{MOST_CLASSES:,} classes apart. Choose a column with fewer, or a number."
         )
     columns = []
-    for name in frame.columns:
-        if name not in left_out:
-            columns.append(describe_column(name, frame[name]))
-            columns += date_part_columns(name) if name in dated else []
+    for name, series in cells.items():
+        if (kind := kind_of(series)) in (Kind.CATEGORY, Kind.ORDERED):
+            coded[name] = factorize(series)
+        columns.append(describe_column(name, series, kind, coded.get(name)))
+        columns += date_part_columns(name) if name in dated else []
     if not columns:
         raise CoppiceError(f"There is no column left to explain {quoted(target.name)} with.")
     return Schema(tuple(columns), target)
@@ -261,8 +283,8 @@ def _formatted(column: Column, values: Floats, units: Mapping[str, str] | None) 
     return replace(column, format=replace(NumberFormat.of(column.name, unit, values), style=column.format.style))
 
 
-def _as_listed(column: Column, series: pd.Series) -> Floats:
-    encoded = encode_column(column, series)
+def _as_listed(column: Column, series: pd.Series, coded: Coded | None = None) -> Floats:
+    encoded = encode_column(column, series, coded)
     if column.has_levels and (encoded == UNSEEN).any():
         raise CoppiceError(f"{quoted(column.name)} holds a value that the model does not list.")
     return encoded
@@ -288,7 +310,7 @@ def _name_in(frame: pd.DataFrame, header: Header, name: str) -> str:
     place = header.find(name)
     if place is None:
         raise CoppiceError(f"The table has no column {quoted(name)}.{suggestion(name, frame.columns)}")
-    return frame.columns[place]
+    return header.names[place]
 
 
 def _target_kind(name: str, series: pd.Series, task: str) -> Kind:
@@ -312,6 +334,17 @@ def _rank_column(column: Column, encoded: Floats, ranks: Ints) -> Floats:
     if column.has_levels:
         ranks[:] = np.fmin(encoded, len(column.levels))
         return np.append(np.arange(len(column.levels), dtype=float), np.nan)
+    glance = encoded[:: len(encoded) // _ROWS_TO_GLANCE_AT] if len(encoded) > 10 * _ROWS_TO_GLANCE_AT else None
+    if glance is not None and len(pd.unique(glance)) < 0.8 * len(glance):  # then hashing beats sorting every row
+        codes, values = pd.factorize(encoded, use_na_sentinel=False)
+        value_ranks = np.empty(len(values), np.int32)
+        distinct = _rank_numbers(values, value_ranks)
+        value_ranks.take(codes, out=ranks, mode="clip")
+        return distinct
+    return _rank_numbers(encoded, ranks)
+
+
+def _rank_numbers(encoded: Floats, ranks: Ints) -> Floats:
     encoded, is_missing = np.ascontiguousarray(encoded), np.isnan(encoded)
     if is_missing.any():  # numpy's quick sort is for arrays without NaN
         known = np.flatnonzero(~is_missing)

@@ -18,6 +18,9 @@ from engine.data.evaluation import Texts, evaluate, texts_of
 from engine.data.number_format import CLOCK, NumberFormat
 from engine.data.schema import EPOCH, UNSEEN, Column, Kind, Level, label_of, sources_of
 
+Coded = tuple[Any, list[Any]]
+"""Each cell's place among the values, or -1, and the values. Whoever describes and encodes a column finds them once."""
+
 
 def kind_of(series: pd.Series) -> Kind:
     dtype = series.dtype
@@ -33,17 +36,18 @@ def kind_of(series: pd.Series) -> Kind:
     return Kind.NUMBER if dtype.kind in "iufm" else Kind.CATEGORY
 
 
-def describe_column(name: str, series: pd.Series, kind: Kind | None = None) -> Column:
+def describe_column(name: str, series: pd.Series, kind: Kind | None = None, coded: Coded | None = None) -> Column:
     """Levels are those present, sorted unless the dtype orders them, so that row order changes nothing."""
     column = Column(name, kind or kind_of(series))
     if not column.has_levels:
         return replace(column, format=NumberFormat(CLOCK)) if series.dtype.kind == "m" else column
     if isinstance(series.dtype, pd.CategoricalDtype):
-        coded: Any = series.array
-        is_used = np.bincount(coded.codes.astype(np.intp) + 1, minlength=len(coded.categories) + 1)[1:] > 0
-        present = [plain_level(value) for value in compress(coded.categories.tolist(), is_used)]
+        array: Any = series.array
+        is_used = np.bincount(array.codes.astype(np.intp) + 1, minlength=len(array.categories) + 1)[1:] > 0
+        present = [plain_level(value) for value in compress(array.categories.tolist(), is_used)]
     else:
-        present = sorted(map(plain_level, _factorize(series)[1]), key=lambda level: (isinstance(level, str), level))
+        values = (coded or factorize(series))[1]
+        present = sorted(map(plain_level, values), key=lambda level: (isinstance(level, str), level))
     by_label = {label_of(level): level for level in present}
     by_label.pop("", None)
     require_whole_characters(by_label, f"Column {quoted(name)}")
@@ -76,9 +80,7 @@ def derived_values(column: Column, cells: Mapping[str, pd.Series]) -> pd.Series:
             is_ready = isinstance(series.dtype, np.dtype) and series.dtype.kind in ("M" if type is Type.DATE else "iuf")
             return series.to_numpy() if is_ready and not source.missing else encode_column(source, series)
         is_coded = isinstance(series.dtype, pd.CategoricalDtype)
-        codes, values = (
-            (series.cat.codes.to_numpy(), series.cat.categories.tolist()) if is_coded else _factorize(series)
-        )
+        codes, values = (series.cat.codes.to_numpy(), series.cat.categories.tolist()) if is_coded else factorize(series)
         keys = (label_of(plain_level(value)) for value in values)
         return texts_of(codes.astype(np.int32, copy=False), ["" if key in source.missing else key for key in keys])
 
@@ -88,14 +90,14 @@ def derived_values(column: Column, cells: Mapping[str, pd.Series]) -> pd.Series:
     return values
 
 
-def encode_column(column: Column, series: pd.Series) -> Floats:
+def encode_column(column: Column, series: pd.Series, coded: Coded | None = None) -> Floats:
     """`series` holds the column's own values. For a derived one, `values_in` gives those."""
     check_cancel()
     if column.has_levels:
-        codes, values = _factorize(series)
+        codes, values = coded or factorize(series)
         code_of: dict[Level, float] = {key: float(code) for code, key in enumerate(column.keys)}
         code_of |= dict.fromkeys(("", *column.missing), np.nan)
-        return np.array([*(code_of.get(label_of(plain_level(value)), UNSEEN) for value in values), np.nan])[codes]
+        return np.array([*(code_of.get(label_of(plain_level(it)), UNSEEN) for it in values), np.nan]).take(codes)
     if column.kind is Kind.DATE:
         micros = _as_dates(column, series).to_numpy("datetime64[us]") - np.datetime64(EPOCH, "us")
         return micros / np.timedelta64(1, "s")
@@ -118,7 +120,8 @@ class Header:
     def __init__(self, names: Iterable[object]) -> None:
         self._exact: dict[str, int] = {}
         self._alike: dict[str, int | None] = {}
-        for place, name in enumerate(map(str, names)):
+        self.names = [str(name) for name in (names.tolist() if isinstance(names, pd.Index) else names)]
+        for place, name in enumerate(self.names):
             self._exact.setdefault(name, place)
             key = name.strip().casefold()
             self._alike[key] = None if key in self._alike else place
@@ -162,14 +165,14 @@ def encode_rows(
     return matrix
 
 
-def _factorize(series: pd.Series) -> tuple[Any, list[Any]]:
+def factorize(series: pd.Series) -> Coded:
     if isinstance(array := series.array, pd.Categorical) and len(array.categories) <= len(array):
         return array.codes, array.categories.tolist()
     if isinstance(array, pd.arrays.ArrowStringArray):  # in a third of pandas' time
         coded = cast(Any, array).__arrow_array__().combine_chunks().dictionary_encode()
         return coded.indices.fill_null(-1).to_numpy(), coded.dictionary.to_pylist()
     try:
-        codes, values = pd.factorize(series)
+        codes, values = pd.factorize(np.asarray(array) if series.dtype == object else series)
     except (TypeError, NotImplementedError):  # the second for an Arrow column
         raise CoppiceError(f"Column {quoted(series.name)} holds lists or tables, not single values.") from None
     return codes, values.tolist()

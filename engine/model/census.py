@@ -4,6 +4,8 @@ Effective rows follow Kish, "Survey Sampling" (1965).
 """
 
 from dataclasses import replace
+from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -26,6 +28,9 @@ def with_census(tree: Tree, data: Dataset, sample: Sample) -> Tree:
         is_bare = tree.effective_rows is None and tree.indirect_rows is None
         return tree if is_bare else replace(tree, effective_rows=None, indirect_rows=None)
     pieces, indirect = [], np.zeros(tree.n_nodes)
+    if is_plain:  # only a row that lacks a value can take a detour
+        lacks = (data.ranks[column] == data.n_values[column] for column in np.unique(tree.column[detours]))
+        sample = sample.take(reduce(np.logical_or, lacks)[sample.rows])
     for start in range(0, len(sample), _ROWS_AT_ONCE):
         matrix = data.matrix(sample.rows[start : start + _ROWS_AT_ONCE])
         rows, nodes, fractions = tree.landings(matrix)
@@ -44,22 +49,21 @@ def with_census(tree: Tree, data: Dataset, sample: Sample) -> Tree:
 def effective_rows(tree: Tree, data: Dataset, pieces: Sample, nodes: Indices) -> Floats:
     """Per node, of the `pieces` of rows that rest at `nodes`. Uneven weights and alike rows of one group lower it."""
 
-    def below(amounts: Floats) -> Floats:
-        return tree.summed_up(np.bincount(nodes, amounts, tree.n_nodes))
-
     weights = pieces.weights / pieces.weights.max()
     squares = weights**2 / pieces.sizes
-    total, alone = below(weights), below(squares)
     outcome = data.target[pieces.rows]
     if tree.schema.classifies:
         outcome = (outcome == (tree.counts[0].argmax() if tree.focus is None else tree.focus)).astype(float)
     if data.groups is None or outcome.min() == outcome.max():
+        total, alone = _below(tree, nodes, weights, squares)
         return np.nan_to_num(ratio(total**2, alone))
     outcome = outcome / np.abs(outcome).max()
     outcome -= np.average(outcome, weights=weights)
-    mean = np.nan_to_num(ratio(below(weights * outcome), total))
+    amounts = weights, squares, weights * outcome, squares * outcome, squares * outcome**2
+    total, alone, sums, sums_alone, squares_alone = _below(tree, nodes, *amounts)
+    mean = np.nan_to_num(ratio(sums, total))
     together, pulls = _by_group(tree, nodes, data.groups[pieces.rows], weights, weights * outcome, mean)
-    pulls_alone = below(squares * outcome**2) - 2 * mean * below(squares * outcome) + mean**2 * alone
+    pulls_alone = squares_alone - 2 * mean * sums_alone + mean**2 * alone
     effect = np.divide(pulls, pulls_alone, out=np.ones(tree.n_nodes), where=pulls_alone > 1e-9 * alone)
     # A pure node shows nothing of how alike a group's rows are, so none counts them less alike than the root does.
     alike = (effect[0] - 1) * alone[0] / (together[0] - alone[0]) if together[0] > alone[0] * (1 + 1e-9) else 0.0
@@ -67,13 +71,29 @@ def effective_rows(tree: Tree, data: Dataset, pieces: Sample, nodes: Indices) ->
     return np.nan_to_num(ratio(total**2, np.clip(worth, alone, np.maximum(together, alone))))
 
 
+def _below(tree: Tree, nodes: Indices, *amounts: Floats) -> Floats:
+    """For each of `amounts`, every node's sum over those that rest at or below it."""
+    total = np.stack([np.bincount(nodes, own, tree.n_nodes) for own in amounts], axis=1, dtype=float)
+    for level, below in reversed(list(pairwise(tree.levels))):
+        parents = level.start + np.flatnonzero(tree.n_children[level])
+        total[parents] += np.add.reduceat(total[below], tree.first_child[parents] - below.start)
+    return total.T
+
+
 def _by_group(
     tree: Tree, nodes: Indices, groups: Indices, weights: Floats, sums: Floats, mean: Floats
 ) -> tuple[Floats, Floats]:
     """Per node, summed over its groups: the square of each one's weight, and of its pull on the node's mean."""
-    together, pulls = np.zeros((2, tree.n_nodes))
     nodes, n_groups = nodes.astype(np.int64), int(groups.max()) + 1
-    for depth in reversed(range(len(tree.levels))):
+    home = np.zeros(n_groups, np.int64)
+    home[groups] = nodes
+    is_parted = np.bincount(groups, nodes != home[groups])[groups] > 0
+    # A group that rests in one node, as copies do, is the same in every node above it.
+    whole, own = (np.bincount(groups, amounts * ~is_parted).astype(float) for amounts in (weights, sums))
+    together, crossed, pulls = _below(tree, home, whole**2, whole * own, own**2)
+    pulls = np.maximum(pulls - 2 * mean * crossed + mean**2 * together, 0)
+    nodes, groups, weights, sums = nodes[is_parted], groups[is_parted], weights[is_parted], sums[is_parted]
+    for depth in reversed(range(len(tree.levels) if len(nodes) else 0)):
         pairs, distinct = pd.factorize(nodes * n_groups + groups)
         weights, sums = (np.bincount(pairs, amounts).astype(float) for amounts in (weights, sums))
         nodes, groups = np.divmod(distinct, n_groups)
@@ -86,12 +106,15 @@ def _by_group(
 
 def _indirect(tree: Tree, detours: Flags, matrix: Floats, rows: Indices, nodes: Indices, sizes: Floats) -> Floats:
     """Amounts that, summed up the tree, count each piece from where it rests to just below its first detour."""
-    lacks = np.isnan(matrix[:, np.unique(tree.column[detours])]).sum(axis=1)[rows] > 0
-    rows, nodes, sizes = rows[lacks], nodes[lacks], sizes[lacks]
-    first, above = np.full(len(rows), -1), nodes
+    lacking = np.flatnonzero(np.isnan(matrix[:, np.unique(tree.column[detours])]).any(axis=1))
+    firsts, a_piece = np.full((2, len(matrix)), -1)
+    a_piece[rows] = nodes  # a row's pieces come the same way as far as its first detour
+    first, above = firsts[lacking], a_piece[lacking]
     while (moves := above > 0).any():
         above = np.where(moves, tree.parent[above], 0)
-        first = np.where(moves & detours[above] & np.isnan(matrix[rows, tree.column[above]]), above, first)
+        first = np.where(moves & detours[above] & np.isnan(matrix[lacking, tree.column[above]]), above, first)
+    firsts[lacking] = first
+    first = firsts[rows]
     came = first >= 0
     rested, left = (np.bincount(at[came], sizes[came], tree.n_nodes).astype(float) for at in (nodes, first))
     return rested - left

@@ -21,7 +21,7 @@ from engine.model.sparse_tree import class_sums
 from engine.model.tree import Tree
 
 _CELLS_AT_ONCE = 1 << 22  # members × rows × outputs: 32 MB for each thread, however many rows there are
-_ROWS_AT_ONCE = 1 << 15
+_ROWS_AT_ONCE = 1 << 16
 _ROWS_FOR_A_THREAD = 1000
 
 

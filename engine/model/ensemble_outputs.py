@@ -7,7 +7,7 @@ import numpy as np
 from engine.base.ragged import starts_of
 from engine.base.views import Floats, Indices, Ints
 from engine.data.schema import Schema
-from engine.model.packed_kernel import CODES_IN_A_WORD, COMPILED, HIGHEST, LOWEST, PackedTree
+from engine.model.packed_kernel import CODES_IN_A_WORD, COMPILED, HIGHEST, LOWEST, PackedTree, add_rows
 from engine.model.questions import SPREAD
 from engine.model.sparse_tree import SparseTree, class_sums
 from engine.model.tree import Tree
@@ -58,20 +58,24 @@ class RowBlock:
 
     def outputs(self, tree: Tree, smoothings: Sequence[bool] = (False,)) -> list[Floats]:
         """Plain or smoothed, for each of `smoothings`."""
+        return self._outputs_at(tree, *self._ends(tree), smoothings)
+
+    def add_outputs(self, tree: Tree, total: Floats) -> None:
         ends, spreading = self._ends(tree)
+        if sums := class_sums(tree):  # a sparse tree spreads no rows
+            entries, rows = sums.entries(ends)
+            total[rows, sums.classes[entries]] += sums.weights[entries] / tree.weight[ends[rows]]
+        elif len(spreading) or not COMPILED:
+            total += self._outputs_at(tree, ends, spreading, (False,))[0]
+        else:
+            add_rows(np.ascontiguousarray(tree.value), ends, total)
+
+    def _outputs_at(self, tree: Tree, ends: Ints, spreading: Indices, smoothings: Sequence[bool]) -> list[Floats]:
         plain = tree.value_at(ends) if isinstance(tree, SparseTree) else tree.value.take(ends, axis=0)
         outputs = [smoothed(plain, tree.rows[ends]) if smooths else plain for smooths in smoothings]
         for own, smooths in zip(outputs, smoothings, strict=True) if len(spreading) else ():
             own[spreading] = tree.outputs(self._matrix[spreading], smoothed(tree.value, tree.rows) if smooths else None)
         return outputs
-
-    def add_outputs(self, tree: Tree, total: Floats) -> None:
-        if (sums := class_sums(tree)) is None:
-            total += self.outputs(tree)[0]
-            return
-        ends = self._ends(tree)[0]  # a sparse tree spreads no rows
-        entries, rows = sums.entries(ends)
-        total[rows, sums.classes[entries]] += sums.weights[entries] / tree.weight[ends[rows]]
 
     def _ends(self, tree: Tree) -> tuple[Ints, Indices]:
         """As `Tree.ends`, and the rows that are spread from there."""

@@ -10,7 +10,6 @@ from engine.base.wording import quoted, suggestion
 from engine.data.encoding import Header
 from engine.data.schema import Schema
 from engine.model.ensemble import Ensemble
-from engine.model.sparse_tree import SparseTree
 from engine.model.tree import Tree
 
 Model = TypeVar("Model", bound=Tree | Ensemble)
@@ -54,8 +53,5 @@ def with_focus(model: Model, focus: int | None) -> Model:
     if focus == model.focus:
         return model
     if isinstance(model, Ensemble) and not model.adds_steps:
-        members = (
-            it.with_focus(focus) if isinstance(it, SparseTree) else replace(it, focus=focus) for it in model.members
-        )
-        return replace(model, focus=focus, members=tuple(members))
+        return replace(model, focus=focus, members=tuple(member.with_focus(focus) for member in model.members))
     return replace(model, focus=focus)

@@ -1,6 +1,6 @@
 cimport cython
 
-from engine.base.views cimport Flag, Index, Ints, Longs, ReadBytes, ReadFloats, ReadInts, ReadLongs
+from engine.base.views cimport Flag, FloatGrid, Index, Ints, Longs, ReadBytes, ReadFloatGrid, ReadFloats, ReadInts, ReadLongs
 
 
 @cython.final

@@ -10,7 +10,7 @@ import cython
 import numpy as np
 
 if not cython.compiled:
-    from engine.base.views import Flag, Index, Ints
+    from engine.base.views import Flag, FloatGrid, Index, Ints, ReadFloatGrid, ReadInts
 
 COMPILED = cython.compiled
 CODES_IN_A_WORD, LOWEST, HIGHEST = 63, -(2**63), 2**63 - 1
@@ -18,6 +18,14 @@ _CODES = cython.declare(cython.Py_ssize_t, CODES_IN_A_WORD)
 _LOWEST = cython.declare(cython.longlong, LOWEST)
 _HIGHEST = cython.declare(cython.longlong, HIGHEST)
 _BATCH = cython.declare(cython.Py_ssize_t, 128)
+
+
+def add_rows(values: ReadFloatGrid, ends: ReadInts, total: FloatGrid) -> None:
+    """`total += values[ends]`, with no copy between."""
+    with cython.nogil:
+        for row in range(ends.shape[0]):
+            for output in range(values.shape[1]):
+                total[row, output] += values[ends[row], output]
 
 
 class PackedTree:

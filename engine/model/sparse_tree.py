@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -45,11 +45,6 @@ class SparseTree(Tree):
         del vars(tree)["counts"], vars(tree)["value"]
         vars(tree)["sums"] = sums
         return tree
-
-    def with_focus(self, focus: int | None) -> Tree:
-        names = {field.name for field in fields(Tree)} - ({"counts", "value"} if self.sums else set())
-        given: dict[str, Any] = {name: getattr(self, name) for name in names} | {"focus": focus}
-        return SparseTree.of(self.sums, **given) if self.sums else Tree(**given)
 
     @cached_property
     def counts(self) -> Floats:

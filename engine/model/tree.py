@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -195,6 +196,12 @@ class Tree:
         number = np.zeros(self.n_nodes, np.int32)
         number[self.leaves] = np.arange(1, self.n_leaves + 1)
         return number
+
+    def with_focus(self, focus: int | None) -> Tree:
+        """Nothing that it has worked out depends on the focus, so all of that is shared."""
+        tree = copy(self)
+        vars(tree)["focus"] = focus
+        return tree
 
     def children(self, node: int) -> range:
         return range(self.first_child[node], self.first_child[node] + self.n_children[node])

@@ -44,9 +44,8 @@ def describer(table: Table, plan: Plan) -> Callable[[Column], Column]:
     def described(column: Column) -> Column:
         if own := None if column.derivation else planned.get(column.name):
             inputs = tuple(input_for(it.name, own.derivation) for it in own.inputs) if own.derivation else ()
-            codes = missing_for(column.kind, own.missing)
-            column = replace(column, missing=codes, derivation=own.derivation, inputs=inputs)
-            column = replace(column, spelling=spelling_of(column.name))
+            codes, spelling = missing_for(column.kind, own.missing), spelling_of(column.name)
+            column = replace(column, missing=codes, derivation=own.derivation, inputs=inputs, spelling=spelling)
         return dressed(column, looks)
 
     return described

@@ -328,7 +328,11 @@ class Plan:
 
 def planned_column(table: Table, column: ColumnPlan) -> pd.Series:
     """All rows of one column, as the kind that the plan gives it, and blank where it holds a code for missing."""
-    series = as_kind(unplanned_column(table, column), column.kind, column.order, table.options)
+    return _as_planned(table, column, unplanned_column(table, column))
+
+
+def _as_planned(table: Table, column: ColumnPlan, series: pd.Series) -> pd.Series:
+    series = as_kind(series, column.kind, column.order, table.options)
     if not (codes := missing_for(column.kind, column.missing)):
         return series
     if column.kind is Kind.NUMBER:
@@ -355,8 +359,13 @@ def kept_rows(table: Table, plan: Plan) -> Flags:
 
 def planned_frame(table: Table, plan: Plan) -> pd.DataFrame:
     """Every column as the kind that the plan gives it."""
-    frame = pd.DataFrame({column.name: planned_column(table, column) for column in plan.columns}, copy=False)
-    return frame.reset_index(drop=True)
+    read = dict(table.frame.items())
+    planned = {
+        it.name: planned_column(table, it) if it.derivation else _as_planned(table, it, read[it.name])
+        for it in plan.columns
+    }
+    is_as_read = list(planned) == list(read) and all(planned[name] is read[name] for name in planned)
+    return (table.frame if is_as_read else pd.DataFrame(planned, copy=False)).reset_index(drop=True)
 
 
 def prepare(table: Table, plan: Plan) -> pd.DataFrame:
