@@ -14,16 +14,38 @@ Kept = Mapping[int, int]
 
 
 def matching_branches(before: Ints, after: Ints, sizes: Floats) -> dict[int, int]:
-    """For each new branch, the old one that it carries on. Those that share most rows are paired first."""
+    """For each new branch, the old one that it carries on. Those that share most rows are paired first.
+
+    A pair then gives way if that lets one more branch carry on. So when a large category moves to another branch,
+    each branch keeps its own subtree and name.
+    """
     known = (before >= 0) & (after >= 0)
     width = int(before.max()) + 1
     pairs, places = np.unique(after[known].astype(np.int64) * width + before[known], return_inverse=True)
     matches: dict[int, int] = {}
+    options: dict[int, list[int]] = {}
     for pair in pairs[np.argsort(-np.bincount(places, sizes[known]), kind="stable")].tolist():
         new, old = divmod(pair, width)
+        options.setdefault(new, []).append(old)
         if new not in matches and old not in matches.values():
             matches[new] = old
+    for new in options:
+        if new not in matches:
+            matches |= _augmenting_path(new, options, matches)
     return matches
+
+
+def _augmenting_path(start: int, options: Mapping[int, list[int]], matches: Mapping[int, int]) -> dict[int, int]:
+    """The fewest changes of partner that give `start` one too, or none."""
+    holders, seen = {old: new for new, old in matches.items()}, set()
+    paths: list[tuple[int, dict[int, int]]] = [(start, {})]
+    for new, changes in paths:
+        for old in (it for it in options[new] if it not in seen):
+            seen.add(old)
+            if old not in holders:
+                return {**changes, new: old}
+            paths.append((holders[old], {**changes, new: old}))
+    return {}
 
 
 def with_words(old: Tree, new: Tree, node: int, kept: Kept) -> Tree:

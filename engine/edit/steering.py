@@ -1,6 +1,7 @@
 """Changing a tree by hand. Each change returns a new Tree, as ordinary as one that was grown."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,7 +17,8 @@ from engine.data.dataset import Dataset
 from engine.data.sample import Sample
 from engine.edit import keeping
 from engine.learn.costs import AlteredPriors
-from engine.learn.growing import Grower, columns_for
+from engine.learn.growing import BestSplit, Grower, columns_for
+from engine.learn.guided.thresholds import round_bins
 from engine.learn.leaf_budget import within_budget
 from engine.learn.methods import METHODS
 from engine.learn.recounting import followed
@@ -64,9 +66,12 @@ class Workbench:
         return sample
 
     def candidates(self, tree: Tree, node: int, progress: Progress | None = None) -> list[Candidate]:
-        """One for each column, the best first."""
+        """One for each column, the best first. A guided tree's have round thresholds."""
+        progress = progress or Progress()
         rows, columns = self._priors.sample(self.rows_at(tree, node)), self._grower.allowed.tolist()
-        found = dict(zip(columns, self._grower.best_splits(rows, columns, progress or Progress()), strict=True))
+        found = dict(zip(columns, self._grower.best_splits(rows, columns, progress), strict=True))
+        if METHODS[self._settings.method].has_guide:
+            found = {column: self._rounded(best, rows, progress) for column, best in found.items()}
         has_handicap = self._grower.columns.params.handicap
         return [
             Candidate(column, best.split, best.gain, best.log_p, best.gain - best.merit if has_handicap else 0.0)
@@ -160,6 +165,31 @@ class Workbench:
     def bare_root(self) -> Tree:
         return self._priors.undone(self._stump(self._priors.sample(self._sample), None))
 
+    def _rounded(self, best: BestSplit, rows: Sample, progress: Progress) -> BestSplit:
+        """At the better of the round thresholds on either side. As it is, if neither leaves enough rows."""
+        if best.split is None or (question := best.split.questions[0]).exact or len(question.keys) != 2:
+            return best
+        progress.check()
+        cuts, options = self._round_thresholds[question.column], []
+        above = bisect_left(cuts, question.keys[0])
+        for cut in cuts[max(above - 1, 0) : above + 1]:
+            split = Split((replace(question, keys=(cut, math.inf)),), best.split.missing)
+            stump = self._stump(rows, split, places_blanks=True)
+            if stump.n_children[0] == split.n_branches and stump.rows.min() >= self._min_leaf:
+                gain, log_p = float(stump.gain[0]), float(np.maximum(stump.log_p[0], best.log_p))
+                merit = best.merit + gain - best.gain if math.isnan(log_p) else -log_p
+                options.append(BestSplit(merit, split, gain, log_p))
+        return max(options, key=lambda it: it.gain, default=best)
+
+    @cached_property
+    def _round_thresholds(self) -> list[list[float]]:
+        """For each column, those that the guided tree chooses among."""
+        return [list(strip.thresholds.values()) for strip in round_bins(self._data, self._given, Progress())[0]]
+
+    @cached_property
+    def _min_leaf(self) -> float:
+        return least_rows(self._settings.min_leaf, float(self._given.sizes.sum()))
+
     def _grown(self, rows: Sample, depth: int, max_leaves: int | None, progress: Progress) -> Tree:
         """By the tree's own method, for a node at that depth."""
         settings = self._settings
@@ -169,7 +199,7 @@ class Workbench:
         limits = {
             "max_leaves": max_leaves,
             "max_depth": settings.max_depth and max(settings.max_depth - depth, 0),
-            "min_leaf": least_rows(settings.min_leaf, float(self._given.sizes.sum())),
+            "min_leaf": self._min_leaf,
         }
         model = METHODS[settings.method].fit(self._data, replace(settings, **limits), rows, progress).model  # type: ignore[arg-type]
         assert isinstance(model, Tree)

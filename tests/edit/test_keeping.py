@@ -7,7 +7,7 @@ import pytest
 
 from engine.edit.steering import APART, annotate
 from engine.model.node_rates import own_values
-from tests.learning import grown, matrix_of, workbench
+from tests.learning import grown, matrix_of, table_of, workbench
 from tests.loans import LOANS
 
 RATE, TERM, REGION = range(3)
@@ -45,6 +45,40 @@ def test_a_subtree_follows_its_rows_to_another_branch():
     assert_holds(tree, (2, 1, 1), (LOANS.rate > 15) & LOANS.region.isin(["north", "south"]) & (LOANS.term > 30))
     assert {tree.address(node): note for node, note in tree.notes.items()} == {(2, 1, 1): "Call them"}
     assert tree.names == {tree.trail(tree.node_at((2, 1, 1))): "Long and dear"}
+
+
+def test_a_large_category_that_moves_leaves_each_branch_its_name():
+    frame = table_of((5, 5), (60, 20), (2, 9), (9, 1))
+    bench = workbench(frame)
+    tree = bench.split_groups(bench.bare_root(), 0, 0, [[0, 1], [2], [3]])
+    tree = replace(tree, names={tree.trail(node): name for node, name in enumerate("abc", 1)})
+
+    def names_after(groups):
+        new = bench.split_groups(tree, 0, 0, groups)
+        return [new.name_of(node) for node in new.children(0)]
+
+    assert names_after([[0], [1, 2], [3]]) == ["a", "b", "c"]
+    assert names_after([[3, 1], [0], [2]]) == ["c", "a", "b"]
+    assert names_after([[2], [0, 1, 3]]) == ["b", "a"]
+    assert names_after([[0], [1], [2], [3]]) == ["", "a", "b", "c"]
+
+
+def test_a_threshold_that_moves_far_keeps_each_side_its_subtree():
+    bench = workbench(LOANS)
+    tree = bench.split_at(by_hand(bench), 0, RATE, [24], blanks=0)
+    assert tree.is_leaf[1] and tree.column[2] == REGION
+
+
+def test_a_guided_tree_is_offered_round_thresholds_with_their_own_gains():
+    frame = LOANS.assign(rate=LOANS.rate * 1013.7, noise=np.random.default_rng(0).normal(500, 100, len(LOANS)))
+    bench = workbench(frame, method="guided")
+    root = bench.bare_root()
+    offered = bench.candidates(root, 0)
+    assert offered[0].split.questions[0].keys[0] == 15_000
+    assert [it.gain for it in offered] == sorted((it.gain for it in offered), reverse=True)
+    for candidate in (it for it in offered if it.column != REGION):
+        cut, taken = candidate.split.questions[0].keys[0], bench.split(root, 0, candidate.split)
+        assert cut == float(f"{cut:.2g}") and taken.gain[0] == pytest.approx(candidate.gain) and taken.rows.min() >= 30
 
 
 def test_a_split_that_is_left_without_rows_goes_and_another_column_starts_afresh():
