@@ -31,11 +31,11 @@ class Entry:
 
     @property
     def score_text(self) -> str:
-        return self.measure.figure(self.score.value)
+        return self.measure.figure(self.score.value, form=self.validation.format)
 
     @property
     def interval_text(self) -> str:
-        return " to ".join(self.measure.figure(bound) for bound in self.score.interval)
+        return " to ".join(self.measure.figure(bound, form=self.validation.format) for bound in self.score.interval)
 
 
 def ranked(entries: Sequence[Entry]) -> list[Entry]:
@@ -61,8 +61,9 @@ def cost_of_readability(entries: Sequence[Entry]) -> str:
         return ""
     measure, own, best = tree.measure, tree.score.value, ensemble.score.value
     kind = "best readable tree" if tree.n_leaves <= MOST_READABLE_LEAVES else "smallest tree"
+    gets = measure.text(own, form=tree.validation.format)
     facts = (
-        f"The {kind}, {tree.title} with {count(tree.n_leaves, 'leaf', 'leaves')}, gets {measure.text(own)}; "
+        f"The {kind}, {tree.title} with {count(tree.n_leaves, 'leaf', 'leaves')}, gets {gets}; "
         f"the best ensemble, {ensemble.title}, gets {ensemble.score_text}."
     )
     if tree.score.measure is AUC and ensemble.score.measure is AUC:

@@ -15,12 +15,14 @@ import numpy as np
 
 from engine.base.views import Floats, Indices
 from engine.base.wording import count, percent, rounded_number
+from engine.data.number_format import NumberFormat
 from engine.evaluate import metrics
 from engine.model.combine import Answers
 
 RARE = 0.25
 """Where the class of interest is under this share of the rows, accuracy says little."""
 
+_PLAIN = NumberFormat()
 _Merits = Callable[[Floats, Floats, Floats, int | None], Floats]
 
 
@@ -51,20 +53,20 @@ class Measure:
         """Higher is better."""
         return -score if self.lower_is_better else score
 
-    def figure(self, score: float, is_fine: bool = True) -> str:
-        """The bare number. A fine one is for scores that stand side by side."""
+    def figure(self, score: float, is_fine: bool = True, form: NumberFormat = _PLAIN) -> str:
+        """The number alone. A fine one is for scores that stand side by side. An error takes the target's `form`."""
         if self.is_share:
             return percent(score, int(is_fine))
-        return rounded_number(score, 3 + is_fine) if self is RMSE else f"{score:.{2 + is_fine}f}"
+        return form.rounded(score, 3 + is_fine) if self is RMSE else f"{score:.{2 + is_fine}f}"
 
-    def text(self, score: float, is_fine: bool = True) -> str:
+    def text(self, score: float, is_fine: bool = True, form: NumberFormat = _PLAIN) -> str:
         """Such as "94.2% right" or "AUC 0.812"."""
-        figure = self.figure(score, is_fine)
+        figure = self.figure(score, is_fine, form)
         return f"{figure} right" if self is ACCURACY else f"{self.noun} {figure}"
 
-    def brief(self, score: float) -> str:
+    def brief(self, score: float, form: NumberFormat) -> str:
         """Where there is little room."""
-        return f"{self.figure(score)} balanced" if self is BALANCED else self.text(score, is_fine=self is not RMSE)
+        return f"{self.figure(score)} balanced" if self is BALANCED else self.text(score, self is not RMSE, form)
 
     def gap_text(self, worse: float, better: float, is_fine: bool = True) -> str:
         """Such as "2.5 points of accuracy". It is taken between the figures as shown, so that a sentence adds up."""

@@ -33,24 +33,24 @@ def tested_on(validation: Validation) -> str:
 def score_text(validation: Validation) -> str:
     """For a list: "94%", "AUC 0.81" or "RMSE 6.4", marked if it is a training score, of the latest rows, or picked."""
     latest = validation.latest if validation.is_worse_lately else None
-    text = _latest_text(validation, latest) if latest else _short(*validation.lead[:2])
+    text = _latest_text(validation, latest) if latest else _short(validation, *validation.lead[:2])
     marks = {"training": not validation.is_unseen, "latest": latest, "picked": validation.picks}
     marked = ", ".join(mark for mark, applies in marks.items() if applies)
     return f"{text} ({marked})" if marked else text
 
 
-def _short(measure: Measure, score: float) -> str:
-    figure = measure.figure(score, is_fine=False)
+def _short(validation: Validation, measure: Measure, score: float) -> str:
+    figure = measure.figure(score, False, validation.format)
     return (
-        figure if measure is ACCURACY else f"{figure} balanced" if measure is BALANCED else measure.text(score, False)
+        figure if measure is ACCURACY else f"{figure} balanced" if measure is BALANCED else f"{measure.noun} {figure}"
     )
 
 
 def _latest_text(validation: Validation, latest: LatestScore) -> str:
     is_by_auc = validation.ranks_worse_lately or (validation.lead.measure is AUC and not validation.is_worse_lately)
     if latest.auc and is_by_auc:
-        return _short(AUC, latest.auc[0])
-    return _short(ACCURACY if validation.classifies else RMSE, latest.score)
+        return _short(validation, AUC, latest.auc[0])
+    return _short(validation, ACCURACY if validation.classifies else RMSE, latest.score)
 
 
 def verdict(validation: Validation) -> str:
@@ -170,7 +170,7 @@ def _about_guide(validation: Validation) -> str:
     cost = measure.gap_text(own, guides, is_fine=False)
     if measure is not RMSE and measure.figure(own, False) == measure.figure(guides, False):
         return "Its guide, an ensemble, does about as well."
-    return f"Simplicity costs {cost}: its guide, an ensemble, gets {measure.text(guides, False)}."
+    return f"Simplicity costs {cost}: its guide, an ensemble, gets {measure.text(guides, False, validation.format)}."
 
 
 def mean_costs(validation: Validation, costs: np.ndarray) -> tuple[float, float]:

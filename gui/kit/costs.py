@@ -1,7 +1,7 @@
 """The editor of the cost matrix."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
@@ -23,9 +23,9 @@ _COLUMN_WIDTH = 170
 class _CostsModel(QAbstractTableModel):
     objected = Signal(str)
 
-    def __init__(self, classes: Sequence[str], costs: Costs, parent: QWidget) -> None:
+    def __init__(self, classes: Mapping[str, str], costs: Costs, parent: QWidget) -> None:
         super().__init__(parent)
-        self.classes = classes
+        self.classes, self._labels = list(classes), list(classes.values())
         self.costs = {(truth, guess): cost for truth, guess, cost in costs if truth in classes and guess in classes}
 
     def rowCount(self, parent: Index = _NO_PARENT) -> int:
@@ -36,7 +36,7 @@ class _CostsModel(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         side = "Predicted" if orientation == Qt.Orientation.Horizontal else "Really"
-        text = f"{side} {quoted(self.classes[section])}"
+        text = f"{side} {quoted(self._labels[section])}"
         shown: dict[int, str] = {Qt.ItemDataRole.DisplayRole: text, Qt.ItemDataRole.ToolTipRole: plain_tooltip(text)}
         return shown.get(role)
 
@@ -75,7 +75,8 @@ class _CostsModel(QAbstractTableModel):
 
 
 class CostsDialog(QDialog):
-    def __init__(self, parent: QWidget, classes: Sequence[str], costs: Costs) -> None:
+    def __init__(self, parent: QWidget, classes: Mapping[str, str], costs: Costs) -> None:
+        """`classes` has the label of each."""
         super().__init__(parent)
         self.setWindowTitle("Costs of mistakes")
         self.model = _CostsModel(classes, costs, self)

@@ -1,6 +1,6 @@
 """The field for each kind of setting."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -226,10 +226,10 @@ class _CostsEditor(Editor):
         super().__init__(spec, parent)
         self.widget = _narrow_button()
         self.widget.clicked.connect(self._edit)
-        self._classes: Sequence[str] = ()
+        self._classes: Mapping[str, str] = {}
 
     def offer(self, names: Collection[str]) -> None:
-        self._classes = list(names)
+        self._classes = names if isinstance(names, Mapping) else {name: name for name in names}
         self.widget.setEnabled(len(names) > 1)
 
     def _display(self) -> None:

@@ -162,11 +162,11 @@ class RecipeForm(QWidget):
 
     def _offer_classes(self, found: tuple[tuple[str, ...], str | None]) -> None:
         self._classes, self._sought_at_first = found
-        next(form for form in self._forms if "costs" in form.specs).offer("costs", self._classes)
         plan = self._session.plan
         labels = dict(plan.column(plan.target).look.values) if plan and plan.target else {}
-        titles = {_ALL_CLASSES: "All classes"} if len(self._classes) > 2 else {}
-        self.main.offer("focus", titles | {key: " ".join(labels.get(key, key).splitlines()) for key in self._classes})
+        titles = {key: " ".join(labels.get(key, key).splitlines()) for key in self._classes}
+        next(form for form in self._forms if "costs" in form.specs).offer("costs", titles)
+        self.main.offer("focus", ({_ALL_CLASSES: "All classes"} if len(titles) > 2 else {}) | titles)
         self._show_focus()
 
     def _show_focus(self) -> None:

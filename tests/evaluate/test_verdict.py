@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from engine.data.number_format import NumberFormat
 from engine.evaluate.comparison import Entry, cost_of_readability
-from engine.evaluate.measures import ACCURACY
+from engine.evaluate.measures import ACCURACY, RMSE
 from engine.evaluate.verdict import how_measured, score_text, verdict
 from tests.evaluate.cases import validation_of
 
@@ -16,6 +19,11 @@ def finding(n_found, **fields):
 def test_the_verdict_gives_the_score_its_interval_and_the_guess_to_beat():
     assert verdict(finding(8)) == '94% right on unseen rows (likely 86% to 98%); always guessing "no" gets 86%.'
     assert how_measured(finding(8)) == "Measured on 100 rows: 5-fold cross-validation."
+
+
+def test_an_error_has_the_targets_unit_in_lists_too():
+    it = replace(validation_of([1000, 9000], [4000, 6000], classes=()), format=NumberFormat("$"))
+    assert score_text(it) == "RMSE $3,000" and Entry("a", "CART", 0, 2, it, RMSE).score_text == "$3,000"
 
 
 def test_rows_of_a_new_class_are_counted_whatever_they_weigh():

@@ -78,13 +78,16 @@ def test_costs_typed_into_the_matrix_reach_the_model(driver, side):
     def type_a_cost():
         dialog = QApplication.activeModalWidget()
         accepted.extend(dialog.model.setData(dialog.model.index(1, 0), text) for text in ("-1", "lots", "1,000", "2,5"))
+        headings.extend(dialog.model.headerData(at, Qt.Orientation.Vertical) for at in range(2))
         dialog.accept()
 
-    accepted = []
+    accepted, headings = [], []
+    driver.session.set_plan(driver.session.plan.with_look(["species"], values=(("Adelie", "Small"),)), "Label")
+    driver.settle()
     QTimer.singleShot(0, type_a_cost)
     driver.click(side.form.field("costs"))
     driver.click(side.grow_button)
-    assert accepted == [False, False, False, True]
+    assert accepted == [False, False, False, True] and headings == ['Really "Small"', 'Really "Chinstrap"']
     assert driver.session.run.model.costs.tolist() == [[0, 1, 1], [2.5, 0, 1], [1, 1, 0]]
     driver.fill("target", "island")
     assert "costs" not in driver.session.recipe.chosen

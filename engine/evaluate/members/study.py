@@ -90,13 +90,13 @@ class Study:
         return float(np.average((tally["max"] > 1 - TIE).sum(axis=1) > 1, weights=self.tested.weights))
 
     def score_text(self, score: float) -> str:
-        return self.measure.figure(score)
+        return self.measure.figure(score, form=self.tested.format)
 
     def summary(self, model: Ensemble) -> str:
         """Whether combining helped, in two sentences."""
         rule_score, measure = self.rule_score(model.rule, model.quorum), self.measure
         own = BALANCED if measure is AUC and decides_by_votes(model) else measure
-        outcome = own.text(rule_score.score)
+        outcome = own.text(rule_score.score, form=self.tested.format)
         if rule_score.coverage < 1:
             outcome += f", with no class having enough votes for {percent(1 - rule_score.coverage, 1)},"
         opening = f"{count(len(model.members), 'tree')} by {model.rule_title.lower()}: {outcome} on {self.rows_text}."

@@ -142,11 +142,13 @@ class SizeBar(QWidget):
     def _show_label(self, run: Run) -> None:
         """Until a size has a score of its own, the curve's stands in for it."""
         text, about = count(run.model.n_leaves, "leaf", "leaves"), ""
+        form = run.model.schema.target.format
         if run.validation is not None and run.validation.is_unseen:
             measure, score, _ = run.validation.lead
-            text, about = f"{text} · {measure.brief(score)}", f"On {ROWS_TESTED[run.validation.method]}."
+            text, about = f"{text} · {measure.brief(score, form)}", f"On {ROWS_TESTED[run.validation.method]}."
         elif self._scores is not None:
-            text, about = f"{text} · {self._measure.brief(self._scores[self.slider.value()])}", "Read from the curve."
+            score = self._scores[self.slider.value()]
+            text, about = f"{text} · {self._measure.brief(score, form)}", "Read from the curve."
         self.label.setText(text)
         self.label.setToolTip(plain_tooltip(about))
         self.slider.setAccessibleDescription(text)
