@@ -11,6 +11,8 @@ from engine.data.sample import class_totals, sample_for
 from engine.learn.method import Fit
 from engine.learn.methods import METHODS
 from engine.learn.settings import Settings
+from engine.model.census import with_design_effect
+from engine.model.ensemble import Ensemble
 from engine.model.focus import focus_named, with_focus
 
 _LARGEST, _NARROWEST = 1e150, 1e-150
@@ -22,7 +24,8 @@ def fit(data: Dataset, settings: Settings, rows: Indices | None = None, progress
     sample = sample_for(data, rows)
     focus = focus_named(data.schema, settings.focus, class_totals(data, sample_for(data)))
     fitted = METHODS[settings.method].fit(data, settings, sample, progress or Progress())
-    return replace(fitted, model=with_focus(fitted.model, focus))
+    model = with_design_effect(fitted.model, data, sample) if isinstance(fitted.model, Ensemble) else fitted.model
+    return replace(fitted, model=with_focus(model, focus))
 
 
 def _check_magnitude(data: Dataset) -> None:

@@ -12,7 +12,8 @@ import pandas as pd
 
 from engine.base.views import Flags, Floats, Indices
 from engine.data.dataset import Dataset
-from engine.data.sample import Sample
+from engine.data.sample import Sample, target_design_effect
+from engine.model.ensemble import Ensemble
 from engine.model.questions import SPREAD
 from engine.model.rates import ratio
 from engine.model.tree import Tree
@@ -22,7 +23,7 @@ _ROWS_AT_ONCE = 1 << 15
 
 def with_census(tree: Tree, data: Dataset, sample: Sample) -> Tree:
     """With `effective_rows` and `indirect_rows`, from the rows that the tree's counts are of."""
-    is_plain = data.groups is None and (data.weights is None or data.weights_are_counts)
+    is_plain = _is_plain(data)
     detours = (tree.missing_rows > 0) & ((tree.n_questions > 1) | (tree.missing == SPREAD))
     if is_plain and not detours.any():
         is_bare = tree.effective_rows is None and tree.indirect_rows is None
@@ -44,6 +45,19 @@ def with_census(tree: Tree, data: Dataset, sample: Sample) -> Tree:
         effective = effective_rows(tree, data, sample.take(rows).scaled(fractions), nodes[fractions > 0])
     indirect_rows = np.clip(tree.summed_up(indirect), 0, tree.rows) if detours.any() else None
     return replace(tree, effective_rows=effective, indirect_rows=indirect_rows)
+
+
+def with_design_effect(model: Ensemble, data: Dataset, sample: Sample) -> Ensemble:
+    """Its members' rows are each worth what a row of the whole sample is. A census of every one would take too long."""
+    if _is_plain(data) or model.adds_steps:
+        return model
+    alone = np.sort(sample.weights**2 / sample.sizes).sum()
+    worth = np.sort(sample.sizes).sum() / alone / target_design_effect(data, sample)
+    return replace(model, members=tuple(it.with_effective_rows(it.rows * worth) for it in model.members))
+
+
+def _is_plain(data: Dataset) -> bool:
+    return data.groups is None and (data.weights is None or data.weights_are_counts)
 
 
 def effective_rows(tree: Tree, data: Dataset, pieces: Sample, nodes: Indices) -> Floats:

@@ -203,6 +203,12 @@ class Tree:
         vars(tree)["focus"] = focus
         return tree
 
+    def with_effective_rows(self, effective_rows: Floats) -> Tree:
+        """Shares the rest, as `with_focus` does."""
+        tree, effective_rows.flags.writeable = copy(self), False
+        vars(tree)["effective_rows"] = effective_rows
+        return tree
+
     def children(self, node: int) -> range:
         return range(self.first_child[node], self.first_child[node] + self.n_children[node])
 

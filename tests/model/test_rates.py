@@ -60,6 +60,17 @@ def test_a_customers_rows_count_as_one_if_they_always_agree():
     assert node_rates(tree_of(unlike, group="id")).effective_rows[0] > 600
 
 
+@pytest.mark.parametrize("n_classes", [2, 20])
+def test_a_members_ranges_allow_for_weights_and_groups(n_classes):
+    frame = mixed_table(1, 600, n_classes, missing=0).assign(w=[1, 1, 1, 9] * 150, id=range(600))
+    for member in tree_of(frame, "subspace", n_trees=2, weight="w", ignore=["id"]).members:
+        assert node_rates(member).effective_rows[0] == pytest.approx(1800**2 / (150 * 84))
+    visits = frame.drop(columns="w").loc[frame.index.repeat(3)]
+    assert node_rates(tree_of(visits, "subspace", n_trees=2, group="id").members[0]).effective_rows[0] == pytest.approx(
+        600
+    )
+
+
 def test_the_top_segment_is_expected_to_do_as_it_does_on_new_rows():
     def table(n_rows):
         frame = pd.DataFrame(random.normal(size=(n_rows, 8)), columns=list("abcdefgh"))
