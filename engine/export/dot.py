@@ -9,7 +9,7 @@ from engine.drawing.style import one_line
 from engine.drawing.tree.colouring import Colouring
 from engine.model.conditions import branch_label
 from engine.model.node_rates import node_rates, rated_classes
-from engine.model.rules import indirect_text, prediction_text
+from engine.model.rules import indirect_text, prediction_text, why_predicted
 from engine.model.tree import Tree
 
 _LINE_LENGTH, _CAPTION_LENGTH = 32, 100
@@ -47,8 +47,8 @@ def _card(tree: Tree, node: int, rated: int) -> list[str]:
     rows, more = count(rates.rows[node], "row"), [indirect_text(tree, node), tree.notes.get(node, "")]
     if not tree.is_leaf[node]:
         return [schema.columns[tree.column[node]].title, f"{rows}, {rate}", *more]
-    prediction = prediction_text(tree, node) * schema.classifies
-    return [tree.name_of(node), prediction, rate, f"leaf {tree.leaf_number[node]}, {rows}", *more]
+    prediction, why = prediction_text(tree, node) * schema.classifies, why_predicted(tree, node)
+    return [tree.name_of(node), prediction, rate, why, f"leaf {tree.leaf_number[node]}, {rows}", *more]
 
 
 def _fills(tree: Tree, colours: Mapping[str, str] | None) -> list[str]:

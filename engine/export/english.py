@@ -6,7 +6,7 @@ from engine.base.wording import count, percent
 from engine.model.cautions import beyond_the_rules
 from engine.model.conditions import joined
 from engine.model.node_rates import node_rates, rated_classes
-from engine.model.rules import class_rules, indirect_text, leaf_rules
+from engine.model.rules import class_rules, indirect_text, leaf_rules, why_predicted
 from engine.model.tree import Tree
 
 
@@ -25,7 +25,8 @@ def tree_english(tree: Tree, cautions: Sequence[str] = ()) -> str:
         lines += ["", ": ".join(filter(None, [f"Leaf {rule.number}", tree.name_of(rule.node)]))]
         lines += [f"  {'and ' if at else 'If  '} {condition}" for at, condition in enumerate(rule.conditions)]
         verb = "is" if tree.schema.classifies else "is about"
-        lines += [f"  {'then' if rule.conditions else 'Always:'} {target} {verb} {rule.prediction}"]
+        why = f" ({reason})" if (reason := why_predicted(tree, rule.node)) else ""
+        lines += [f"  {'then' if rule.conditions else 'Always:'} {target} {verb} {rule.prediction}{why}"]
         lines += [f"  {line}" for line in _evidence(tree, rule.node, int(rated[rule.node])) if line]
         lines += [f"  Note: {tree.notes[rule.node]}"] if rule.node in tree.notes else []
     return "\n".join(lines) + "\n"

@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cache
 
-from engine.base.wording import count
+from engine.base.wording import count, percent
 from engine.model.conditions import Condition, branch_condition, clause, describe, joined
+from engine.model.node_rates import class_of, node_rates, own_values
 from engine.model.questions import SPREAD
-from engine.model.tree import Tree
+from engine.model.tree import TIE, Tree
 
 Path = dict[int, Condition]
 """The merged condition on each column, in the order first asked."""
@@ -69,6 +70,22 @@ def prediction_text(tree: Tree, node: int) -> str:
     if tree.schema.classifies:
         return tree.schema.classes[int(tree.prediction[node])]
     return tree.schema.target.amount(float(tree.prediction[node]), 4)
+
+
+def why_predicted(tree: Tree, node: int, of_class: int | None = None) -> str:
+    """Empty unless the node's rate, shown for `of_class` as in `node_rates`, would suggest another prediction."""
+    if not tree.schema.classifies:
+        return ""
+    own, predicted = own_values(tree)[node], int(tree.prediction[node])
+    if tree.decision(own[None])[0] != predicted:
+        return f"expect {percent(float(node_rates(tree, of_class).expected[node]), 1)} on new rows"
+    if tree.costs is None or own[predicted] >= own.max() - TIE:
+        return ""
+    if len(own) > 2:
+        return "least costly"
+    rated = predicted if (chosen := class_of(tree, of_class)) is None else chosen
+    missed, mistaken = tree.costs[rated, 1 - rated], tree.costs[1 - rated, rated]
+    return f"the threshold is {percent(float(mistaken / (missed + mistaken)))}"
 
 
 def leaf_rules(tree: Tree, most_values: int | None = None) -> list[Rule]:

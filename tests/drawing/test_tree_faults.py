@@ -1,6 +1,7 @@
 """Tables that broke other tools' pictures. Each goes from a frame to the words in an SVG."""
 
 import re
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -13,6 +14,8 @@ from engine.drawing.colours import class_colours
 from engine.drawing.options import TreeOptions
 from engine.drawing.tree.pages import compose_cards
 from engine.drawing.tree.summary import about_split, rule_text
+from engine.export.dot import tree_dot
+from engine.export.english import tree_english
 from engine.export.pictures import tree_svg
 from engine.learn import methods, training
 from engine.model.node_rates import PREDICTED
@@ -54,7 +57,22 @@ def test_class_weights_leave_row_counts_alone():
     words = words_of(tree)
     assert {"100 rows · 100%", "70 rows · 70%", "30 rows · 30%"} <= set(words)
     assert words[words.index("30 rows · 30%") - 2 :][:2] == ["33%", "yes"]
-    assert "predicts yes" in words
+    assert "predicts yes: the threshold is 10%" in " ".join(words) and "predicts no" in words
+
+
+def test_a_prediction_that_the_rate_would_not_suggest_says_why():
+    tree = grown(
+        pd.DataFrame({"x": [0] * 40 + [1] * 40 + [2] * 40, "y": ["no"] * 58 + ["yes"] * 57 + ["no"] * 5}), "id3"
+    )
+    tree = replace(tree, focus=1)
+    leaf, value = int(np.flatnonzero(tree.value[:, 1] == 0.55)[0]), tree.value.copy()
+    value[leaf] = 0.525, 0.475
+    shrunk, costly = replace(tree, value=value, observed=tree.value), replace(tree, costs=np.array([[0, 3.0], [1, 0]]))
+    assert "predicts no: expect 47.5% on new rows" in " ".join(words_of(shrunk))
+    assert "expect 52.5% on new rows" in " ".join(words_of(shrunk, rate_of=PREDICTED))
+    assert " ".join(words_of(costly)).count("predicts no: the threshold is 75%") == 1
+    assert "y is no (the threshold is 75%)" in tree_english(costly) and "the threshold is 75%" in tree_dot(costly)
+    assert not re.search("expect |threshold is", " ".join(words_of(tree)))
 
 
 def test_a_class_that_is_a_number_does_not_run_into_its_rate():

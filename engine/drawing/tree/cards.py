@@ -16,10 +16,10 @@ from engine.base.wording import count, percent
 from engine.drawing.lettering import shortened, text_width, told_apart, widest_word, wrap
 from engine.drawing.tree.folding import heaviest_first
 from engine.model.conditions import branch_label
-from engine.model.node_rates import class_of, node_rates, own_values
+from engine.model.node_rates import PREDICTED, class_of, node_rates, own_values
 from engine.model.questions import SPREAD
 from engine.model.rates import Rates
-from engine.model.rules import prediction_text
+from engine.model.rules import prediction_text, why_predicted
 from engine.model.tree import Tree
 
 LINE = 11.0
@@ -229,8 +229,12 @@ class CardCache:
 
     def _remarks(self, node: int) -> Iterator[str]:
         tree, rates = self.tree, self._rates
+        rated = PREDICTED if self._rate_of is None else self._rate_of
+        why = why_predicted(tree, node, rated) if tree.is_leaf[node] else ""
         if tree.is_leaf[node] and self._rate_of is not None and self._leaves_differ:
-            yield f"predicts {prediction_text(tree, node)}"
+            yield ": ".join(filter(None, [f"predicts {prediction_text(tree, node)}", why]))
+        elif self._rate_of is None and why:
+            yield why
         if tree.is_leaf[node] and rates.is_small[node]:
             ends = [self._figure(node, end) for end in (rates.low[node], rates.high[node]) if not math.isnan(end)]
             yield f"small: {' to '.join(ends) or 'no range'}"
