@@ -7,11 +7,12 @@ from engine.base.errors import CoppiceError
 from engine.base.files import Guard
 from engine.base.progress import Progress
 from engine.base.wording import count, listing, quoted
-from engine.export import dot, english, pictures, python, sql
+from engine.export import dot, english, pictures, python
 from engine.export.excel import live
 from engine.export.format import Format, as_text
 from engine.export.needs import Need
 from engine.export.report import page
+from engine.export.sql.query import write_sql
 from engine.export.subject import Subject
 from engine.model.ensemble import Ensemble
 
@@ -32,7 +33,7 @@ _LISTED = (
     ),
     Format(".xlsx", "Live Excel workbook", live.write_workbook, needs={Need.ROWS}),
     Format(".txt", "Rules in English", as_text(lambda it: english.tree_english(it.tree, it.cautions))),
-    Format(".sql", "SQL query", as_text(lambda it: sql.tree_sql(it.tree, it.cautions))),
+    Format(".sql", "SQL query", write_sql, takes_ensembles=True, needs={Need.DIALECT}),
     Format(".py", "Python function", python.write_python, takes_ensembles=True),
     Format(".dot", "Graphviz diagram", as_text(lambda it: dot.tree_dot(it.tree, it.colours, it.cautions))),
 )

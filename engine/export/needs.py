@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class Need(Enum):
-    """A part of the `Subject` that takes time or comes from the user's rows, so that a format has to ask for it."""
+    """A part of the `Subject` that takes time, comes from the user's rows or is chosen, so a format has to ask."""
 
     PICTURE = auto()
     """`picture`. The window asks for it in the Tree tab's export dialog."""
@@ -20,6 +20,8 @@ class Need(Enum):
     """`data`."""
     ROWS = auto()
     """`rows`."""
+    DIALECT = auto()
+    """`dialect`. The window asks for it in the export dialog."""
 
 
 class ColumnSummary(NamedTuple):

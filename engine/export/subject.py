@@ -10,6 +10,7 @@ from engine.drawing.style import Chart
 from engine.evaluate.segments.table import GainsTable
 from engine.evaluate.validation import Validation
 from engine.export.needs import DataSummary
+from engine.export.sql.dialects import PORTABLE, Dialect
 from engine.model.cautions import about_the_rows
 from engine.model.ensemble import Predictor
 from engine.model.tree import Tree
@@ -39,6 +40,7 @@ class Subject:
     gains: GainsTable | None = None
     data: DataSummary | None = None
     rows: pd.DataFrame | None = None
+    dialect: Dialect = PORTABLE
 
     @property
     def cautions(self) -> list[str]:

@@ -4,55 +4,17 @@ import io
 import os
 import re
 import shutil
-import sqlite3
 import subprocess
-from contextlib import closing, redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from zipfile import ZipFile
 
-import duckdb
 import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
 
 from engine import cli
-from engine.export.sql_values import identifier, text
 
 _AS_CSV = "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,true,false,false,false,"  # UTF-8, every digit
-
-
-def in_sqlite(query, frame):
-    with closing(sqlite3.connect(":memory:")) as connection:
-        frame.to_sql("data", connection, index=False)
-        return pd.read_sql(query, connection)
-
-
-def in_duckdb(query, frame):
-    with duckdb.connect(config={"threads": 1}) as connection:
-        connection.register("data", frame)
-        return connection.execute(query).df()
-
-
-def in_postgres(query, frame, server):
-    """In a temporary table. Every cell comes back as text."""
-    types = {"floating": "double precision", "integer": "bigint", "boolean": "boolean", "datetime64": "timestamp"}
-    columns = [f"{identifier(name)} {types.get(pd.api.types.infer_dtype(frame[name]), 'text')}" for name in frame]
-    rows = [", ".join("NULL" if pd.isna(cell) else text(str(cell)) for cell in row) for row in frame.to_numpy(object)]
-    script = f"CREATE TEMP TABLE data ({', '.join(columns)}); INSERT INTO data VALUES ({'), ('.join(rows)});\n{query}"
-    command = [
-        "psql",
-        "--no-psqlrc",
-        "--quiet",
-        "--csv",
-        "--set",
-        "ON_ERROR_STOP=1",
-        "-c",
-        "SET jit = off",
-        "-f-",
-        server,
-    ]
-    done = subprocess.run(command, input=script, capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stderr[:2000]
-    return _read_texts(io.StringIO(done.stdout))
 
 
 def _read_texts(source):

@@ -1,6 +1,8 @@
-import os
+"""The query of a tree or an ensemble agrees with the model on every row, in each database."""
+
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import duckdb
 import numpy as np
@@ -8,27 +10,79 @@ import pandas as pd
 import pytest
 
 import engine
-from tests.export import cases
-from tests.export.runners import answers, in_duckdb, in_postgres, in_sqlite
+from engine.data.encoding import encode_rows
+from engine.export.sql import ensembles as batching
+from engine.export.sql.dialects import PORTABLE
+from engine.export.sql.query import model_sql
+from tests.export import cases, ensembles
+from tests.export.databases import in_each, in_sqlite
+from tests.export.runners import answers
 from tests.tables import ROOT, sample
 
-POSTGRES = os.environ.get("COPPICE_TEST_POSTGRES")
 
-
+@in_each()
 @pytest.mark.parametrize("name", cases.CASES)
-def test_sqlite_and_duckdb_agree_with_the_model(name, tmp_path):
+def test_a_tree_agrees_with_the_model(name, database):
     model, frame = cases.model_for(name), cases.rows_for(name, closest=True)
-    query = cases.exported(model, tmp_path / "tree.sql")
-    for run in (in_sqlite, in_duckdb):
-        cases.assert_agrees(model, frame, *answers(run(query, frame)))
+    result, tree = database.scored(model, frame), cases.tree_of(name)
+    cases.assert_agrees(model, frame, *answers(result), database.spelled)
+    ends = tree.ends(encode_rows(tree.schema.columns, frame, tree.used_columns))
+    assert result["leaf"].astype(float).fillna(0).tolist() == tree.leaf_number[ends].tolist()
+    assert result["problem"].isna().all()
 
 
-@pytest.mark.skipif(not POSTGRES, reason="COPPICE_TEST_POSTGRES names no server")
-@pytest.mark.parametrize("name", cases.CASES)
-def test_postgresql_agrees_with_the_model(name, tmp_path):
-    model, frame = cases.model_for(name), cases.rows_for(name, closest=True)
-    result = in_postgres(cases.exported(model, tmp_path / "tree.sql"), frame, POSTGRES)
-    cases.assert_agrees(model, frame, *answers(result), lambda it: {"True": "t", "False": "f"}.get(str(it), str(it)))
+@in_each()
+@pytest.mark.parametrize("name", ensembles.NAMES)
+def test_an_ensemble_agrees_with_the_model(name, database):
+    model, frame = ensembles.model_for(name), ensembles.rows_for(name, closest=True)
+    result = database.scored(model, frame)
+    ensembles.assert_agrees(model, frame, *answers(result), database.spelled)
+    assert result["problem"].fillna("").tolist() == [
+        "No class had enough votes" * it for it in model.predict(frame).isna()
+    ]
+
+
+@pytest.mark.parametrize("name", ["boosting", "committee costs plurality"])
+def test_members_are_added_up_in_batches(name, monkeypatch):
+    monkeypatch.setattr(batching, "_BATCH_COLUMNS", 2)
+    model, frame = ensembles.model_for(name), ensembles.rows_for(name)
+    query = model_sql(model._predictor)
+    assert "scores_2 AS" in query
+    ensembles.assert_agrees(model, frame, *answers(in_sqlite(query, frame)))
+
+
+@in_each()
+@pytest.mark.parametrize("rule", ["sum", "median", "max"])
+def test_many_trees_of_many_classes(rule, database):
+    """Past the number of values that a plain CASE compares, and past the longest sum."""
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(200, 2)).round(2), columns=["a", "b"])
+    frame["y"] = pd.qcut(frame["a"] + frame["b"], 7, list("abcdefg")).astype(str)
+    model = engine.train(frame, "y", "forest", n_trees=44, max_depth=2, rule=rule, threads=1)
+    ensembles.assert_agrees(model, frame[:20], *answers(database.scored(model, frame[:20])))
+
+
+def test_an_ensemble_too_large_for_the_database_is_refused_with_a_size_that_fits():
+    frame = sample("churn")[:600]
+    forest = engine.train(frame, "churn", "forest", n_trees=400, threads=1)._predictor
+    small = replace(PORTABLE, most_characters=400_000)
+    with pytest.raises(engine.CoppiceError, match=r"limit is 400,000 characters.*about \d+ trees") as refusal:
+        model_sql(forest, small)
+    n_trees = int(str(refusal.value).split("about ")[1].split()[0])
+    assert 200_000 < len(model_sql(replace(forest, members=forest.members[:n_trees]), small)) < 400_000
+    with pytest.raises(engine.CoppiceError, match=r"limit is 300 columns.*about \d+ trees"):
+        model_sql(forest.with_rule("median", None), replace(PORTABLE, most_columns=300))
+
+
+def test_a_small_tree_is_one_plain_case_and_reads_only_the_columns_that_it_splits_on(tmp_path):
+    frame = sample("churn")
+    model = engine.train(frame, "churn", max_leaves=6)
+    query, tree = cases.exported(model, tmp_path / "tree.sql"), model._predictor
+    read = [tree.schema.columns[at].name for at in tree.needed_columns]
+    assert {name for name in frame if f'."{name}"' in query} == set(read)
+    written = query.partition("-- The tree.")[2].partition("AS coppice_leaf")[0]
+    assert written.count("WHEN") == model.n_leaves and written.count("  -- ") == model.n_leaves
+    cases.assert_agrees(model, frame, *answers(in_sqlite(query, frame[read])))
 
 
 def test_the_cases_hold_what_they_are_meant_to():

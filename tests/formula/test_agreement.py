@@ -1,4 +1,4 @@
-"""A derived column has the same value in Coppice, two databases, the Python export and LibreOffice."""
+"""A derived column has the same value in Coppice, databases, the Python export and LibreOffice."""
 
 from dataclasses import replace
 from functools import cache
@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+import sqlglot
 
 from engine.base.progress import Progress
 from engine.data.derivation import SIGNATURES
@@ -13,14 +14,17 @@ from engine.data.encoding import date_part_columns, describe_column, encode_rows
 from engine.data.schema import Column, Kind, Schema, label_of
 from engine.export.excel.live import write_workbook
 from engine.export.python import tree_python
-from engine.export.sql import tree_sql
+from engine.export.sql.dialects import DIALECTS, NAMES
+from engine.export.sql.inputs import Inputs, Use
+from engine.export.sql.steps import Steps
 from engine.export.subject import Subject
 from engine.formula.definitions import Bands, Formula, Recode
 from engine.model.questions import Question, Questions
 from engine.prepare.describing import describer
 from engine.prepare.plan import planned_column
 from tests import random_trees
-from tests.export.runners import in_duckdb, in_sqlite, load_python, recalculated
+from tests.export.databases import in_each
+from tests.export.runners import load_python, recalculated
 from tests.formula.random_formulas import planned, random_formulas, random_rows
 
 ROWS = random_rows(0, 30)
@@ -77,10 +81,26 @@ def test_the_random_formulas_use_every_function_and_give_both_values_and_blanks(
     assert 0.15 < pd.DataFrame(wanted).isna().to_numpy().mean() < 0.6
 
 
-@pytest.mark.parametrize("run", [in_sqlite, in_duckdb])
-def test_sql(run):
-    start = tree_sql(case()[0]).partition(",\n\n-- The tree.")[0]
-    assert_same_values(run(f"{start} SELECT * FROM inputs ORDER BY coppice_row", ROWS.astype({"rating": float})))
+def values_query(dialect, only=None):
+    columns = {at: it for at, it in enumerate(case()[0].schema.columns) if only is None or at in only}
+    steps = Steps(dialect, ROWS.columns)
+    names = Inputs(steps, columns, {at: Use(set(it.keys), True) for at, it in columns.items()}).names
+    first, *others = ((names[at], dialect.identifier(it.name)) for at, it in columns.items())
+    return steps.statement(first, others) + ";"
+
+
+@in_each()
+def test_sql(database):
+    database.require()
+    assert_same_values(database.run(values_query(database.dialect), ROWS.astype({"rating": float})))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_sql_of_each_dialect_parses(name):
+    """One formula for each function, since parsing is slow."""
+    uses = {step.function: at for at, it in enumerate(case()[0].schema.columns) for step in it.derivation.steps}
+    query = sqlglot.parse_one(values_query(DIALECTS[name], set(uses.values())), DIALECTS[name].sqlglot)
+    assert len(query.selects) == len(set(uses.values())) + 1
 
 
 def test_python():

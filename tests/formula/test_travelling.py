@@ -26,7 +26,8 @@ from engine.project.recipe import Recipe
 from engine.project.scoring import fairest_test, score_run
 from engine.project.storage import load_project, save_project
 from engine.reading.table import Table
-from tests.export.runners import answers, coppice, in_python, in_sqlite
+from tests.export.databases import in_sqlite
+from tests.export.runners import answers, coppice, in_python
 
 RATIO = "IF([tenure] > 0, [total] / [tenure], 0)"
 

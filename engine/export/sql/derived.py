@@ -1,54 +1,59 @@
-"""A derivation as sqlglot expressions, which sqlglot can then write for any database.
+"""A derivation as sqlglot expressions, which sqlglot then writes for a database.
 
-NULL is a blank. A number is a double, and a date is the fixed-width text that `sql_values.reading` gives.
+NULL is a blank. A number is a double, and a date is the fixed-width text that `parsing.py` gives.
 """
 
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any
 
 from sqlglot import exp
-from sqlglot.generator import Generator
 
 from engine.data.derivation import HALF, Derivation, Step, Type
-from engine.export import sql_values
-from engine.export.routes import last_moment
+from engine.export.sql.dialects import PORTABLE, Dialect
+from engine.export.sql.inputs import moment, text_of
 
 Sql = Any  # a sqlglot expression
 _TYPES = exp.DataType.Type
 
 
-class _Portable(Generator):
-    """What SQLite, DuckDB and PostgreSQL all read alike."""
-
-    TYPE_MAPPING: ClassVar[dict[Any, str]] = {**Generator.TYPE_MAPPING, _TYPES.DOUBLE: "DOUBLE PRECISION"}
-
-
-def written(expression: Sql) -> str:
-    return str(_Portable().generate(expression))
-
-
-def derived_sql(derivation: Derivation, read: Callable[[str, Type], str], set_aside: Callable[[Sql], str]) -> Sql:
+def derived_sql(
+    derivation: Derivation, dialect: Dialect, read: Callable[[str, Type], str], set_aside: Callable[[str], str]
+) -> str:
     """`read` and `set_aside` give the name under which an earlier part of the query holds a column or an expression.
 
     True and false come out as the text of their levels.
     """
 
+    def written(value: Sql) -> str:
+        return str(value.transform(own).sql(dialect.sqlglot))
+
+    def own(part: Sql) -> Sql:
+        """Where sqlglot's choice would lose something: a Unicode letter, a trailing space or a float's exact value."""
+        if isinstance(part, exp.DataType):
+            name = dialect.double_type if part.this is _TYPES.DOUBLE else dialect.text_type
+            return exp.DataType(this=_TYPES.USERDEFINED, kind=name)
+        return exp.Var(this=dialect.key(part.name)) if isinstance(part, exp.Literal) and part.is_string else part
+
     def spell(step: Step, arguments: list[Sql]) -> Sql:
         if step.function == "column":
-            return exp.column(read(step.texts[0], step.type), quoted=True)
-        return _SPELLINGS[step.function](step, *(it.copy() for it in arguments))
+            return exp.Var(this=read(step.texts[0], step.type))
+        if step.function == "text_of":
+            return exp.Var(this=text_of(dialect, written(_enclosed(arguments[0]))))
+        value = _SPELLINGS[step.function](step, *(it.copy() for it in arguments))
+        may_end_in_a_space = step.function == "left" and dialect.pads
+        return exp.Var(this=set_aside(dialect.kept(written(value)))) if may_end_in_a_space else value
 
     def aside(step: Step, value: Sql) -> Sql:
         is_flag = step.type is Type.FLAG  # some databases can't hold one in a column
-        held = exp.column(set_aside(_either(value, _number(1), _number(0)) if is_flag else value), quoted=True)
+        held = exp.Var(this=set_aside(written(_either(value, _number(1), _number(0)) if is_flag else value)))
         return exp.EQ(this=held, expression=_number(1)) if is_flag else held
 
     result = derivation.spelled(spell, aside)
-    return _either(result, _text("True"), _text("False")) if derivation.type is Type.FLAG else result
+    return written(_either(result, _text("True"), _text("False")) if derivation.type is Type.FLAG else result)
 
 
 def _number(value: float) -> Sql:
-    digits = exp.Literal(this=sql_values.number(abs(float(value))), is_string=False)
+    digits = exp.Literal(this=PORTABLE.number(abs(float(value))), is_string=False)
     return exp.Neg(this=digits) if value < 0 else digits
 
 
@@ -68,7 +73,7 @@ def _constant(step: Step) -> Sql:
     if step.type is Type.NUMBER:
         return _double(_number(step.numbers[0]) if step.numbers else exp.Null())
     if step.numbers or step.texts:
-        return _text(step.texts[0] if step.texts else last_moment(step.numbers[0]).isoformat(" ", "microseconds"))
+        return _text(step.texts[0] if step.texts else moment(step.numbers[0]))
     return _cast(exp.Null(), _TYPES.TEXT)
 
 
@@ -186,14 +191,6 @@ def _day_seconds(step: Step, date: Sql) -> Sql:
     return _sum(_between(exp.Mul, _field(date, 12), 3600), _between(exp.Mul, _field(date, 15), 60), _field(date, 18))
 
 
-def _text_of(step: Step, number: Sql) -> Sql:
-    """Some databases would write 12 as 12.0."""
-    is_whole = _between(exp.EQ, number, exp.Floor(this=number.copy()))
-    fits = _between(exp.And, is_whole, _between(exp.LT, exp.Abs(this=number.copy()), 1e18))
-    whole = _cast(_cast(number.copy(), _TYPES.BIGINT), _TYPES.TEXT)
-    return _case((fits, whole), otherwise=_cast(number, _TYPES.TEXT))
-
-
 def _band(step: Step, number: Sql) -> Sql:
     tests = [*(_between(exp.LTE, number, cut) for cut in step.numbers), _between(exp.GT, number, step.numbers[-1])]
     return _case(*zip(tests, map(_text, step.texts), strict=True))
@@ -233,7 +230,6 @@ _SPELLINGS: dict[str, Callable[..., Sql]] = {
     "weekday": _weekday,
     "day_number": _day_number,
     "day_seconds": _day_seconds,
-    "text_of": _text_of,
     "left": lambda step, a: _part(a, 1, step.numbers[0]),
     "recode": _recode,
     "band": _band,
