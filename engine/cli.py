@@ -19,6 +19,7 @@ COMMANDS = {
     "inspect": "say how a file is read",
     "train": "grow a tree or an ensemble, and score it on unseen rows",
     "predict": "score new rows with a saved project",
+    "check": "say whether a project's model still holds on new rows",
     "export": "write a project's model as a picture, rules, code, a workbook or a report",
 }
 """Each is a module of `engine.commands`."""

@@ -12,6 +12,7 @@ from engine.data.number_format import DAY
 from engine.data.schema import Column, Kind
 
 MOST_ROWS = 50_000
+_MOST_LEVELS, _FEWEST_NAMED = 12, 5
 _QUANTILES = np.linspace(0.05, 0.95, 19)
 _LARGEST = float(np.finfo(float).max)
 
@@ -21,19 +22,26 @@ class Profile:
     n_rows: int
     n_blank: int
     ends: tuple[float, ...] = ()
-    """The least and the greatest value, rounded outwards. Empty for categories, as are the rest."""
+    """The least and the greatest value, rounded outwards. Empty for categories, as are the next three."""
     marks: tuple[float, ...] = ()
     shares: tuple[float, ...] = ()
     """Of the values, those at or below each of `marks`."""
     sizes: tuple[float, ...] = ()
     """The 1st, 50th and 99th percentile of the absolute values other than 0. Empty if there are none."""
+    levels: tuple[tuple[str, float], ...] = ()
+    """For categories: the keys of the commonest, each with its share of the values."""
 
     @staticmethod
     def of(column: Column, encoded: Floats) -> Profile:
         known = np.sort(encoded[np.isfinite(encoded)])
         n_rows, n_blank = len(encoded), int(np.isnan(encoded).sum())
-        if column.has_levels or not len(known):
+        if not len(known):
             return Profile(n_rows, n_blank)
+        if column.has_levels:
+            totals = np.bincount(known[known >= 0].astype(np.int64))
+            common = (at for at in np.argsort(-totals, kind="stable")[:_MOST_LEVELS] if totals[at] >= _FEWEST_NAMED)
+            levels = tuple((column.keys[at], round(float(totals[at]) / len(known), 4)) for at in common)
+            return Profile(n_rows, n_blank, levels=levels)
         low, high = float(known[0]), float(known[-1])
         quantiles = np.quantile(known, _QUANTILES, method="nearest")
         coarse = _step(column, high / 2 - low / 2 or abs(low), 1)

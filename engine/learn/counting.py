@@ -34,17 +34,21 @@ def counted_tree(
     splits: Mapping[Address, Split],
     stop: Stop = Stop.BY_HAND,
     progress: Progress | None = None,
+    lists_all: bool = False,
 ) -> tuple[Tree, list[Address]]:
     """Send the rows down `splits`. Returns the tree, and the address in `splits` that each of its nodes came from.
 
     A branch that gets no row is left out, and a split that is left with one branch gives its place to that branch.
     Gains are by the settings' criterion, and p-values are unadjusted. `stop` is the reason that impure leaves give.
+    `lists_all` is as in `followed`.
     """
     progress, sample = progress or Progress(), in_stable_order(data, settings, sample)
     priors = AlteredPriors.of(data, settings, sample)
     grower = Grower(columns_for(data, settings, sample, progress), settings, np.arange(len(data.ranks), dtype=np.int32))
     root: Address = ()
-    tree, origins = followed(grower, priors.sample(sample), root, splits.get, _below, stop, progress)
+    tree, origins = followed(
+        grower, priors.sample(sample), root, splits.get, _below, stop, progress, lists_all=lists_all
+    )
     return priors.undone(tree), origins
 
 

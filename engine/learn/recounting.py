@@ -29,11 +29,13 @@ def followed(
     stop: Stop,
     progress: Progress,
     widens: bool = False,
+    lists_all: bool = False,
 ) -> tuple[Tree, list[Origin]]:
     """The tree of the splits that `split_at` gives, from `root` down, and the origin of each of its nodes.
 
     A branch that gets no row is left out, and a split that is left with one branch gives its place to that branch.
     If it `widens`, a split with a branch per value gets one for each new value, whose origin is `below(origin, -1)`.
+    If it `lists_all`, a category that a split does not name joins the branch of missing values, or else the largest.
     """
     origins = [root]
     with grower.opened(sample, progress.silent()) as growth:
@@ -44,6 +46,9 @@ def followed(
                 continue
             split = replace(split, missing=HEAVIEST) if split.missing == STAY else split
             n_unanswered, *n_items = growth.reach(split)
+            if lists_all and n_unanswered and split.questions[0].exact:
+                split = _listing(split, grower.columns.data.column(split.column, growth.rows()), n_items)
+                n_unanswered, *n_items = growth.reach(split)
             if widens and n_unanswered and split.questions[0].exact:
                 split, branches = _widened(split, grower.columns.data.column(split.column, growth.rows()))
             else:
@@ -90,6 +95,15 @@ def _narrowed(split: Split, n_items: list[int], n_unanswered: int) -> tuple[Spli
     keys[-1] = keys[-1] if question.exact else math.inf
     missing = split.missing if split.missing < 0 else number.get(split.missing, HEAVIEST)
     return Split((replace(question, keys=tuple(keys), branches=branches),), missing), used
+
+
+def _listing(split: Split, values: Floats, n_items: list[int]) -> Split:
+    question, joined = split.questions[0], split.missing if split.missing >= 0 else int(np.argmax(n_items))
+    branch_of = dict.fromkeys(np.unique(values[~np.isnan(values)]).tolist(), joined)
+    keys, branches = zip(
+        *sorted((branch_of | dict(zip(question.keys, question.branches, strict=True))).items()), strict=True
+    )
+    return replace(split, questions=(replace(question, keys=keys, branches=branches), *split.questions[1:]))
 
 
 def _widened(split: Split, values: Floats) -> tuple[Split, list[int]]:

@@ -10,14 +10,18 @@ from engine.prepare.carrying import LostColumn
 from engine.reading.matching import names_in
 
 
-def unmatched(model: Predictor, present: Sequence[str], earlier: Mapping[str, object]) -> list[LostColumn]:
+def unmatched(
+    model: Predictor, present: Sequence[str], earlier: Mapping[str, object], with_target: bool = False
+) -> list[LostColumn]:
     """The columns that the model reads and the file lacks. A guess is the `earlier` answer, or a name that is alike."""
     header, known, columns = Header(present), Header(names_in(model.schema)), model.schema.columns
     needed = {it.name for it in sources_of(columns[at] for at in model.needed_columns)}
     strangers = [name for name in present if known.find(name) is None]
     candidates = (*strangers, *(name for name in present if known.find(name) is not None))
     free, lost = {_letters(name): name for name in strangers}, []
-    for column in sources_of(columns[at] for at in sorted(model.used_columns)):
+    for column in sources_of(
+        [*[model.schema.target] * with_target, *(columns[at] for at in sorted(model.used_columns))]
+    ):
         if header.find(column.name) is None:
             spellings = filter(None, map(_letters, (column.name, column.label)))
             alike = (free.pop(it) for own in spellings for it in difflib.get_close_matches(own, free, 1, 0.75))

@@ -1,6 +1,6 @@
 """Carries the user's choices over to a table that was read anew, whose columns may have changed."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -45,7 +45,8 @@ def matched_names(old: Plan, table: Table) -> dict[str, str]:
     return names
 
 
-def lost_columns(old: Plan, table: Table, names: Names) -> list[LostColumn]:
+def lost_columns(old: Plan, table: Table, names: Names, split_on: Collection[str] = ()) -> list[LostColumn]:
+    """`split_on` are the columns of a tree that may be kept."""
     present, known = [str(name) for name in table.frame.columns], set(names.values())
     unknown = tuple(name for name in present if name not in known)
     lost, inputs = [], {it.name for column in old.defined for it in column.inputs}
@@ -53,9 +54,13 @@ def lost_columns(old: Plan, table: Table, names: Names) -> list[LostColumn]:
         is_filtered, is_target = old.filter_on(column.name) is not None, column.role is Role.TARGET
         could_slip_in = column.role is Role.IGNORED and bool(unknown)
         matters = is_filtered or could_slip_in or column.role not in (Role.PREDICTOR, Role.IGNORED)
-        if (matters or column.name in inputs) and column.name not in names and not column.definition:
+        if (
+            (matters or column.name in inputs or column.name in split_on)
+            and column.name not in names
+            and not column.definition
+        ):
             uses = [str(column.role)] * (column.role is not Role.PREDICTOR) + ["filter"] * is_filtered
-            uses += ["formula"] * (column.name in inputs)
+            uses += ["formula"] * (column.name in inputs) + ["split"] * (column.name in split_on)
             candidates = (*unknown, *(name for name in present if is_target and name in known))
             likeliest = next((name for name in present[place : place + 1] if name not in known), None)
             is_needed = is_target or column.name in origins(old.defined).get(old.target or "", ())

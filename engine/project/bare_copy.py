@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from engine.base.files import stamp_at
+from engine.base.progress import Progress
 from engine.base.views import Floats, Indices
-from engine.data.schema import Column, Kind, Schema
+from engine.data.schema import Column, Kind, Schema, sources_of
 from engine.evaluate.folds import trees_of
 from engine.evaluate.validation import Validation
 from engine.model.combine import Answers
@@ -19,7 +20,7 @@ from engine.model.tree import Tree
 from engine.prepare.filters import RowFilter
 from engine.prepare.plan import Plan
 from engine.prepare.roles import ColumnPlan, Role
-from engine.project import disclosure
+from engine.project import baselines, disclosure
 from engine.project.document import Document
 from engine.project.run import Run, detached
 
@@ -56,15 +57,23 @@ def _bare_run(run: Run, orders: Mapping[tuple[object, ...], Indices]) -> Run:
         validation = validation if validation.classifies or validation.summary else _blurred(validation)
     remarks = disclosure.without_cells(run.remarks, run) + ["Its size was chosen by hand."] * run.is_resized
     read, parted = disclosure.own_columns(run.model), detached(run)
+    model = _with_few_levels(run.model)
+    named = {it.name: it.keys for it in sources_of(model.schema.columns[at] for at in model.used_columns)}
+    profiles = {
+        name: replace(profile, levels=tuple(it for it in profile.levels if it[0] in named.get(name, ())))
+        for name, profile in parted.profiles.items()
+        if name in read
+    }
     return replace(
         parted,
-        model=_with_few_levels(run.model),
+        model=model,
         sizes=None,
         step=0,
         picked=(*["size"] * run.is_resized, *run.picked),
         plan=run.plan and _bare_plan(run.plan, read),
         remarks=tuple(dict.fromkeys(remarks + [_BLURRED] * bool(validation and validation.summary))),
-        kept_profiles={name: profile for name, profile in parted.profiles.items() if name in read},
+        kept_profiles=profiles,
+        kept_scores=baselines.score_profiles(run, Progress()),
         recipe=replace(
             run.recipe,
             validation=replace(testing, test_file=testing.test_file and PureWindowsPath(testing.test_file).name),

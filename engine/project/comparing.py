@@ -67,7 +67,7 @@ def _n_members(run: Run) -> int:
 
 
 def _is_as_grown(run: Run, plan: Plan, settings: Settings, validation_plan: ValidationPlan) -> bool:
-    is_untouched = not (run.edited or run.is_resized) and run.threshold is None
+    is_untouched = not (run.edited or run.is_resized or run.refreshed) and run.threshold is None
     is_scored = run.data is not None and run.validation is not None
     return (
         is_untouched

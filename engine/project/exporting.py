@@ -97,7 +97,7 @@ def subject_of(
             method=f"{ensemble.member_title(member)} of {run.title}",
             verdict="This is one member of an ensemble. The ensemble's own report has the score.",
         )
-    changes = ["The tree was edited by hand."] * run.edited + ["Its size was chosen by hand."] * run.is_resized
+    changes = run.origin + ["Its size was chosen by hand."] * run.is_resized
     return replace(
         subject,
         verdict=scoring.headline(run) if run.validation or Need.SCORE in needs else "",

@@ -72,7 +72,7 @@ def fit_run(table: Table, plan: Plan, recipe: Recipe, progress: Progress, to_be_
     to_come, stage = testing if to_be_scored else None, progress.part(0.2, 0.2)
     footprint.require_room_to_grow(data, settings, parted.train_rows, to_come, n_tested, stage)
     trained = _trained(data, settings, parted, progress.part(0.2, 1))
-    trained["remarks"] += (*_about_rows(table, plan, data), *doubts)
+    trained["remarks"] += (*about_rows(table, plan, data), *doubts)
     return Run(
         title=title_of(settings),
         recipe=recipe,
@@ -127,7 +127,7 @@ def _trained(data: Dataset, settings: Settings, parted: parting.Parting, progres
     return {"model": fit.model, "sizes": fit.sizes, "step": step, "remarks": fit.remarks, **parted._asdict()}
 
 
-def _about_rows(table: Table, plan: Plan, data: Dataset) -> list[str]:
+def about_rows(table: Table, plan: Plan, data: Dataset) -> list[str]:
     """Rows that the model can't learn from are counted."""
     n_kept = int(kept_rows(table, plan).sum()) if plan.filters else len(table.frame)
     lacking = quoted(plan.target) + (f" or no weight in {quoted(plan.weight)}" if plan.weight else "")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from engine.project.document import Document
+from engine.project.run import Run, rejoined
 
 
 @dataclass(eq=False)
@@ -39,6 +40,12 @@ class History:
     @property
     def modified(self) -> bool:
         return self._saved is not self.mark
+
+    def with_its_rows(self, run: Run) -> Run:
+        """A run that was parted from its rows, with them again if a step that Undo leads to still has them."""
+        earlier = (it for step in self._steps[self._place :: -1] for it in step.document.runs)
+        whole = None if run.data else next((it for it in earlier if it.id == run.id and it.data), None)
+        return rejoined(run, whole) if whole else run
 
     def set_saved(self, mark: object) -> None:
         self._saved = mark

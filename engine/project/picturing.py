@@ -99,9 +99,7 @@ def _caveats(run: Run, all_rows: bool) -> tuple[str, ...]:
     if run.validation and run.validation.method == "holdout":
         held_out = count(run.validation.n_rows, "row")
         said.append(f"The figures {'include' if all_rows else 'leave out'} the {held_out} held out for testing.")
-    if run.edited:
-        said.append("The tree was edited by hand.")
-    return tuple(said)
+    return (*said, *run.origin)
 
 
 def _keys(run: Run) -> dict[str, str]:

@@ -120,4 +120,4 @@ def with_rule(run: Run, rule: str, quorum: int | None = None) -> Run:
     )
     if validation:
         warm_caches(validation)
-    return replace(run, model=model, settings=settings, recipe=recipe, validation=validation)
+    return replace(run, model=model, settings=settings, recipe=recipe, validation=validation, kept_scores=())

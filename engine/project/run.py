@@ -5,6 +5,7 @@ from __future__ import annotations
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,17 @@ from engine.model.tree import Tree
 from engine.prepare.plan import Plan
 from engine.project.recipe import Recipe
 
+_OF_THE_ROWS = ("data", "table_rows", "train_rows", "held_out", "separate", "seen_rows")
+
+
+class Refreshed(NamedTuple):
+    """About a tree whose splits were chosen on earlier rows, and only counted on its own."""
+
+    by_hand: bool
+    """Whether they were edited."""
+    may_repeat: bool
+    """Whether those rows were gone, so that it could not be told which of its own are the same."""
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Run:
@@ -38,6 +50,8 @@ class Run:
     """The place of `model` among `sizes`."""
     remarks: tuple[str, ...] = ()
     edited: bool = False
+    """With these rows in view."""
+    refreshed: Refreshed | None = None
     threshold: float | None = None
     """The probability above which the second of two classes is predicted, if the user set it."""
     picked: tuple[str, ...] = ()
@@ -47,6 +61,8 @@ class Run:
     """None until `score_run` has measured this very model."""
     kept_profiles: Mapping[str, Profile] = field(default_factory=dict, compare=False)
     """What `profiles` gives once the rows are gone. Until then, those of the columns that formulas read."""
+    kept_scores: tuple[Profile, ...] = ()
+    """For an ensemble that was saved without its data: how each of its outputs was spread."""
     data: Dataset | None = None
     """None in a project that was saved without its data; and then so are the fields below."""
     table_rows: Longs | None = None
@@ -57,6 +73,8 @@ class Run:
     """Which rows those are, in words, if they were not drawn at random."""
     separate: SeparateTable | None = None
     """The rows of the test file."""
+    seen_rows: Indices | None = None
+    """For a refreshed tree: the rows that the earlier tree learned from, which can't test its splits."""
     cache: Cache = field(default_factory=Cache, repr=False, compare=False)
     """Its table's."""
 
@@ -69,6 +87,13 @@ class Run:
         """All that was chosen with the score in view, and so flatters it."""
         own = {"size": self.is_resized, "splits": self.edited, "threshold": self.threshold is not None}
         return (*(name for name, is_picked in own.items() if is_picked), *self.picked)
+
+    @property
+    def origin(self) -> list[str]:
+        """How its splits came about, if they were not just grown on its rows."""
+        is_by_hand = self.edited or bool(self.refreshed and self.refreshed.by_hand)
+        kept = ["The splits were kept from earlier rows."] * bool(self.refreshed)
+        return kept + ["The tree was edited by hand."] * is_by_hand
 
     @property
     def needs_score(self) -> bool:
@@ -106,7 +131,10 @@ class Run:
 
 def detached(run: Run) -> Run:
     """Parted from its table. It keeps its model and its score."""
-    run = replace(run, kept_profiles=run.profiles)
-    return replace(
-        run, data=None, table_rows=None, train_rows=None, held_out=None, held_out_as="", separate=None, cache=Cache()
-    )
+    gone: dict[str, Any] = dict.fromkeys(_OF_THE_ROWS)
+    return replace(run, kept_profiles=run.profiles, held_out_as="", cache=Cache(), **gone)
+
+
+def rejoined(run: Run, earlier: Run) -> Run:
+    """With the rows that it had as `earlier`, before it was detached."""
+    return replace(run, held_out_as=earlier.held_out_as, **{name: getattr(earlier, name) for name in _OF_THE_ROWS})

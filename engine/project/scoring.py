@@ -1,5 +1,6 @@
 """How good a run is: the fairest test that it allows, and the outcome in words."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -21,6 +22,7 @@ from engine.evaluate.validation_plan import ValidationPlan
 from engine.evaluate.verdict import about_latest, about_picks, verdict, warm_caches
 from engine.learn import training
 from engine.learn.costs import stated_costs
+from engine.learn.counting import counted_tree, splits_of
 from engine.learn.ensembles import bags
 from engine.learn.methods import METHODS
 from engine.model.combine import Answers
@@ -32,6 +34,7 @@ from engine.project.labelling import with_schema
 from engine.project.run import Run
 
 _QUICK_CELLS = 200_000
+FEWEST_NEW_ROWS = 20
 
 
 def score_run(run: Run, progress: Progress) -> Run:
@@ -82,6 +85,8 @@ def fairest_test(run: Run, progress: Progress) -> TestPlan:
     training_rows = [Fold.of(model, data, run.train_rows)]
     if run.edited:
         return TestPlan("none", "the training rows, as a tree edited by hand can't be cross-validated", training_rows)
+    if run.refreshed and isinstance(model, Tree):
+        return _test_of_kept_splits(run, model, progress)
     if plan.validation == "none":
         return TestPlan("none", "the training rows", training_rows)
     if plan.validation == "out_of_bag" and (unbagged := _out_of_bag(run, data, progress)):
@@ -99,6 +104,29 @@ def fairest_test(run: Run, progress: Progress) -> TestPlan:
     # A remembered model may be older than the run's threshold and its labels.
     folds = (replace(it, model=with_schema(with_costs(it.model, model.costs), model.schema)) for it in grown)
     return TestPlan("kfold", source, folds)
+
+
+def _test_of_kept_splits(run: Run, tree: Tree, progress: Progress) -> TestPlan:
+    """Each fold is judged by the same splits, counted without it. Rows that chose those splits are not judged."""
+    data, is_new = run.required_data, np.ones(run.required_data.n_rows, bool)
+    if run.seen_rows is not None:
+        is_new[run.seen_rows] = False
+    n_folds = run.recipe.validation.folds
+    partitions = list(cross_validation.partitions_of(data, n_folds, run.settings.seed, run.cache))
+    if len(partitions) < 2 or is_new.sum() < min(FEWEST_NEW_ROWS, data.n_rows):
+        return TestPlan("none", "the training rows, as too few are new to its splits", [Fold.of(tree, data)])
+
+    def folds() -> Iterator[Fold]:
+        for place, it in enumerate(partitions):
+            progress.update(place / len(partitions))
+            sample = sample_for(it.data, it.train_rows)
+            counted = counted_tree(it.data, run.settings, sample, splits_of(tree), progress=progress.silent())[0]
+            model = replace(with_schema(counted, tree.schema), costs=tree.costs, focus=tree.focus)
+            if len(tested := np.flatnonzero(is_new[it.test_rows])):
+                yield Fold(model, data, it.test_rows, it.test_weights).take(tested)
+
+    source = f"{len(partitions)}-fold cross-validation of the counts, with the splits kept"
+    return TestPlan("kfold", source + ", on the rows that are new to them" * (not is_new.all()), folds())
 
 
 def importance(run: Run, progress: Progress) -> Importance:
@@ -128,15 +156,20 @@ def headline(run: Run) -> str:
     """The answer to "how good is it?", or why there is none."""
     if run.validation is None:
         return "Not scored yet." if run.data else "Not scored: this project was saved without its data."
-    return " ".join(filter(None, [_about_single_leaf(run), verdict(run.validation)]))
+    return " ".join(filter(None, [_about_single_leaf(run), verdict(run.validation), _about_repeats(run)]))
 
 
 def warnings(run: Run) -> tuple[str, ...]:
     """What anyone who is shown the model must be told, a sentence each. Slides, rules and reports carry these."""
     sentences = list(run.plan.warnings if run.plan else ())
     if validation := run.validation:
-        sentences += [about_latest(validation), about_picks(validation)]
+        sentences += [about_latest(validation), about_picks(validation), _about_repeats(run)]
     return tuple(filter(None, sentences))
+
+
+def _about_repeats(run: Run) -> str:
+    is_in_doubt = run.refreshed and run.refreshed.may_repeat and run.validation and run.validation.is_unseen
+    return "Any of these rows that its splits were chosen on flatter the score." if is_in_doubt else ""
 
 
 def _scored(run: Run, progress: Progress) -> Validation:
@@ -147,7 +180,8 @@ def _scored(run: Run, progress: Progress) -> Validation:
 
 def _guide_answers(run: Run, validation: Validation, progress: Progress) -> Answers | None:
     """For the rows of `validation`. Neither resizing nor steering changes the guide, so its outputs are remembered."""
-    if not (METHODS[run.settings.method].has_guide and validation.is_unseen and isinstance(run.model, Tree)):
+    has_guide = METHODS[run.settings.method].has_guide and not run.refreshed
+    if not (has_guide and validation.is_unseen and isinstance(run.model, Tree)):
         return None
 
     def outputs() -> Floats:
@@ -170,7 +204,7 @@ def _about_copies(data: Dataset) -> str:
 def _is_also_tested_on_latest(run: Run) -> bool:
     """An edit can't be repeated on the earlier rows, and rows that the user chose to test on need no second opinion."""
     is_drawn = run.recipe.validation.validation in ("kfold", "holdout", "out_of_bag")
-    return is_drawn and not run.edited and bool(time_columns(run.required_data))
+    return is_drawn and not (run.edited or run.refreshed) and bool(time_columns(run.required_data))
 
 
 def _latest_score(run: Run, progress: Progress) -> LatestScore | None:
@@ -208,7 +242,7 @@ def _out_of_bag(run: Run, data: Dataset, progress: Progress) -> Fold | None:
 def _testing_left(run: Run) -> ValidationPlan:
     """As asked for, unless no fold has to be grown."""
     testing = run.recipe.validation
-    is_grown = run.edited or cross_validation.is_remembered(run.id, testing.folds, run.cache)
+    is_grown = run.edited or run.refreshed or cross_validation.is_remembered(run.id, testing.folds, run.cache)
     return replace(testing, validation="none") if is_grown else testing
 
 
@@ -228,7 +262,7 @@ def _is_quick_to_score(run: Run) -> bool:
 
 def _about_single_leaf(run: Run) -> str:
     tree = run.model
-    if not isinstance(tree, Tree) or tree.n_leaves > 1 or run.edited or run.is_resized:
+    if not isinstance(tree, Tree) or tree.n_leaves > 1 or run.edited or run.is_resized or run.refreshed:
         return ""
     if tree.stop[0] in (Stop.PRUNED, Stop.NOT_SIGNIFICANT, Stop.NO_GAIN):
         target = quoted(tree.schema.target.label or tree.schema.target.name)

@@ -117,7 +117,8 @@ def _with_folds(table: GainsTable, run: Run, validation: Validation, progress: P
         return table
     others = (fold.model for fold in scoring.fairest_test(run, progress).folds if isinstance(fold.model, Tree))
     matrix = Fold.of(tree, data, sample_for(data, run.train_rows).rows).at_most(_ROWS_COMPARED).matrix()
-    table = replace(table, shared=shared_splits(tree, others, matrix, progress))
+    if not run.refreshed:  # whose folds all have its splits
+        table = replace(table, shared=shared_splits(tree, others, matrix, progress))
     if not table.adds_up:
         return table
     outcome = validation.truth if tree.focus is None else validation.truth == tree.focus

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from engine.data.schema import Kind
 from engine.evaluate.validation_plan import ValidationPlan
 from engine.learn import methods
 from engine.model.focus import default_focus
+from engine.prepare.carrying import Names
 from engine.prepare.plan import Plan, kept_rows, planned_column
 from engine.prepare.roles import COLUMN_SPECS, ROLE_SPECS
 from engine.project.document import Document
@@ -20,6 +21,15 @@ from engine.project.run import detached
 from engine.reading.table import Table
 
 FEWEST_TO_GUIDE = 300
+
+
+class Reread(NamedTuple):
+    """A table that is to take the place of the project's, with the choices that were carried over to it."""
+
+    table: Table
+    plan: Plan
+    names: Names
+    remarks: list[str]
 
 
 def classifies(table: Table, plan: Plan, recipe: Recipe) -> bool | None:

@@ -11,8 +11,9 @@ import pyarrow as pa
 
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
+from engine.base.views import Floats
 from engine.base.wording import quoted
-from engine.data.encoding import Header
+from engine.data.encoding import Header, encode_column
 from engine.data.schema import Column, Schema, sources_of
 from engine.reading import markers
 from engine.reading.categories import NO, YES, spelling_keys, spread_texts
@@ -83,6 +84,11 @@ def read_as(
             read[name], remarks[name] = _as_levels(distinct, known[name], options, codes)
     receipt.add_remarks(remarks)
     return {name: read[name] for name in names}
+
+
+def codes_in(column: Column, texts: Sequence[str]) -> Floats:
+    """How a model's column encodes each of these, when they are read as new rows are."""
+    return encode_column(column, _as_levels(Distinct.of(list(texts)), column, ReadOptions(), {})[0])
 
 
 def _century_of(column: Column, like: Table) -> str:

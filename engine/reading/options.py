@@ -54,6 +54,9 @@ def _or_automatic(options: Mapping[str, str]) -> dict[str, str]:
     return {AUTO: "Automatic", **options}
 
 
+_LAYOUT = ("sheet", "header_row", "separator", "encoding")
+
+
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
     sheet: str | None = setting(None, "column", "Sheet", "The sheet of a workbook to read.", none_means="Automatic")
@@ -136,6 +139,14 @@ class ReadOptions:
     def for_sheet(self, sheet: str | None) -> ReadOptions:
         """Without the choices that were about the other sheet's rows and columns."""
         return replace(self, sheet=sheet, header_row=None, as_text=(), as_numbers=(), in_minutes=())
+
+    def for_another_file(self) -> ReadOptions:
+        """Without the choices that were about this file's layout. Those about its values stay."""
+        return replace(self, **{name: getattr(ReadOptions(), name) for name in _LAYOUT})
+
+    def overlaid(self, other: ReadOptions) -> ReadOptions:
+        """With every choice that was made in `other`."""
+        return replace(self, **{name: it for name, it in vars(other).items() if it != getattr(ReadOptions(), name)})
 
     def choosing(self, name: str, value: Any) -> ReadOptions:
         """With one more choice. A list is added to, and a column leaves the opposite list."""

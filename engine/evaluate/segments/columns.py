@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -41,6 +42,14 @@ class TableColumn:
 
     def value(self, row: int) -> str | float:
         return self.text(row) if self.values is None else float(self.values[row])
+
+
+class Sheet(NamedTuple):
+    """A table of such columns."""
+
+    title: str
+    columns: list[TableColumn]
+    n_rows: int
 
 
 def columns_of(table: GainsTable) -> list[TableColumn]:

@@ -19,7 +19,7 @@ from engine.learn.settings import Settings
 from engine.model.ensemble import Ensemble
 from engine.project import growing, revising
 from engine.project.recipe import Recipe
-from engine.project.run import Run
+from engine.project.run import Refreshed, Run
 from engine.project.storage import models, scores
 from engine.project.storage.archive import Json, Record, Writer, require
 from engine.project.storage.tables import is_plan_of, read_plan, write_plan
@@ -36,6 +36,7 @@ def write_run(writer: Writer, schemas: SchemaWriter, run: Run) -> Json:
         "held_out_as": run.held_out_as,
         "unused": writer.optional(_unused_rows(run), "int64"),
         "held_out": writer.optional(run.held_out, "int64"),
+        "seen": writer.optional(run.seen_rows, "int64"),
         "test_file": run.separate and scores.write_separate(writer, run.separate),
     }
     return {
@@ -47,6 +48,7 @@ def write_run(writer: Writer, schemas: SchemaWriter, run: Run) -> Json:
         "chosen": _checked(run.recipe.chosen),
         "remarks": run.remarks,
         "edited": run.edited,
+        "refreshed": run.refreshed and run.refreshed._asdict(),
         "threshold": run.threshold,
         "picked": run.picked,
         "plan": run.plan and write_plan(run.plan),
@@ -54,7 +56,8 @@ def write_run(writer: Writer, schemas: SchemaWriter, run: Run) -> Json:
         **models.write_model(writer, schemas, run.model),
         "sizes": None if run.sizes is None else models.write_sizes(writer, schemas, run.sizes),
         "step": int(run.step),
-        "profiles": {name: vars(profile) for name, profile in run.profiles.items()},
+        "profiles": {name: _written_profile(profile) for name, profile in run.profiles.items()},
+        "score_profiles": list(map(_written_profile, run.kept_scores)),
         "score": run.validation and scores.write_validation(writer, run.validation),
         "rows": rows,
     }
@@ -69,6 +72,7 @@ def read_run(record: Record, schemas: Sequence[Schema], table: Table | None, pro
         is_its_method and getattr(model, "method", settings.method) == settings.method,
         "a model is not of the method that grew it",
     )
+    require(not (settings.is_ensemble and record.has("refreshed")), "an ensemble is marked as refreshed")
     run = Run(
         id=record.get("id", str),
         title=record.get("title", str),
@@ -79,11 +83,13 @@ def read_run(record: Record, schemas: Sequence[Schema], table: Table | None, pro
         step=record.index("step", 1 if sizes is None else len(sizes)),
         remarks=record.several("remarks", str),
         edited=record.get("edited", bool),
+        refreshed=_read_refreshed(record.record("refreshed")) if record.has("refreshed") else None,
         threshold=scores.read_threshold(record, model.schema),
         kept_profiles={
             name: _read_profile(record.record("profiles").record(name))
             for name in record.optional("profiles", dict) or {}
         },
+        kept_scores=_read_score_profiles(record, model.schema),
         picked=record.several("picked", str) if record.has("picked") else (),
         plan=read_plan(record.record("plan")) if record.has("plan") else None,
         validation=scores.read_validation(record.record("score"), model) if record.has("score") else None,
@@ -94,6 +100,22 @@ def read_run(record: Record, schemas: Sequence[Schema], table: Table | None, pro
     return run
 
 
+def _read_refreshed(record: Record) -> Refreshed:
+    return Refreshed(record.get("by_hand", bool), record.get("may_repeat", bool))
+
+
+def _read_score_profiles(record: Record, schema: Schema) -> tuple[Profile, ...]:
+    profiles = tuple(map(_read_profile, record.records("score_profiles"))) if record.has("score_profiles") else ()
+    is_whole = len(profiles) in (0, schema.n_outputs) and all(it.marks for it in profiles)
+    require(is_whole, "the profiles of a model's scores are not those of its outputs")
+    return profiles
+
+
+def _written_profile(profile: Profile) -> Json:
+    keys, shares = [key for key, _ in profile.levels], [share for _, share in profile.levels]
+    return {**vars(profile), "levels": keys, "level_shares": shares}
+
+
 def _read_profile(record: Record) -> Profile:
     n_rows = record.index("n_rows", 2**53)
     ends, marks, shares, sizes = (record.several(key, float) for key in ("ends", "marks", "shares", "sizes"))
@@ -101,8 +123,11 @@ def _read_profile(record: Record) -> Profile:
     is_whole = (len(ends), len(shares)) == (2 * bool(marks), len(marks)) and len(sizes) in (0, 3)
     is_possible = np.isfinite([*ends, *marks, *sizes]).all() and all(0 <= it <= 1 for it in shares)
     has_values = n_rows > (n_blank if marks or sizes else 0) and all(size > 0 for size in sizes)
-    require(is_whole and is_possible and has_values, "a column's profile is impossible")
-    return Profile(n_rows, n_blank, ends, marks, shares, sizes)
+    keys = record.several("levels", str) if record.has("levels") else ()
+    parts = record.several("level_shares", float) if keys else ()
+    are_shares = len(set(keys)) == len(keys) == len(parts) and all(0 <= it <= 1 for it in parts)
+    require(is_whole and is_possible and has_values and are_shares, "a column's profile is impossible")
+    return Profile(n_rows, n_blank, ends, marks, shares, sizes, tuple(zip(keys, parts, strict=True)))
 
 
 def _read_recipe(record: Record, settings: Settings) -> Recipe:
@@ -145,8 +170,8 @@ def _with_rows(run: Run, rows: Record, table: Table | None, progress: Progress) 
     data, table_rows = encoded
 
     # Stored, not drawn again: a later release's random numbers must not turn a training row into an unseen one.
-    held_out, unused = (
-        rows.indices(it, "int64", None, n_rows) if rows.has(it) else None for it in ("held_out", "unused")
+    held_out, unused, seen = (
+        rows.indices(it, "int64", None, n_rows) if rows.has(it) else None for it in ("held_out", "unused", "seen")
     )
     apart = np.concatenate([np.zeros(0, np.int64), *(it for it in (held_out, unused) if it is not None)])
     train_rows = np.flatnonzero(np.bincount(apart, minlength=n_rows) == 0)
@@ -159,4 +184,4 @@ def _with_rows(run: Run, rows: Record, table: Table | None, progress: Progress) 
     joined = replace(
         run, data=data, table_rows=table_rows, held_out_as=rows.optional("held_out_as", str) or "", cache=table.cache
     )
-    return replace(joined, train_rows=train_rows, held_out=held_out, separate=separate)
+    return replace(joined, train_rows=train_rows, held_out=held_out, separate=separate, seen_rows=seen)

@@ -1,0 +1,1 @@
+"""A model on new rows, beside what it was like on its own."""
