@@ -1,6 +1,6 @@
 """The window's own commands, and the order of the menus."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -16,6 +16,7 @@ from gui.pages.page import Page
 from gui.panels.side import SidePanel
 from gui.projects import Projects
 from gui.session import Session
+from gui.sources import can_refresh, refresh_model
 
 Key = QKeySequence.StandardKey
 
@@ -32,7 +33,7 @@ def fill_menus(window: Frame, session: Session, projects: Projects, side: SidePa
         menus.add_group(page.commands())
     for group in _closing_commands(window, session, projects):
         menus.add_group(group)
-    side.models.addActions([menus[name] for name in ("rename-model", "score-model", "remove-model")])
+    side.models.addActions([menus[name] for name in ("rename-model", "score-model", "refresh-model", "remove-model")])
 
 
 def _is_open(session: Session) -> bool:
@@ -53,14 +54,16 @@ def _list_recent(menu: QMenu, window: Frame, projects: Projects) -> None:
 def _file_commands(session: Session, projects: Projects, side: SidePanel) -> list[list[Command]]:
     is_open = partial(_is_open, session)
 
-    def reload() -> None:
+    def after_typing(step: Callable[[], None]) -> None:
         side.form.commit()  # a key does not take the focus from a field that is being typed in
-        projects.reload()
+        step()
 
+    reload, change = partial(after_typing, projects.reload), partial(after_typing, projects.change_source)
     return [
         [
             Command("paste-table", "Open &pasted cells", Menu.FILE, projects.paste, "Ctrl+Shift+V"),
             Command("reload", "Re&load source", Menu.FILE, reload, Key.Refresh, lambda: projects.can_reload),
+            Command("change-source", "C&hange source…", Menu.FILE, change, enabled=lambda: session.table is not None),
         ],
         [
             Command("save", "&Save project", Menu.FILE, projects.save, Key.Save, is_open),
@@ -103,7 +106,7 @@ def _edit_commands(session: Session) -> list[Command]:
 
 
 def _model_commands(session: Session, side: SidePanel) -> list[list[Command]]:
-    jobs = session.jobs
+    jobs, refresh = session.jobs, partial(refresh_model, session)
 
     def has_run() -> bool:
         return session.run is not None
@@ -125,6 +128,9 @@ def _model_commands(session: Session, side: SidePanel) -> list[list[Command]]:
         ],
         [
             Command("score-model", "Measure its &accuracy", Menu.MODEL, session.score, enabled=can_score),
+            Command(
+                "refresh-model", "&Refresh on this table", Menu.MODEL, refresh, enabled=partial(can_refresh, session)
+            ),
             Command("rename-model", "Re&name…", Menu.MODEL, rename, enabled=has_run),
             Command("remove-model", "Re&move from the list", Menu.MODEL, session.remove_run, enabled=has_run),
         ],

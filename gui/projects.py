@@ -22,6 +22,7 @@ from gui.kit.memory import remember_file
 from gui.kit.messages import Button, ask
 from gui.recovery import Recovery
 from gui.session import Session
+from gui.sources import take_source
 from resources import SampleTable
 
 _PROJECTS = {"Coppice project": SUFFIX}
@@ -83,17 +84,16 @@ class Projects(QObject):
         session.open_table(sample.path.name, lambda it: read_table(sample.path, progress=it), sample.target, grow)
 
     def reload(self) -> None:
-        """Read the source again with the same choices, and grow a model on it as the side panel says."""
-        session, table, run = self._session, self._session.table, self._session.run
-        if table is None or table.path is None or (path := self._find_source(table.path)) is None:
-            return
+        """Read the source again with the same choices."""
+        table = self._session.table
+        if table and table.path and (path := self._find_source(table.path)):
+            take_source(self._session, self._window, path, table.options)
 
-        def regrow() -> None:
-            session.inform(f"Read {path.name} again.")
-            if run and session.run and session.run.data is None:
-                session.grow()
-
-        session.read_again(lambda progress: read_table(path, options=table.options, progress=progress), regrow)
+    def change_source(self) -> None:
+        """Put another file in the source's place, with the same choices."""
+        table = self._session.table
+        if table and (path := ask_open_path(self._window, "Change the source", {"Tables": FILE_SUFFIXES})):
+            take_source(self._session, self._window, path, table.options.for_another_file())
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         if self.path:

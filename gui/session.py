@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -12,7 +11,6 @@ from engine.base.progress import Progress
 from engine.base.views import Indices
 from engine.evaluate.validation_plan import ValidationPlan
 from engine.model.tree import Tree
-from engine.prepare import carrying
 from engine.prepare.advising import aimed, suggest_plan
 from engine.prepare.plan import Plan
 from engine.project import growing, labelling, revising, scoring, sources
@@ -244,44 +242,19 @@ class Session(QObject):
 
         self.jobs.start(f"Opening {name}", load, lambda it: self.before_leaving(lambda: enter(it)), key="open")
 
-    def read_again(self, read: Callable[[Progress], Table], then: Callable[[], object] | None = None) -> None:
-        """Swap the table for what `read` gives. The user is asked about choices that can't be carried over by name."""
-        old = self.table
-
-        def match(table: Table) -> None:
-            if (plan := self.plan) is None or old is None:
-                return
-            names = carrying.matched_names(plan, table)
-            # With other import options, or another sheet, other columns are to be expected.
-            is_surprise = table.options == old.options or bool(names and (self.document.runs or plan.filters))
-            if is_surprise and (lost := carrying.lost_columns(plan, table, names)):
-                self.columns_lost.emit(table.name, lost, lambda said: self._carry(table, names | said, then))
-            else:
-                self._carry(table, names, then)
-
-        self.jobs.start("Reading the table again", lambda it: sources.sharing_frame(read(it), old), match, key="open")
-
-    def _carry(self, table: Table, names: carrying.Names, then: Callable[[], object] | None) -> None:
-        old, plan = self.table, self.plan
-        if old is None or plan is None:
-            return
-
-        def done(result: tuple[Plan, list[str]]) -> None:
-            self.set_table(table, result[0])
-            if (testing := self.recipe.validation).test_column in names:
-                renamed = replace(testing, test_column=names[str(testing.test_column)])
-                self.set_recipe(replace(self.recipe, validation=renamed))
-            if then:
-                then()
-            if result[1]:
-                self.report(" ".join(result[1]))
-
-        self.jobs.start("Matching the columns", partial(carrying.carry_over, plan, old, table, names), done, key="open")
-
-    def set_table(self, table: Table, plan: Plan) -> None:
+    def take_table(self, reread: sources.Reread, refreshed: Run | None = None) -> None:
         """Swap the table of this project. Its models stay, parted from rows that are no longer there."""
         self.jobs.cancel("grow")
-        self.apply("Read the table again", sources.with_table(self.document, table, plan))
+        document = sources.with_table(self.document, reread.table, reread.plan)
+        if refreshed:
+            self.apply(f"Refresh on {reread.table.name}", document.adding(refreshed))
+        else:
+            self.apply("Read the table again", document)
+        if (testing := self.recipe.validation).test_column in reread.names:
+            renamed = replace(testing, test_column=reread.names[str(testing.test_column)])
+            self.set_recipe(replace(self.recipe, validation=renamed))
+        if reread.remarks:
+            self.report(" ".join(reread.remarks))
 
     def grow(self, then: Callable[[], object] | None = None) -> None:
         table, plan, recipe = self.table, self.plan, self.recipe

@@ -7,6 +7,7 @@ from engine.project.storage import load_project
 from engine.reading.files import read_table
 from engine.reading.options import ReadOptions
 from gui.kit.messages import Button
+from gui.sources import read_in_place
 from resources import SAMPLES
 from tests.tables import ROOT, sample
 
@@ -88,12 +89,13 @@ def test_a_copy_without_the_data_opens_in_every_tab(driver, source):
 
 def test_reload_reads_new_rows_with_the_same_choices(driver, source):
     session = driver.session
-    session.read_again(lambda _: read_table(source, options=ReadOptions(missing=("Dream",))))
+    read_in_place(session, lambda _: read_table(source, options=ReadOptions(missing=("Dream",))))
     driver.settle()
     session.set_plan(session.plan.with_role(["sex"], Role.IGNORED), "Ignore sex")
     driver.command("remove-model")
     driver.grow(max_depth=2)
     sample("penguins").to_csv(source, index=False)
+    driver.answer(Button.No)
     driver.command("reload")
     old, new = session.document.runs
     assert (old.model.rows[0], new.model.rows[0], new.settings.max_depth) == (300, 344, 2)

@@ -11,6 +11,7 @@ from engine.prepare.roles import Role
 from engine.reading.files import read_table
 from engine.reading.options import ReadOptions
 from gui.dialogs.lost_columns import LostColumnsDialog
+from gui.kit.messages import Button
 from tests.tables import sample
 
 BIRDS = sample("penguins")
@@ -29,6 +30,7 @@ def source(driver, tmp_path):
 
 def reload(driver, source, frame):
     frame.to_csv(source, index=False)
+    driver.answer(Button.No)  # Grow afresh
     driver.command("reload")
     return next((it for it in driver.window.findChildren(LostColumnsDialog) if it.isVisible()), None)
 

@@ -41,6 +41,7 @@ from gui.pages.data.receipt_bar import Line, OtherReadings, ReceiptLine
 from gui.pages.data.tools import Tools
 from gui.pages.page import Page
 from gui.session import Session
+from gui.sources import read_in_place
 from gui.tables.frame_view import FrameView
 from gui.tabs import Tab
 
@@ -348,16 +349,16 @@ class DataPage(Page):
         if (table := self.session.table) and sheet != table.decided.get("sheet"):
             options = table.options.for_sheet(sheet)
             self.receipt.show_table(table)  # the list shows the sheet that is loaded, until the other one is
-            self.session.read_again(partial(read_again, table, options))
+            read_in_place(self.session, partial(read_again, table, options))
 
     def _read_otherwise(self, option: str, value: object) -> None:
         if table := self.session.table:
-            self.session.read_again(partial(read_again, table, table.options.choosing(option, value)))
+            read_in_place(self.session, partial(read_again, table, table.options.choosing(option, value)))
 
     def _take_import(self) -> None:
         dialog = self.sender()
         if isinstance(dialog, ImportDialog) and (table := dialog.table) and table is not self.session.table:
-            self.session.read_again(lambda _: table)
+            read_in_place(self.session, lambda _: table)
 
     def _open_with_options(self) -> None:
         if path := ask_open_path(self.window(), "Open a table", {"Tables": FILE_SUFFIXES}):

@@ -1,4 +1,6 @@
-"""The tab itself: one typed case, or a whole file."""
+"""The tab itself: one typed case, a whole file, or a check on new data."""
+
+from functools import partial
 
 from PySide6.QtWidgets import QStackedLayout, QTabWidget
 
@@ -6,8 +8,10 @@ from gui.actions import Command, Menu
 from gui.kit import Placeholder, having
 from gui.pages.page import Page
 from gui.pages.predict.case_view import CaseView
+from gui.pages.predict.check_view import CheckView
 from gui.pages.predict.exports import export_commands
 from gui.pages.predict.file_view import FileView
+from gui.pages.predict.rows_view import RowsView
 from gui.session import Session
 from gui.tabs import Tab
 
@@ -18,9 +22,9 @@ class PredictPage(Page):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.case, self.file = CaseView(session), FileView(session)
+        self.case, self.file, self.check = CaseView(session), FileView(session), CheckView(session)
         self.tabs = having(QTabWidget(), accessibleName="What to predict")
-        for view in (self.case, self.file):
+        for view in (self.case, self.file, self.check):
             self.tabs.addTab(view, view.title)
         self._stack = QStackedLayout(self)
         self._stack.addWidget(Placeholder("Press Grow. Then type a case here, or score a file of new rows."))
@@ -34,10 +38,14 @@ class PredictPage(Page):
         def has_run() -> bool:
             return self.session.run is not None
 
-        score = Command("score-file", "Predict for a &file…", Menu.MODEL, self._score_file, "Ctrl+Shift+P", has_run)
-        return [*export_commands(self.session, self), score]
+        score, check = (partial(self._browse, view) for view in (self.file, self.check))
+        return [
+            *export_commands(self.session, self),
+            Command("score-file", "Predict for a &file…", Menu.MODEL, score, "Ctrl+Shift+P", has_run),
+            Command("check-file", "Chec&k on new data…", Menu.MODEL, check, enabled=has_run),
+        ]
 
-    def _score_file(self) -> None:
-        if self.file.browse():
-            self.tabs.setCurrentWidget(self.file)
+    def _browse(self, view: RowsView) -> None:
+        if view.browse():
+            self.tabs.setCurrentWidget(view)
             self.session.page_requested.emit(self.tab)

@@ -7,6 +7,7 @@ from engine.drawing.colours import class_colours
 from engine.evaluate.segments.columns import Part, TableColumn, columns_of
 from engine.evaluate.segments.table import GainsTable
 from gui.kit.grid import Field
+from gui.tables.figures import column_field, folded
 
 _MOST_VALUES = 8
 _UNDER = {
@@ -26,14 +27,14 @@ class StackedField(Field):
 
 
 def all_fields(table: GainsTable) -> list[Field]:
-    return list(map(_field, columns_of(table)))
+    return list(map(column_field, columns_of(table)))
 
 
 def shown_fields(table: GainsTable, parts: Collection[Part], colours: Mapping[str, str]) -> dict[str, Field]:
     """By key: the main columns, and those of the `parts` asked for."""
     columns = {column.key: column for column in columns_of(table)}
     fields = {
-        key: replace(_field(column), title=_folded(column.title))
+        key: replace(column_field(column), title=folded(column.title))
         for key, column in columns.items()
         if column.part in (Part.MAIN, *parts) and key not in _WITHIN_OTHERS
     }
@@ -51,21 +52,9 @@ def shown_fields(table: GainsTable, parts: Collection[Part], colours: Mapping[st
     return fields
 
 
-def _field(column: TableColumn) -> Field:
-    values = column.values
-    keys = None if values is None else lambda: values
-    return Field(column.title, column.text, column.help, values is not None, keys, stretches=False)
-
-
 def _stacked(field: Field, below: Callable[[int], str], about: str) -> StackedField:
     return StackedField(**vars(replace(field, help=f"{field.help} {about}")), below=below)
 
 
 def _worded(column: TableColumn, words: str) -> Callable[[int], str]:
     return lambda row: words.format(column.text(row))
-
-
-def _folded(title: str) -> str:
-    """On two lines, so that a long title does not widen a column of short figures."""
-    first, space, rest = title[:40].partition(" ")
-    return f"{first}\n{rest}" if space and len(title) > 9 else title

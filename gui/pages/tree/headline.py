@@ -13,7 +13,7 @@ from gui.session import Session
 
 
 def verdict_of(run: Run) -> str:
-    return f"Edited by hand. {headline(run)}" if run.edited else headline(run)
+    return "Refreshed. " * bool(run.refreshed) + "Edited by hand. " * run.edited + headline(run)
 
 
 class Headline(QWidget):
@@ -48,7 +48,7 @@ class Headline(QWidget):
         run, index = self._session.run, self._session.member or 0
         assert run is not None
         self._show_verdict()
-        self.hold_out_button.setVisible(run.edited and self._steering.can_hold_out())
+        self.hold_out_button.setVisible(run.edited and not run.refreshed and self._steering.can_hold_out())
         for widget in (self.member, self.about_member):
             widget.setVisible(isinstance(run.model, Ensemble))
         if isinstance(run.model, Ensemble):

@@ -11,7 +11,7 @@ from engine.base.wording import percent, quoted
 from engine.drawing.tree.folding import counterparts
 from engine.edit import steering
 from engine.model.tree import Tree
-from engine.project import growing, revising
+from engine.project import growing, refreshing, revising
 from engine.project.nodes import workbench_for
 from engine.project.run import Run
 from gui.kit.messages import Button, message_box
@@ -22,7 +22,7 @@ Edit = Callable[[Run, Tree, int, Progress], Tree]
 _JOB = "steer"
 _OFFER = (
     "A tree that is changed by hand can't be cross-validated. For a fair score, hold out {share} of the rows: "
-    "the tree is first grown again without them, so it may differ a little.\n\n"
+    "the tree is first {again}.\n\n"
     "If you keep all the rows, it is scored on its own training rows, which flatters it."
 )
 
@@ -95,7 +95,8 @@ class Steering(QObject):
                 session.update_run(regrown, "Hold out rows")
                 then()
 
-        session.jobs.start("Growing without the held-out rows", partial(growing.with_holdout, run), done, key=_JOB)
+        work = partial(refreshing.with_holdout if run.refreshed else growing.with_holdout, run)
+        session.jobs.start("Holding out rows", work, done, key=_JOB)
 
     def _edit(self, title: str, edit: Edit) -> None:
         self._after_offer(partial(self._start, title, edit))
@@ -142,7 +143,8 @@ class Steering(QObject):
 
     def _offer(self, run: Run) -> Button:
         share = percent(run.recipe.validation.holdout_share)
-        box = message_box(self._parent, QMessageBox.Icon.Question, _OFFER.format(share=share))
+        again = "counted again without them" if run.refreshed else "grown again without them, so it may differ a little"
+        box = message_box(self._parent, QMessageBox.Icon.Question, _OFFER.format(share=share, again=again))
         box.setStandardButtons(Button.Yes | Button.No | Button.Cancel)
         box.button(Button.Yes).setText(f"&Hold out {share}")
         box.button(Button.No).setText("&Keep all the rows")
