@@ -18,6 +18,8 @@ MOST_STEPS = 1000
 MOST_DECIMALS = 15
 HALF = 0.5000001
 """What rounding adds. It is a little over a half, since a float holds 2.675 as 2.67499…"""
+FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799
+"""Of the years 1 and 9999, counted from 1970. `date_at` takes whole seconds, and is blank outside these."""
 _LARGEST_PIECE = 24
 
 
@@ -44,6 +46,7 @@ SIGNATURES: dict[str, list[tuple[Type, ...]]] = {
     "if": [(_F, it, it, it) for it in (_N, _T, _D)],
     "is_blank": [(it, _F) for it in (_N, _T, _D)],
     **{name: [(_D, _N)] for name in ("year", "month", "weekday", "day_number", "day_seconds")},
+    "date_at": [(_N, _D)],
     "text_of": [(_N, _T)],
     "left": [(_T, _T)],
     "recode": [(_T, _T)],
@@ -52,7 +55,7 @@ SIGNATURES: dict[str, list[tuple[Type, ...]]] = {
 """For each function, the types that it takes, and last the type that it gives."""
 _REPEATING = frozenset(
     {"power", "ln", "round", "min", "max", "and", "or", "one_if", "if", "text_of", "recode", "band"}
-    | {"weekday", "day_number", "day_seconds"}
+    | {"weekday", "day_number", "day_seconds", "date_at"}
 )
 """The functions that some language has to spell with an argument more than once."""
 
@@ -108,6 +111,9 @@ class Derivation:
     def names(self) -> tuple[str, ...]:
         """The table's columns that it reads."""
         return tuple(dict.fromkeys(step.texts[0] for step in self.steps if step.function == "column"))
+
+    def reads_as_number(self, name: str) -> bool:
+        return Step("column", Type.NUMBER, texts=(name,)) in self.steps
 
     @property
     def is_sound(self) -> bool:

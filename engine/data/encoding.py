@@ -108,6 +108,8 @@ def encode_column(column: Column, series: pd.Series, coded: Coded | None = None)
     if series.dtype.kind == "m":
         series = series.dt.total_seconds()
     elif series.dtype.kind not in "iufb":
+        if of_label := column.spelling.numbers:
+            series = series.map(lambda value: of_label.get(value, value))
         series = _converted(column, series, pd.to_numeric(series.astype(object), errors="coerce"))
     is_plain_array = isinstance(series.dtype, np.dtype)
     numbers = np.asarray(series.array, np.float64) if is_plain_array else series.to_numpy(np.float64, na_value=np.nan)

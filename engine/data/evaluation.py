@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from engine.base.views import Floats
-from engine.data.derivation import HALF, Derivation, Step, Type
+from engine.data.derivation import FIRST_SECOND, HALF, LAST_SECOND, Derivation, Step, Type
 from engine.data.number_format import DAY
 from engine.data.schema import label_of
 
@@ -219,6 +219,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "weekday": lambda step, a: 1 + _remainder(np.floor(a / _DAY) + 3, 7),  # Monday is 1
     "day_number": _day_number,
     "day_seconds": lambda step, a: _remainder(np.floor(a / _MICROS), DAY),
+    "date_at": lambda step, a: _blank_where((a < FIRST_SECOND) | (a > LAST_SECOND), a * _MICROS),
     "text_of": _text_of,
     "left": lambda step, a: a.through(lambda value: value[: int(step.numbers[0])]),
     "recode": _recode,

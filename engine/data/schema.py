@@ -84,10 +84,12 @@ class Column:
         return any(self.name == f"{it.name} ({part})" for it in self.inputs[:1] for part in DATE_PARTS)
 
     def input_as(self, name: str, type: Type) -> Column:
-        """One of `inputs`, as the derivation reads it. A category may be read as a number."""
+        """One of `inputs`, as the derivation reads it. A category may be read as a number, a label as its code."""
         own = next(it for it in self.inputs if it.name == name)
         if type is Type.NUMBER and own.has_levels:
-            return Column(name, Kind.NUMBER, missing=missing_for(Kind.NUMBER, own.missing), spelling=own.spelling)
+            numbers = own.spelling.numbers
+            missing = missing_for(Kind.NUMBER, (numbers.get(str(code), code) for code in own.missing))
+            return Column(name, Kind.NUMBER, missing=missing, spelling=own.spelling)
         return own
 
     @cached_property

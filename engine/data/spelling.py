@@ -1,5 +1,6 @@
 """How a file wrote the values of a column. A model keeps this, so that its exports can read such a file."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
@@ -36,6 +37,11 @@ class Spelling:
     codes: tuple[tuple[str, str], ...] = ()
     """Each code of an SPSS, Stata or SAS file, with its label."""
 
+    @property
+    def numbers(self) -> dict[str, float]:
+        """The code of each label, where the code is a number and the label is not."""
+        return {label: float(code) for code, label in self.codes if _is_number(code) and not _is_number(label)}
+
     def naming(self, keys: Collection[str]) -> "Spelling":
         """With the codes of these categories only. The others' labels may be people's names."""
         return replace(self, codes=tuple(pair for pair in self.codes if pair[0] in keys or pair[1] in keys))
@@ -62,6 +68,13 @@ class Spelling:
         ):
             raise ValueError("a column's spelling is not one that a file can have")
         return it
+
+
+def _is_number(text: str) -> bool:
+    try:
+        return math.isfinite(float(text))
+    except ValueError:
+        return False
 
 
 def _as_tuples(value: Any) -> Any:

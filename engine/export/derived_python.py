@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-from engine.data.derivation import HALF, Derivation, Step, Type
+from engine.data.derivation import FIRST_SECOND, HALF, LAST_SECOND, Derivation, Step, Type
 from engine.export.routes import last_moment
 
 _WHEN_KNOWN = '''\
@@ -57,6 +57,12 @@ def _round(a, decimals):
     whole = math.modf(scaled + math.copysign({HALF}, scaled))[1]
     return whole / scale if decimals >= 0 else whole * scale
 ''',
+    "date_at": f"""\
+@_when_known
+def _date_at(seconds):
+    is_a_date = {FIRST_SECOND} <= seconds <= {LAST_SECOND}
+    return datetime(1970, 1, 1) + timedelta(seconds=seconds) if is_a_date else MISSING
+""",
     "and": "def _and(a, b):\n    return False if False in (a, b) else MISSING if MISSING in (a, b) else True\n",
     "or": "def _or(a, b):\n    return True if True in (a, b) else MISSING if MISSING in (a, b) else False\n",
     "if": "def _if(test, a, b):\n    return MISSING if test is MISSING else a if test else b\n",

@@ -103,7 +103,7 @@ class Reading:
         """
         column, codes = self.column, self.spelling.codes
         if not column.has_levels:
-            return {label: code for code, label in codes if _number(code) is not None and _number(label) is None}
+            return {label: label_of(code) for label, code in self.spelling.numbers.items()}
         keys = set(column.keys)
         gaps = {*map(label_of, column.missing), *(text for text in self.spelling.markers if text not in keys)}
         named = {**dict(codes), **{label: code for code, label in codes if code in keys | gaps}}

@@ -111,6 +111,11 @@ class _Compiler:
 
     def _call(self, node: Node, values: list[_Value]) -> _Value:
         head, first = node.head, values[0]
+        if head == "+" and Type.DATE in (first.type, values[1].type):
+            date, days = values if first.type is Type.DATE else values[::-1]
+            return self._later(date, days, "add")
+        if head == "-" and first.type is Type.DATE and self._counts_days(values[1]):
+            return self._later(first, values[1], "subtract")
         if head in ("DAYS", "-") and (head == "DAYS" or Type.DATE in (first.type, values[1].type)):
             return self._days_between(values, whole=head == "DAYS")
         if head in _ARITHMETIC:
@@ -250,6 +255,25 @@ class _Compiler:
             return self._is_true(self._if(test, self._one_if(then), self._one_if(otherwise)))
         arguments = self._as(test, Type.FLAG), self._as(then, type), self._as(otherwise, type)
         return _Value(type, test.place, self._add(Step("if", type, arguments)))
+
+    def _counts_days(self, value: _Value) -> bool:
+        """Typed text after a date and a minus sign is another date."""
+        if value.type is Type.TEXT:
+            return self._steps[value.step].function == "column"
+        return value.type in (Type.NUMBER, Type.FLAG)
+
+    def _later(self, date: _Value, days: _Value, function: str) -> _Value:
+        """The date with the days added or subtracted, to the second."""
+
+        def of_numbers(function: str, *values: _Value) -> _Value:
+            return self.apply(function, Type.NUMBER, values, Type.NUMBER)
+
+        day, clock = (self.apply(part, Type.NUMBER, [date], Type.DATE) for part in ("day_number", "day_seconds"))
+        start = of_numbers("add", of_numbers("multiply", day, self._constant(DAY)), clock)
+        shift = self.apply(
+            "round", Type.NUMBER, [of_numbers("multiply", days, self._constant(DAY))], Type.NUMBER, [0.0]
+        )
+        return self.apply("date_at", Type.DATE, [of_numbers(function, start, shift)], Type.NUMBER)
 
     def _days_between(self, dates: Sequence[_Value], whole: bool) -> _Value:
         def difference(part: str) -> _Value:

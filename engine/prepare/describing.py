@@ -39,7 +39,8 @@ def describer(table: Table, plan: Plan) -> Callable[[Column], Column]:
             return column
         named = {text for step in derivation.steps for text in step.texts}
         levels = tuple(it for it in column.levels if label_of(it) in named or it in (True, False))
-        return replace(column, levels=levels, spelling=column.spelling.naming(named))
+        spelling = column.spelling if derivation.reads_as_number(name) else column.spelling.naming(named)
+        return replace(column, levels=levels, spelling=spelling)
 
     def described(column: Column) -> Column:
         if own := None if column.derivation else planned.get(column.name):

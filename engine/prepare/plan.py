@@ -346,7 +346,7 @@ def unplanned_column(table: Table, column: ColumnPlan) -> pd.Series:
     if column.derivation is None:
         return table.frame[column.name]
     cells = {it.name: planned_column(table, it) for it in column.inputs}
-    inputs = tuple(Column(it.name, it.kind) for it in column.inputs)
+    inputs = tuple(Column(it.name, it.kind, spelling=table.spelling_of(it.name)) for it in column.inputs)
     return derived_values(Column(column.name, column.kind, derivation=column.derivation, inputs=inputs), cells)
 
 

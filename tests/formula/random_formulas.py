@@ -60,7 +60,14 @@ FORMS = {
         "IF({flag}, {text}, {text})",
         'IF({flag}, "", [tier])',
     ],
-    "date": ["MIN({date}, {date})", "MAX({date}, {date})", "IF({flag}, {date}, {date})"],
+    "date": [
+        "MIN({date}, {date})",
+        "MAX({date}, {date})",
+        "IF({flag}, {date}, {date})",
+        "({date} + [whole] * 30.25)",
+        "({date} - [rating])",
+        "(400 + {date})",
+    ],
     "flag": [
         *(f"({{number}} {sign} {{number}})" for sign in ("<", "<=", ">", ">=", "=", "<>")),
         *(f"({{date}} {sign} {{date}})" for sign in ("<", ">=", "=")),

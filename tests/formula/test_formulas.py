@@ -12,7 +12,7 @@ from engine.prepare.plan import planned_column
 from engine.project.frames import table_and_plan
 from tests.formula.random_formulas import planned, random_formulas, random_rows
 
-N = None
+N, Day = None, pd.Timestamp
 TABLE, PLAN = table_and_plan(
     pd.DataFrame(
         {
@@ -43,6 +43,13 @@ def values(text):
         ("-[tenure]^2 + 2^3^2 - 2*3", [74, 58, 62, 59]),  # as in Excel: the sign first, and powers from the left
         ("[tenure] - 1 - 1 + 50%", [2.5, -1.5, 0.5, -0.5]),
         ("[total] ^ 0", [1, 1, N, 1]),
+        ("[from] + 1", [Day("2024-02-29 18:00"), Day("1970-01-01"), N, Day("2024-01-01")]),
+        (
+            "[to] - [tenure] / 4",
+            [Day("2024-02-29"), Day("1970-01-01"), Day("2023-12-31 12:00"), Day("2023-11-30 18:00")],
+        ),
+        ("[to] > 1 + [from]", [True, False, N, False]),
+        ("YEAR([to] + 1e7)", [N, N, N, N]),
         ("ROUND([total], 2)", [10, 7.5, N, -2.68]),
         ("ROUND([total])", [10, 8, N, -3]),
         ("ROUND([total] * 10, -1)", [100, 80, N, -30]),
@@ -80,7 +87,8 @@ def test_worked_examples(text, wanted):
         ("IF([total] > 1, 2)", 0, "IF(test, if true, if false)"),
         ("ROUND([total], [tenure])", 15, "whole number"),
         ("[total] * 1,000", 11, "comma"),
-        ("1 + [to]", 4, "[to] is a date"),
+        ("1 * [to]", 4, "[to] is a date"),
+        ("[from] + [to]", 9, "[to] is a date"),
         ('[total] = "high"', 0, "is a number"),
         ('"abc', 0, "closing quote"),
         ("[to] > DATE(2023, 2, 30)", 7, "no date"),

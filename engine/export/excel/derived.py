@@ -5,7 +5,7 @@ On the way, a blank is an error value, which every function passes on by itself.
 
 from collections.abc import Callable, Sequence
 
-from engine.data.derivation import Derivation, Step, Type
+from engine.data.derivation import FIRST_SECOND, LAST_SECOND, Derivation, Step, Type
 from engine.data.number_format import DAY
 from engine.data.schema import Column, Kind
 from engine.export.excel.cells import encoded_cell, has_number, number_text, text_literal
@@ -43,6 +43,7 @@ _SPELLINGS = {
     "weekday": "(MOD(INT({0})-2,7)+1)",
     "day_number": "(INT({0})-25569)",
     "day_seconds": f"INT(ROUND(({{0}}-INT({{0}}))*{DAY},3))",
+    "date_at": f"IF(AND({{0}}>={FIRST_SECOND},{{0}}<={LAST_SECOND}),{{0}}/{DAY}+25569,NA())",
     "text_of": '({0}&"")',
     "left": "LEFT({0},{1})",
 }
@@ -57,7 +58,11 @@ def reading(column: Column, type: Type, cell: str, listed: Lister) -> str:
         text = f'IF(ISLOGICAL({cell}),IF({cell},"True","False"),{text})'
     is_missing = [f'{cell}=""', *(f"EXACT({text},{text_formula(str(code), listed)})" for code in column.missing)]
     test = f"OR({','.join(is_missing)})" if column.missing else is_missing[0]
-    return f"IF({test},NA(),{text if type is Type.TEXT else f'{cell}+0'})"
+    number = f"{cell}+0"
+    if type is Type.NUMBER and (codes := column.spelling.numbers):
+        found = f'INDEX({listed(list(codes.values()))},MATCH(TRUE,EXACT({listed(list(codes))},{cell}&""),0))'
+        number = f"IFERROR({found},{number})"
+    return f"IF({test},NA(),{text if type is Type.TEXT else number})"
 
 
 def derived_formula(

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from engine.data.derivation import HALF, Derivation, Step, Type
+from engine.data.derivation import FIRST_SECOND, HALF, LAST_SECOND, Derivation, Step, Type
 from engine.export.sql.dialects import PORTABLE, Dialect
 from engine.export.sql.inputs import moment, text_of
 
@@ -39,6 +39,8 @@ def derived_sql(
             return exp.Var(this=read(step.texts[0], step.type))
         if step.function == "text_of":
             return exp.Var(this=text_of(dialect, written(_enclosed(arguments[0]))))
+        if step.function == "date_at":
+            return exp.Var(this=_date_at(dialect, set_aside(written(arguments[0])), set_aside))
         value = _SPELLINGS[step.function](step, *(it.copy() for it in arguments))
         may_end_in_a_space = step.function == "left" and dialect.pads
         return exp.Var(this=set_aside(dialect.kept(written(value)))) if may_end_in_a_space else value
@@ -189,6 +191,24 @@ def _weekday(step: Step, date: Sql) -> Sql:
 
 def _day_seconds(step: Step, date: Sql) -> Sql:
     return _sum(_between(exp.Mul, _field(date, 12), 3600), _between(exp.Mul, _field(date, 15), 60), _field(date, 18))
+
+
+def _date_at(sql: Dialect, seconds: str, hold: Callable[[str], str]) -> str:
+    """The reverse of `_day_number` and `_day_seconds`. It is arithmetic, since no date function is common to all."""
+    seconds = hold(f"CASE WHEN {seconds} BETWEEN {FIRST_SECOND} AND {LAST_SECOND} THEN {seconds} END")
+    days, clock = f"(FLOOR({seconds} / 86400) + 719468)", hold(f"{seconds} - 86400 * FLOOR({seconds} / 86400)")
+    century = f"FLOOR((4 * {days} + 3) / 146097)"
+    julian = f"({days} + {century} - FLOOR({century} / 4))"  # as if every fourth year were a leap year
+    year = hold(f"FLOOR((4 * {julian} + 3) / 1461)")
+    in_year = hold(f"{julian} - FLOOR(1461 * {year} / 4)")
+    month = f"FLOOR((5 * {in_year} + 461) / 153)"  # 13 and 14 are January and February of the next year
+    day = f"{in_year} - FLOOR((153 * {month} - 457) / 5) + 1"
+    date = f"10000 * {year} + 100 * {month} + 8800 * FLOOR({month} / 13) + {day}"
+    time = f"{clock} + 40 * FLOOR({clock} / 60) + 4000 * FLOOR({clock} / 3600)"
+    digits = hold(sql.written(f"CAST(1000000 * (100000000 + {date}) + {time} AS {sql.whole_type})"))  # 1YYYYMMDDhhmmss
+    fields = (sql.part(digits, 2, 4), *(sql.part(digits, at, 2) for at in range(6, 16, 2)))
+    pieces = (it for field, mark in zip(fields, [*"-- ::", ".000000"], strict=True) for it in (field, f"'{mark}'"))
+    return f"CASE WHEN {digits} IS NOT NULL THEN {sql.joined(*pieces)} END"
 
 
 def _band(step: Step, number: Sql) -> Sql:
