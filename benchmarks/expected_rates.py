@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 import engine
+from benchmarks.ensemble_accuracy import fresh_tables
+from benchmarks.folds import Reference
 
 METHODS = ("cart", "c45", "chaid")
-N_TABLES, N_RANGES = 60, 400
+N_TABLES, N_HALVINGS, N_RANGES = 60, 10, 400
 
 
 def chance_of(frame: pd.DataFrame) -> pd.Series:
@@ -34,6 +36,26 @@ def top_segment_excess(method: str, n_rows: int, random: np.random.Generator) ->
     return dict(zip(("own rate", "expected"), 100 * np.mean(excesses, axis=0), strict=True))
 
 
+def excess_on_other_half(table: Reference, random: np.random.Generator) -> dict[str, float]:
+    """Of default CART on half of a real table. In points, or in hundredths of a number's standard deviation."""
+    frame, target, excesses = table.frame, table.frame[table.target], []
+    for _ in range(N_HALVINGS):
+        trains = random.random(len(frame)) < 0.5
+        if table.classifies:
+            rarer = target[trains].value_counts().idxmin()
+            model = engine.train(frame[trains], table.target, focus=str(rarer))
+            said, truth, unit = model.predict_proba(frame)[rarer], target == rarer, 1.0
+        else:
+            model = engine.train(frame[trains], table.target)
+            said, truth, unit = model.predict(frame), target, target.std()
+        segments = model.segments()
+        top = segments[np.isclose(segments.rate, segments.rate[0])]
+        if len(unseen := truth[~trains & np.isclose(said, top.rate[0])]):
+            own = np.average(top[["rate", "expected"]], axis=0, weights=top.rows)
+            excesses.append((own - unseen.mean()) / unit)
+    return dict(zip(("own rate", "expected"), 100 * np.mean(excesses, axis=0), strict=True))
+
+
 def coverage(kind: str, random: np.random.Generator) -> float:
     """Of two segments that are given, not searched for, among 300 customers."""
     truth, held = np.array([0.15, 0.6]), []
@@ -55,6 +77,10 @@ def main() -> None:
     print(f"The top segment's excess over its rate on new rows, in points\n{pd.DataFrame(excess).T.round(1)}\n")
     for kind in ("independent rows", "weights", "groups"):
         print(f"Ranges that hold the true rate, with {kind}: {coverage(kind, random):.1%}")
+    tables = [it for it in fresh_tables(with_peers=False) if it.frame[it.target].nunique() == 2 or not it.classifies]
+    real = pd.DataFrame({it.name: excess_on_other_half(it, random) for it in tables}).T
+    sizes = real.abs().groupby(["two classes" if it.classifies else "a number" for it in tables]).mean()
+    print(f"\nThe same excess on real tables\n{real.round(1)}\n\nIts mean size, either way\n{sizes.round(1)}")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
 Each step from a node to its child is shrunk, as in Agarwal, Tan, Ronen, Singh and Yu, "Hierarchical Shrinkage" (2022).
 Here the amount depends on how far the split's chi-square stands above what the best of so many splits gets by chance.
+That is done twice. The first pass shows how much of the target is noise, and the second allows for that:
+a small leaf of a tree that explains nearly everything deserves more trust than one of a tree that doesn't.
 """
 
 import numpy as np
@@ -13,7 +15,10 @@ from engine.model.tree import Tree
 
 _POWER = 1.5
 """At 1, James and Stein's factor, strong splits of real tables were shrunk too far."""
-_PRIOR_ROWS = 1.0
+_PRIOR_ROWS, _MORE_IN_NOISE = 0.5, 100
+"""The rows that a parent's rate counts for beside a child's, and as many more if all is noise and the split is no
+better than chance. These and the powers below are fitted to simulated and real tables (`benchmarks/expected_rates.py`).
+"""
 _PER_LEVEL = 1 / np.pi
 """The best grouping of noise gains a chi-square of 2/pi for each category."""
 
@@ -31,14 +36,31 @@ def expected_values(tree: Tree, effective_rows: Floats) -> Floats:
     chi_square = np.bincount(parents, effective_rows[1:] * apart, tree.n_nodes).astype(float)
     freedom = n_outputs * np.maximum(tree.n_children - 1, 1)
     luck = freedom + 2 * _log_tries(tree, effective_rows)
-    kept = 1 - np.minimum(np.nan_to_num(ratio(luck, chi_square), nan=1.0), 1) ** _POWER
-    expected = value.copy()
+    by_luck = np.nan_to_num(ratio(luck, chi_square), nan=np.inf)
+    noise = _unexplained(tree, _shrunk(tree, effective_rows, np.minimum(by_luck, 1), np.ones(tree.n_nodes)))
+    by_luck = np.minimum(np.sqrt(noise) * by_luck, 1)
+    return _shrunk(tree, effective_rows, by_luck, _PRIOR_ROWS + _MORE_IN_NOISE * noise**3 * by_luck**2)
+
+
+def _shrunk(tree: Tree, effective_rows: Floats, by_luck: Floats, prior_rows: Floats) -> Floats:
+    """`by_luck` is the share of each split's chi-square that chance would give."""
+    expected, kept = tree.value.copy(), 1 - by_luck**_POWER
     for level in tree.levels[1:]:
-        above = tree.parent[level]
-        # A row or two can be far out by a luck that the chi-square does not allow for.
-        own = kept[above] * effective_rows[level] / (effective_rows[level] + _PRIOR_ROWS)
-        expected[level] = expected[above] + own[:, None] * (value[level] - expected[above])
+        above, rows = tree.parent[level], effective_rows[level]
+        # A few rows can be far out by a luck that the chi-square does not allow for.
+        own = kept[above] * rows / (rows + prior_rows[above])
+        expected[level] = expected[above] + own[:, None] * (tree.value[level] - expected[above])
     return expected
+
+
+def _unexplained(tree: Tree, expected: Floats) -> float:
+    """The share of the target's variance, or Gini impurity, that the leaves' `expected` values leave. Never quite 0."""
+    overall, leaves = tree.value[0], tree.is_leaf
+    total = float(overall @ (1 - overall) if tree.schema.classifies else tree.variance[0])
+    if total <= 0:
+        return 1.0
+    gaps = (expected[leaves] - overall) / np.sqrt(total)
+    return max(1 - float(tree.weight[leaves] / tree.weight[0] @ (gaps**2).sum(axis=1)), 1e-9)
 
 
 def _log_tries(tree: Tree, effective_rows: Floats) -> Floats:

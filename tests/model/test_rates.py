@@ -86,3 +86,17 @@ def test_the_top_segment_is_expected_to_do_as_it_does_on_new_rows():
         excess.append((segments.rates.rate[0] - truth, segments.rates.expected[0] - truth))
     own, expected = np.mean(excess, axis=0)
     assert own > 0.15 and abs(expected) < 0.05
+
+
+def test_small_leaves_are_trusted_where_the_tree_explains_nearly_everything():
+    frame = pd.DataFrame(np.random.default_rng(0).random((400, 4)), columns=list("abcd"))
+    frame["y"] = np.exp(2 * frame.a + frame.b + frame.c)
+    top = engine.train(frame, "y", pruning="none", min_leaf=2).segments().iloc[0]
+    assert top.rate - top.expected < 0.5 * frame.y.std()
+
+
+def test_a_few_lucky_rows_in_a_noisy_table_are_not_trusted():
+    frame = pd.DataFrame({"x": np.arange(2000), "y": np.arange(2000) % 5 == 0})
+    frame.loc[:5, "y"] = True
+    top = engine.train(frame, "y", pruning="none", max_depth=1).segments().iloc[0]
+    assert (top.rows, top.rate) == (6, 1) and top.expected < 0.6
