@@ -29,6 +29,9 @@ class _Attribute:
     """The token that a sparse row means by leaving this attribute out."""
 
 
+_WEIGHT = _Attribute("sample weight", True, (), "1")
+
+
 def read_arff(lines: Iterator[str], n_lines: int, receipt: Receipt, progress: Progress) -> Columns:
     numbered = ((number, text) for number, line in enumerate(lines, 1) if (text := line.strip()) and text[0] != "%")
     attributes = []
@@ -40,7 +43,11 @@ def read_arff(lines: Iterator[str], n_lines: int, receipt: Receipt, progress: Pr
     columns = columns_of((_row(number, line, attributes) for number, line in numbered), progress, n_lines)
     if not columns:
         raise CoppiceError("it has no rows after @data")
-    typed = (_typed(attribute, texts) for attribute, texts in zip(attributes, columns, strict=True))
+    *columns, weights = columns
+    typed = [_typed(attribute, texts) for attribute, texts in zip(attributes, columns, strict=True)]
+    if weights.null_count < len(weights):
+        typed.append(_typed(_WEIGHT, weights.fill_null("1")))
+        receipt.notes.append(f"The rows' weights are in the last column, {excerpt(_WEIGHT.name)}.")
     return declared_columns(typed, receipt)
 
 
@@ -63,7 +70,11 @@ def _unquoted(token: str) -> str:
 
 
 def _row(number: int, line: str, attributes: list[_Attribute]) -> list[str | None]:
+    """Its values, and then its weight if it has one."""
     tokens = _tokens(line) if _NEEDS_TOKENS.search(line) else line.rstrip(",").split(",")
+    weight = None
+    if len(tokens) > 3 and (tokens[-3], tokens[-1]) == ("{", "}"):
+        tokens, weight, line = tokens[:-3], tokens[-2], line[: line.rindex("{")].rstrip(", \t")
     if tokens[:1] == ["{"] and "}" in tokens:
         pairs = tokens[1 : tokens.index("}")]
         tokens = [attribute.omitted for attribute in attributes]
@@ -71,14 +82,12 @@ def _row(number: int, line: str, attributes: list[_Attribute]) -> list[str | Non
             if value is None or not place.isdecimal() or int(place) >= len(tokens):
                 raise CoppiceError(f"line {number:,} does not pair attribute numbers with values")
             tokens[int(place)] = value
-    elif "{" in tokens:
-        tokens = tokens[: tokens.index("{")]  # the row's weight
     if len(tokens) != len(attributes):
         # Weka wants quotes around a value with a space in it, but other programs leave them off.
         tokens = [token.strip() for token in line.split(",")]
     if len(tokens) != len(attributes):
         raise CoppiceError(f"line {number:,} has {len(tokens):,} values for {len(attributes):,} attributes")
-    return [None if token in ("?", "") else _unquoted(token) for token in tokens]
+    return [*(None if token in ("?", "") else _unquoted(token) for token in tokens), weight]
 
 
 def _typed(attribute: _Attribute, texts: pa.ChunkedArray) -> Declared:

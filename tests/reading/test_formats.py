@@ -223,6 +223,13 @@ cloudy,?,0,"?",?
         read_table(write(text + "cloudy,3\n", "t.arff"))
 
 
+def test_the_weights_of_arff_rows_are_a_column(write):
+    text = "@relation r\n@attribute a {x,z}\n@attribute b real\n@data\nx,1,{2.5}\nz,2\n{0 z}, {4}\n"
+    table = read_table(write(text, "t.arff"))
+    assert list(table.frame) == ["a", "b", "sample weight"]
+    assert rows_of(table) == [["x", 1, 2.5], ["z", 2, 1], ["z", 0, 4]]
+
+
 def test_a_sparse_arff_row_omits_the_first_level_however_it_is_spelled(write):
     text = "@relation r\n@attribute a {'10\xa0kg',z}\n@attribute b real\n@data\n{1 2}\n{0 z}\n"
     assert rows_of(read_table(write(text, "t.arff"))) == [["10\xa0kg", 2], ["z", 0]]
