@@ -24,6 +24,8 @@ _AMOUNT_NAME = re.compile(
 _RATING_NAME = re.compile(r"rating|score|stars|satisf|quality|grade|level|scale|likert|nps|agree|happ")
 _COUNT_NAME = re.compile(r"freq|frequency|count|counts|n|cnt|anzahl|haufigkeit|effectif")
 _STAND_IN = re.compile(r"-?9{2,}|9+[78]|-[1-9]|-[1-9]0+|7{2,}|8{2,}|-9+[78]")
+_NINES = re.compile(r"-?9+[789]")
+_MONEY_NAME = re.compile(r"price|cost|fee|charge|amount|paid|spend|sales|revenue|balance|profit|preis|prix|precio")
 _MOST_POINTS = 11
 
 
@@ -77,16 +79,26 @@ def stand_ins(series: pd.Series) -> list[Suggestion]:
     shown, n_rows = listing([*map(exact_number, sorted(codes))], "or"), count(len(known) - len(rest), "row")
     span = f"{exact_number(rest.min())} to {exact_number(rest.max())}"
     reason = f"{quoted(name)} is {shown} in {n_rows} and otherwise {span}, which looks like a code for missing."
-    is_sure = is_scale and min(map(abs, codes)) >= 77
+    is_sure = min(map(abs, codes)) >= 77 if is_scale else all(_is_surely_a_code(it, rest, name) for it in codes)
     return [Suggestion(name, Topic.MISSING_CODE if is_sure else Topic.OUTLIER, reason, values=tuple(sorted(codes)))]
+
+
+def _is_surely_a_code(value: float, rest: Floats, name: str) -> bool:
+    """Nines far beyond the other values, or the only negative ones. A price of 999 may well be meant."""
+    low, high = float(rest.min()), float(rest.max())
+    is_apart = value < 0 <= low or max(low - value, value - high) > 2 * (high - low)
+    is_a_price = value > 0 and _MONEY_NAME.search(words_of(name))
+    return bool(_NINES.fullmatch(f"{value:.10g}") and is_apart and not is_a_price)
 
 
 def _stands_apart(value: float, rest: Floats, n_rows: int) -> bool:
     low, high = float(rest.min()), float(rest.max())
     gap = max(low - value, value - high)
-    if low == high and len(rest) < 2 * n_rows + 20:
+    is_near = gap < abs(value) / 4  # as the year 99 is to 95
+    if is_near or (low == high and len(rest) < 2 * n_rows + 20):
         return False
-    is_only_negative = value < 0 < low and n_rows > 1 and gap > 5 * np.diff(np.unique(rest[:5000])).min(initial=np.inf)
+    step = np.diff(np.unique(rest[:5000])).min(initial=np.inf) if value < 0 <= low else np.inf
+    is_only_negative = n_rows > 1 and gap > 5 * step
     return is_only_negative or (high > low and gap > (0.75 if n_rows > 2 else 4) * (high - low) and abs(value) >= 9)
 
 

@@ -131,13 +131,35 @@ def test_codes_are_classes_and_categories_and_a_rating_is_asked_about():
     assert plan_of(frame, "children").column("children").kind is Kind.NUMBER
 
 
-def test_an_outlying_code_is_missing_on_a_scale_and_is_offered_elsewhere():
+def test_an_outlying_code_is_missing_on_a_scale_and_a_doubtful_one_is_offered():
     frame = signal_table(200, 0).assign(stars=np.where(np.arange(200) % 12, np.arange(200) % 5 + 1, 99))
     frame = frame.assign(heat=np.where(np.arange(200) % 6, frame["noise"] * 5 + 10, -200), age=np.arange(200) % 82 + 18)
     plan = plan_of(frame)
     assert [it.missing for it in plan.columns if it.missing] == [(99,)]
     (offer,) = (it for it in plan.suggestions if it.values and not plan.follows(it))
     assert plan.warnings == (offer.reason,) and plan.following(offer).column("heat").missing == (-200,)
+
+
+@pytest.mark.parametrize(
+    ("name", "highest", "code", "is_taken"),
+    [
+        ("hours", 168, -99, True),
+        ("schooling", 17, 99, True),
+        ("reviews", 250, 999, True),
+        ("age", 45, 99, False),
+        ("price", 200, 999, False),
+    ],
+)
+def test_nines_far_from_all_other_values_are_missing_without_asking(name, highest, code, is_taken):
+    values = np.where(np.arange(400) % 10, np.linspace(0, highest, 400).round(), code)
+    plan = plan_of(signal_table(400, 0).assign(**{name: values}))
+    assert plan.column(name).missing == (code,) * is_taken and len(plan.warnings) == (not is_taken)
+
+
+@pytest.mark.parametrize("years", [(95, 96, 97), (92, 93, 94, 95, 99)])
+def test_a_short_year_is_no_code_for_missing(years):
+    plan = plan_of(signal_table(300, 0).assign(season=np.resize(years, 300)))
+    assert not plan.column("season").missing and not plan.warnings
 
 
 @pytest.mark.parametrize(
