@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QPaintEvent, QResi
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.evaluate.verdict import score_text
-from engine.model.describing import size_text
+from engine.model.describing import rule_text, size_text
 from engine.project.run import Run
 from engine.project.scoring import headline
 from gui.kit import having, plain_tooltip, tones
@@ -17,8 +17,8 @@ _REMOVE = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
 
 def _detail(run: Run) -> str:
-    target = run.model.schema.target
-    return " · ".join([size_text(run.model), *(["edited"] if run.edited else []), target.label or target.name])
+    target, size = run.model.schema.target, f"{size_text(run.model)} {rule_text(run.model)}".strip()
+    return " · ".join([size, *(["edited"] if run.edited else []), target.label or target.name])
 
 
 class _Row(QStyledItemDelegate):
@@ -26,7 +26,8 @@ class _Row(QStyledItemDelegate):
         return QSize(0, 2 * option.fontMetrics.height() + 12)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        title, score, detail = index.data(_LINES)
+        title, marked_score, detail = index.data(_LINES)
+        score, bracket, marks = marked_score.partition(" (")  # the marks go below, or they would crowd out the name
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, QColor(tones().selection))
@@ -41,7 +42,9 @@ class _Row(QStyledItemDelegate):
         painter.setFont(option.font)
         painter.drawText(area, option.fontMetrics.elidedText(title, Qt.TextElideMode.ElideRight, room))
         painter.setPen(QColor(tones().muted))
-        detail = option.fontMetrics.elidedText(" ".join(detail.splitlines()), Qt.TextElideMode.ElideRight, area.width())
+        painter.drawText(area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom, bracket + marks)
+        room = area.width() - option.fontMetrics.horizontalAdvance(bracket + marks)
+        detail = option.fontMetrics.elidedText(" ".join(detail.splitlines()), Qt.TextElideMode.ElideRight, room)
         painter.drawText(area, Qt.AlignmentFlag.AlignBottom, detail)
         painter.restore()
 

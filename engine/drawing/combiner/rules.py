@@ -13,7 +13,7 @@ from engine.drawing.combiner.placing import ABOVE
 from engine.drawing.style import Theme, add_legend, state_numbers
 from engine.evaluate.measures import AUC
 from engine.evaluate.members.study import Study
-from engine.model.combine import least_quorum
+from engine.model.combine import VOTING_RULES, least_quorum
 from engine.model.ensemble import Ensemble
 
 _MOST_BARS_NAMED = 20
@@ -23,11 +23,14 @@ _NOTABLE_TIES = 0.05
 def draw_rules(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> None:
     """y counts the model's rules from the top."""
     note = f"{study.note} Lines are 95% intervals."
-    if study.measure is AUC and "majority" in model.rules:
-        note += " Majority and plurality give only a decision, so theirs is the balanced accuracy."
-    note += " A row on which no class has enough votes is not right." if "majority" in model.rules else ""
+    by_decision = VOTING_RULES if study.measure is AUC and "majority" in model.rules else ()
+    if by_decision:
+        note += (
+            f" * Balanced accuracy of the decision. The shares of votes have AUC {study.score_text(study.votes_auc)}."
+        )
+    note += " An undecided row is not right." if "majority" in model.rules else ""
     if study.max_ties >= _NOTABLE_TIES:
-        note += f" Max is a tie on {percent(study.max_ties)} of the rows, as trees are certain of different classes."
+        note += f" Max ties on {percent(study.max_ties)} of the rows, and the sum then decides."
     axes = titled_axes(figure, theme, "Together and alone", note, "x")
     titles = model.rules or {model.rule: model.rule_title}
     labels, values = [], []
@@ -36,7 +39,9 @@ def draw_rules(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> N
         colour = theme.accent if is_in_use else theme.muted
         if all(map(math.isfinite, rule_score.interval)):
             axes.plot(rule_score.interval, [place] * 2, color=colour, linewidth=2, alpha=0.5)
-        axes.plot(rule_score.score, place, "o", color=colour, markersize=9 if is_in_use else 7)
+        fill = theme.background if rule in by_decision else colour
+        axes.plot(rule_score.score, place, "o", color=colour, markerfacecolor=fill, markersize=9 if is_in_use else 7)
+        title += "*" * (rule in by_decision)
         labels.append(title + (f"\n{percent(1 - rule_score.coverage, 1)} undecided" if rule_score.coverage < 1 else ""))
         values.append(rule_score.score)
     if study.member_scores is not None and study.best_member is not None:

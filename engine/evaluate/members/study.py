@@ -89,17 +89,29 @@ class Study:
             return 0.0
         return float(np.average((tally["max"] > 1 - TIE).sum(axis=1) > 1, weights=self.tested.weights))
 
+    @cached_property
+    def votes_auc(self) -> float:
+        """How well the shares of votes rank the rows, as Evaluate's ROC curve shows under either voting rule."""
+        voted = self.tested.with_rule("plurality", None) or self.tested
+        return replace(voted, decides_only=False).lead.score
+
     def score_text(self, score: float) -> str:
         return self.measure.figure(score, form=self.tested.format)
 
     def summary(self, model: Ensemble) -> str:
-        """Whether combining helped, in two sentences."""
+        """Whether combining helped, in a few sentences."""
         rule_score, measure = self.rule_score(model.rule, model.quorum), self.measure
         own = BALANCED if measure is AUC and decides_by_votes(model) else measure
         outcome = own.text(rule_score.score, form=self.tested.format)
-        if rule_score.coverage < 1:
-            outcome += f", with no class having enough votes for {percent(1 - rule_score.coverage, 1)},"
         opening = f"{count(len(model.members), 'tree')} by {model.rule_title.lower()}: {outcome} on {self.rows_text}."
+        if rule_score.coverage < 1:
+            opening += f" It leaves {percent(1 - rule_score.coverage, 1)} undecided"
+            sure = f", and gets {percent(rule_score.right_when_decided, 1)} of the rest right"
+            opening += f"{sure if rule_score.coverage and measure is ACCURACY else ''}."
+        score = rule_score.score
+        if own is not measure:  # a decision's score can't be set beside a tree's ranking
+            score = self.votes_auc
+            opening += f" The shares of votes have {measure.text(score)}."
         if own is AUC:
             tested = self.tested.with_rule(model.rule, model.quorum) or self.tested
             sought = quoted(tested.classes[tested.class_of_interest])
@@ -107,13 +119,10 @@ class Study:
         if self.member_scores is None or self.best_member is None:
             return f"{opening} Each tree corrects those before it."
         best = self.member_scores[self.best_member]
-        alone = self.score_text(best) if own is measure else measure.text(best)
-        if 0 < rule_score.coverage < 1 and measure is ACCURACY:
-            sure = percent(rule_score.right_when_decided, 1)
-            return f"{opening} Of its decisions {sure} are right; of the best tree's alone, {alone}."
-        if self.score_text(best) == self.score_text(rule_score.score):
+        alone = self.score_text(best)
+        if alone == self.score_text(score):
             return f"{opening} The best tree alone does as well."
-        if measure.merit(best) > measure.merit(rule_score.score):
+        if measure.merit(best) > measure.merit(score) and (rule_score.coverage == 1 or own is not measure):
             return f"{opening} The best tree alone, picked with hindsight, does better: {alone}."
         return f"{opening} The best tree alone gets {alone}."
 

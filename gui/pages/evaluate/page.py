@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout
 
 from engine.evaluate.verdict import how_measured
 from engine.learn.methods import SPECS
+from engine.model.describing import rule_text
 from engine.project.scoring import headline
 from gui.actions import Command, Menu
 from gui.kit import having, plain_label, plain_tooltip
@@ -91,7 +92,8 @@ class EvaluatePage(Page):
             self.verdict.setText("There is no model yet.")
         else:
             self.verdict.setText("Testing the model…" if is_scoring and run.needs_score else headline(run))
-        self.source.setText(f"{run.title}. {how_measured(run.validation)}" if run and run.validation else "")
+        named = f"{run.title} {rule_text(run.model)}".strip() if run else ""
+        self.source.setText(f"{named}. {how_measured(run.validation)}" if run and run.validation else "")
         self.score_button.setVisible(run is not None and run.needs_score and not is_scoring)
         self.compare_button.setEnabled(self._can_compare())
         for widget in (self._measure_label, self.measure):

@@ -50,7 +50,8 @@ def test_a_higher_quorum_decides_fewer_rows(held_out):
 @pytest.mark.parametrize("rule", ["sum", "majority", "plurality", "median", "max"])
 def test_the_growth_curve_combines_the_first_members(held_out, rule):
     study, member_outputs, truth = held_out
-    expected = [np.mean(engine.combine(member_outputs[:size], rule) == truth) for size in range(1, 8)]
+    leaning = member_outputs.cumsum(axis=0) * 1e-7 * (rule in ("median", "max"))  # so that the sum settles a tie
+    expected = [np.mean(engine.combine(member_outputs[: at + 1] + leaning[at], rule) == truth) for at in range(7)]
     np.testing.assert_allclose(study.growth[rule], expected)
 
 
@@ -103,3 +104,14 @@ def test_the_summary_admits_when_a_member_beats_the_ensemble():
     study = studied(run)
     best = study.score_text(study.member_scores.max())
     assert study.summary(run.model).endswith(f"does better: {best}.")
+
+
+def test_under_auc_a_tree_is_set_beside_the_shares_of_votes_and_not_their_decision():
+    frame = signal_table(600)
+    rare = frame["strong"] + np.random.default_rng(1).normal(size=600)
+    run = scored(frame.assign(y=rare > rare.quantile(0.85)), "forest", n_trees=25, rule="plurality")
+    study, tested = studied(run), run.validation
+    sought, others = (tested.outputs[tested.truth == it, 1] for it in (1, 0))
+    auc = (np.sign(sought[:, None] - others).mean() + 1) / 2
+    assert study.rule_score("plurality", None).score < study.member_scores.max() < auc
+    assert f"The shares of votes have AUC {auc:.3f}. The best tree alone gets" in study.summary(run.model)

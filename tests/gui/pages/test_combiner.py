@@ -51,7 +51,8 @@ def test_switching_the_rule_and_the_quorum_redraws_without_training(driver, comb
     driver.settle()
     run = driver.session.run
     assert (run.model.rule, run.model.quorum) == ("majority", 9)
-    assert f"enough votes for {1 - run.validation.coverage:.1%}" in page.summary.text()
+    assert f"It leaves {1 - run.validation.coverage:.1%} undecided" in page.summary.text()
+    assert "trees by majority" in driver.workspace.side.models.currentItem().text()
     assert "needs 9 votes" in texts(row.heat_map)
     assert "the actual y is" in (said := row.heat_map.accessibleDescription()) and "No class has enough votes" in said
     click_at(driver, row.heat_map, 1.5, 0.5, axes=1)
@@ -80,7 +81,7 @@ def test_rows_are_numbered_as_in_the_table_and_those_without_a_target_are_steppe
     row.number.setValue(10)
     QTest.keyClick(row.number, Qt.Key.Key_Up)
     driver.settle()
-    assert f'Row 14: y is "{frame["y"][13]}"' in texts(row.heat_map)
+    assert f'Row 14: the actual y is "{frame["y"][13]}"' in texts(row.heat_map)
     assert row.row_votes.matrix[0, 0] == pytest.approx(frame.iloc[13, 0])
     QTest.keyClick(row.number, Qt.Key.Key_Down)
     assert row.number.value() == 10
