@@ -16,6 +16,7 @@ from engine.prepare.looks import Look
 from engine.prepare.plan import Plan, planned_column
 from engine.prepare.roles import ColumnPlan, Role, Topic
 from engine.prepare.suggestions import guess_target, suggest_for
+from engine.prepare.weights import weight_column
 from engine.reading.table import Table
 
 _FEWEST_TO_LEAVE_OUT = 30
@@ -43,11 +44,12 @@ def untargeted_plan(table: Table, target: str | None, progress: Progress) -> Pla
     groups = find_groups(frame, others, progress.part(0.8, 1))
     progress.check()
     identifiers = {it.column for it in (*groups, *suggestions) if it.advice.role}
-    counts = count_column(frame, [name for name in frame.columns if name not in identifiers])
-    settled = {it.column for it in (*groups, *counts)}
+    weights = count_column(frame, [name for name in frame.columns if name not in identifiers])
+    weights = weights or weight_column(frame, [name for name in others if name not in identifiers], table.labels)
+    settled = {it.column for it in (*groups, *weights)}
     kinds, looks = {str(name): kind_of(series) for name, series in frame.items()}, looks_in(table)
     plan = Plan(tuple(ColumnPlan(name, kind, look=looks.get(name, Look())) for name, kind in kinds.items()))
-    return plan.advised([*groups, *counts, *(it for it in suggestions if it.column not in settled)])
+    return plan.advised([*groups, *weights, *(it for it in suggestions if it.column not in settled)])
 
 
 def looks_in(table: Table) -> dict[str, Look]:
@@ -65,7 +67,7 @@ def aim_at(table: Table, plan: Plan, target: str, progress: Progress | None = No
     for column in plan.defined:
         frame[column.name] = planned_column(table, column)
     plan = plan.advised(coded_target(planned_column(table, plan.column(str(plan.target)))))
-    useless = {it.column for it in plan.suggestions if it.advice.role}
+    useless = {it.column for it in plan.suggestions if it.advice.role and it.advice.done}
     others = [it.name for it in plan.columns if it.role in (Role.PREDICTOR, Role.IGNORED) and it.name not in useless]
     answers = planned_column(table, plan.column(str(plan.target)))
     if plan.group:  # within a customer, any column that stays the same tells an outcome that stays the same

@@ -7,7 +7,7 @@ from engine.reading.calendar_words import plain_word
 _ENTITIES = (
     "customer|cust|client|patient|pat|person|subject|subj|participant|respondent|user|member|employee|emp|student|pupil"
     "|child|household|hh|family|account|acct|order|invoice|policy|loan|claim|contract|firm|company|borrower|applicant"
-    "|donor|player|visitor|session|device|machine|vehicle|driver|animal|individual|kunde|kunden|cliente"
+    "|donor|player|visitor|session|device|machine|vehicle|driver|animal|individual|case|kunde|kunden|cliente"
 )
 _SPELLED_OUT = {
     "cust": "customer",

@@ -90,17 +90,17 @@ class Plan:
             role = self.column(it.column).role
             if it.advice.role is None:
                 return role is not Role.IGNORED and not (role is Role.TARGET and it.topic is Topic.DATE_PARTS)
-            return role in (Role.PREDICTOR, Role.IGNORED, it.advice.role) or (it.topic, role) == (
-                Topic.COUNTS,
-                Role.WEIGHT,
-            )
+            if it.advice.role in WEIGHING:
+                return it.column == self.weight or (self.weight is None and role in (Role.PREDICTOR, Role.IGNORED))
+            return role in (Role.PREDICTOR, Role.IGNORED, it.advice.role)
 
         return tuple(filter(is_relevant, self.suggestions))
 
     @property
     def remarks(self) -> tuple[str, ...]:
         """What to tell a user who grows a tree: the warnings, the open questions, and what was done without asking."""
-        asked = (it.reason for it in self.relevant if it.topic is Topic.RATING and not self.follows(it))
+        questions = (Topic.RATING, Topic.LIKE_A_WEIGHT)
+        asked = (it.reason for it in self.relevant if it.topic in questions and not self.follows(it))
         done = (f"{it.advice.done}: {it.reason}" for it in self.relevant if it.advice.done and self.follows(it))
         return (*self.warnings, *asked, *done)
 
@@ -246,7 +246,7 @@ class Plan:
         """With the suggestion taken, or undone."""
         names, advice = [suggestion.column], suggestion.advice
         if advice.role:
-            otherwise = Role.IGNORED if advice.role is Role.GROUP else Role.PREDICTOR  # an identifier predicts nothing
+            otherwise = Role.IGNORED if advice.predicts_nothing else Role.PREDICTOR
             return self.with_role(names, advice.role if follow else otherwise)
         if advice.kind is Kind.ORDERED:
             return self.with_order(names[0], suggestion.order) if follow else self.with_kind(names, Kind.CATEGORY)
@@ -320,7 +320,7 @@ class Plan:
 
     def _with_only(self, name: str, role: Role) -> Plan:
         """The column that had the role goes back to the one suggested for it."""
-        useless = {it.column for it in self.suggestions if it.advice.role and it.topic is not Topic.COUNTS}
+        useless = {it.column for it in self.suggestions if it.advice.predicts_nothing or it.advice.role is Role.IGNORED}
         before = {name for rival in (WEIGHING if role in WEIGHING else [role]) for name in self.names(rival)}
         plan = self._changed(before & useless, role=Role.IGNORED)._changed(before - useless, role=Role.PREDICTOR)
         return plan._changed([name], role=role)

@@ -100,6 +100,8 @@ class Topic(StrEnum):
     DATE_PARTS = "date_parts"
     GROUP = "group"
     COUNTS = "counts"
+    WEIGHT = "weight"
+    LIKE_A_WEIGHT = "like_a_weight"
     CODES = "codes"
     CLASSES = "classes"
     RATING = "rating"
@@ -123,6 +125,8 @@ class Advice:
     """Whether it holds only for the present target."""
     is_urgent: bool = False
     """Whether it changes what the result means, and so shows beside Grow."""
+    predicts_nothing: bool = False
+    """Whether the column is left out, and not made a predictor, when it loses the role."""
 
 
 _LEAVE_OUT = Advice("Leave out", "Use it anyway", Role.IGNORED, done="Left out")
@@ -133,8 +137,19 @@ _AS_MISSING = Advice("Treat as missing", "Keep the value", is_urgent=True)
 ADVICE = {
     Topic.GIVEAWAY: replace(_LEAVE_OUT, is_about_target=True, is_urgent=True),
     Topic.MADE_FROM: replace(_LEAVE_OUT, is_about_target=True, is_urgent=True),
-    Topic.GROUP: Advice("Keep together", "The same ones will be met again", Role.GROUP, done="Grouped", is_urgent=True),
+    Topic.GROUP: Advice(
+        "Keep together",
+        "The same ones will be met again",
+        Role.GROUP,
+        done="Grouped",
+        is_urgent=True,
+        predicts_nothing=True,
+    ),
     Topic.COUNTS: Advice("Use as counts", "Use as a predictor", Role.COUNT, done="Used as counts", is_urgent=True),
+    Topic.WEIGHT: Advice(
+        "Use as the weight", "Count each row once", Role.WEIGHT, done="Weighted", is_urgent=True, predicts_nothing=True
+    ),
+    Topic.LIKE_A_WEIGHT: Advice("Use as the weight", "Use as a predictor", Role.WEIGHT, is_urgent=True),
     Topic.CLASSES: replace(_AS_CLASSES, done="Treated as classes"),
     Topic.RATING: _AS_CLASSES,
     Topic.MISSING_CODE: replace(_AS_MISSING, done="Treated as missing"),

@@ -178,3 +178,8 @@ def test_the_target_that_is_guessed(names, target):
     choices = texts | {"MSSubClass": [20, 50, 60, 120]}
     columns = {it: random.choice(choices[it], 60) if it in choices else random.normal(size=60) for it in names}
     assert suggest_plan(Table(pd.DataFrame(columns))).target == target
+
+
+def test_a_case_number_that_repeats_is_the_group():
+    frame = signal_table(300).assign(caseid=[f"2:{it // 2}:1" for it in np.random.default_rng(0).permutation(300)])
+    assert plan_of(frame).group == "caseid"
