@@ -17,6 +17,10 @@ _PLURALS = {
     "policy": "policies",
     "property": "properties",
 }
+_EVENTS = {
+    *("applications", "bookings", "claims", "flights", "invoices", "orders"),
+    *("sales", "shipments", "tickets", "transactions", "visits"),
+}
 _BY_WORD = {**_PLURALS, **{plural: plural for plural in _PLURALS.values()}}
 _BY_TOPIC = {"churn": "customers", "churned": "customers", "lending": "loans", "survey": "respondents"}
 _ABOUT_A_JOB = {"job", "overtime", "department", "salary"}
@@ -24,8 +28,13 @@ _BEDROOMS, _BATHROOMS = {"beds", "bedroom", "bedrooms"}, {"bath", "baths", "bath
 _ABOUT_A_PERSON = {"gender", "marital", "married", "education", "ethnicity", "employed", "citizen"}
 
 
-def guess_unit(table_name: str, columns: Sequence[str], left_out: Sequence[str], target: str) -> str:
-    """In the plural. Empty without good evidence, since a wrong word on a slide is worse than "rows"."""
+def guess_unit(
+    table_name: str, columns: Sequence[str], left_out: Sequence[str], target: str, group: str | None = None
+) -> str:
+    """In the plural. Empty without good evidence, since a wrong word on a slide is worse than "rows".
+
+    `group` names someone who has several rows. Those rows are not people then, though they may be their orders.
+    """
     everything = {word for column in columns for word in words_of(column).split()}
     title, about = words_of(table_name).split(), words_of(target).split()
     guesses = [
@@ -37,4 +46,6 @@ def guess_unit(table_name: str, columns: Sequence[str], left_out: Sequence[str],
         "homes" if everything & _BEDROOMS and everything & _BATHROOMS else None,
         "people" if "age" in everything and everything & _ABOUT_A_PERSON else None,
     ]
+    if group is not None:
+        guesses = [it for it in guesses if it in _EVENTS and it != entities_named(group)]
     return next(filter(None, guesses), "")

@@ -9,7 +9,7 @@ from engine.data.sample import sample_for
 from engine.drawing.options import TreeOptions
 from engine.model.recounting import counted_on
 from engine.model.tree import Tree
-from engine.prepare.roles import Role
+from engine.prepare.roles import Role, Topic
 from engine.prepare.units import guess_unit
 from engine.project import scoring, segmenting
 from engine.project.document import Document
@@ -113,4 +113,8 @@ def _guessed_unit(document: Document, run: Run) -> str:
     schema = run.model.schema
     columns = [column.name for column in (run.plan.columns if run.plan else schema.columns)]
     left_out = run.plan.names(Role.IGNORED) if run.plan else ()
-    return guess_unit(document.table.name if document.table else "", columns, left_out, schema.target.name)
+    found = (it.column for it in run.plan.suggestions if it.topic is Topic.GROUP) if run.plan else iter(())
+    group = (run.plan.group if run.plan else None) or next(
+        found, None
+    )  # rows repeat even if they are not kept together
+    return guess_unit(document.table.name if document.table else "", columns, left_out, schema.target.name, group)

@@ -134,3 +134,12 @@ def test_a_large_tree_a_part_and_a_member_are_cards():
 )
 def test_the_word_for_a_row_is_guessed_only_on_good_evidence(table, columns, left_out, target, unit):
     assert guess_unit(table, columns, left_out, target) == unit
+
+
+def test_several_rows_of_one_person_are_not_called_people():
+    columns = ["id", "year", "age", "married"]
+    assert guess_unit("panel.csv", columns, [], "y") == "people"
+    assert guess_unit("panel.csv", columns, [], "y", group="id") == ""
+    assert guess_unit("customers.csv", columns, [], "churn", group="customer_id") == ""
+    assert guess_unit("orders.csv", columns, [], "returned", group="customer_id") == "orders"
+    assert guess_unit("orders.csv", columns, [], "returned", group="order_id") == ""
