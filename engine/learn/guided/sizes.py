@@ -21,6 +21,8 @@ from engine.model.tree import Stop, Tree
 _TOO_FEW = 30
 _LEAF_PRICE = 0.03
 """As a share of what a leaf gains on average, in a tree that fills the budget."""
+_DEPTH_DISCOUNT = 0.97
+"""A gain counts for this much less at each level, so that of two trees with like leaves the stronger split leads."""
 _GUIDE_WORTH = 5000
 """In a node's rate to expect, the guide's mean there counts for as much as this many of its own rows."""
 
@@ -92,8 +94,9 @@ def best_sizes(candidates: Candidates, allowed: Flags, holds: Flags, max_leaves:
     They end where more leaves are not worth their price. Otherwise a budget with room to spare would be filled by
     growing the same subtree on both sides of an idle split.
     """
+    discounted = candidates.gain * _DEPTH_DISCOUNT**candidates.depth
     gains, chosen, on_left = best_subtrees(
-        candidates.parent, candidates.gain, allowed.view(np.uint8), holds.view(np.uint8), max_leaves
+        candidates.parent, discounted, allowed.view(np.uint8), holds.view(np.uint8), max_leaves
     )
     is_better = gains[0, 1:] > np.maximum.accumulate(gains[0, :-1]) * (1 + 1e-9)
     price = _LEAF_PRICE * gains[0].max() / max(max_leaves, 12)

@@ -219,3 +219,11 @@ def test_the_units_of_a_numeric_target_do_not_matter(unit):
     frame = mixed_table(0, 500, 0)
     plain, scaled = engine.train(frame, "y", "guided"), engine.train(frame.assign(y=frame.y * unit), "y", "guided")
     np.testing.assert_allclose(scaled.predict(frame) / unit, plain.predict(frame), rtol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_of_two_trees_with_like_leaves_the_one_whose_stronger_split_leads_is_taken(seed):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame({"weak": random.integers(0, 2, 2000), "strong": random.random(2000)})
+    frame["y"] = frame @ np.array([1.3, 4.0]) + 0.5 * random.normal(size=2000)
+    assert column_at(guided(frame, max_leaves=4), 0) == "strong"
