@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from engine.base.views import Floats, Indices
-from engine.base.wording import percent
+from engine.base.wording import count, percent
 from engine.data.schema import Column, Kind
 from engine.drawing.charts.frame import amount_ticks, say_instead, short
 from engine.drawing.colours import Theme, class_colours
@@ -175,7 +175,7 @@ def _draw_histogram(
     amount_ticks(distribution.target.format, axes.yaxis)
     axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], integer=distribution.shows_classes))
     if distribution.shows_rate:
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.6g}%")
     n_ticks = max(2, int(inches * 8 / (len(column.text(float(np.rint(edges[-1])))[:12]) + 5)))
     axes.xaxis.set_major_locator(MaxNLocator(n_ticks, steps=[1, 2, 5, 10]))
     if column.kind is Kind.DATE or column.is_clock:
@@ -227,10 +227,10 @@ def _draw_levels(
     amount_ticks(distribution.target.format, axes.xaxis)
     axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], integer=distribution.shows_classes))
     if distribution.shows_rate:
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.6g}%")
     left_out = len(present) - len(bars)
     if left_out:  # too long to centre in a narrow panel, so it runs on under the labels
-        axes.set_xlabel(f"{title} ({left_out:,} not shown)", loc="right")
+        axes.set_xlabel(f"{title} ({count(left_out, 'value')} not shown)", loc="right")
     else:
         axes.set_xlabel(title)
 

@@ -101,6 +101,14 @@ def tree_commands(
             "cut-back", "&Cut back to a leaf", Menu.STEER, steering.cut_back, "Ctrl+Shift+K", on_show(steering.can_cut)
         ),
         Command("note-node", "&Note…", Menu.STEER, steering.write_note, "F2", on_show(steering.can_annotate)),
+        Command(
+            "leave-out",
+            "Grow again &without this column",
+            Menu.STEER,
+            steering.leave_out,
+            None,
+            on_show(lambda: steering.column_to_leave_out() is not None),
+        ),
         Command("bare-root", "Start from a &bare root", Menu.STEER, steering.start_bare, None, steering.can_split),
         Command(
             "hold-out", "&Hold out rows and grow again", Menu.STEER, steering.hold_out, None, steering.can_hold_out

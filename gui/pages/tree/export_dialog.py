@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QPushButton, QWidget
 from engine.base.progress import Progress
 from engine.drawing.options import TreeOptions
 from engine.drawing.pages import UsualWording, compose, usual_wording
+from engine.drawing.slide.page import Slide
 from engine.export.formats import PICTURES
 from engine.export.needs import Need
 from engine.model.tree import Tree
@@ -30,6 +31,7 @@ _WORDS = {
     "unit": ("Rows are", "What the rows are, in the plural: loans, customers, patients."),
     "cases": ("Cases are", "What to call the rows that you are looking for: the leavers, those who defaulted."),
 }
+_AS_CARDS = "The tree is too large for segments, so it is drawn as cards. "
 _WORDING_JOB = "picture wording"
 
 
@@ -43,7 +45,8 @@ class TreeDialog(PictureDialog[TreeOptions]):
 
         def draw(options: TreeOptions, progress: Progress) -> tuple[Figure, str]:
             first = compose(picturing.drawn_tree(run, tree, options), options, progress)[0]
-            return first.figure(), first.remark
+            is_too_large = options.wants_slide and not isinstance(first, Slide)
+            return first.figure(), f"{_AS_CARDS if is_too_large else ''}{first.remark}"
 
         def save(path: Path, options: TreeOptions, progress: Progress) -> None:
             export_run(document, path, progress, member=member, picture=options)

@@ -8,7 +8,7 @@ from engine.project.run import Run
 from engine.project.scoring import headline
 from engine.project.segmenting import rows_used
 from gui.kit import ElidedLabel, having, plain_label, plain_tooltip, set_role
-from gui.pages.tree.steering import Steering
+from gui.pages.tree.steering import SLIDE_LEAVES, Steering
 from gui.session import Session
 
 
@@ -28,6 +28,10 @@ class Headline(QWidget):
         )
         self.hold_out_button.clicked.connect(lambda: steering.hold_out())
         set_role(self.hold_out_button, "link")
+        self.smaller_button = QPushButton(f"For one slide, grow it again with {SLIDE_LEAVES} leaves", autoDefault=False)
+        self.smaller_button.clicked.connect(lambda: steering.grow_smaller())
+        self.smaller_button.hide()
+        set_role(self.smaller_button, "link")
         self.member = having(QSpinBox(prefix="Member ", minimum=1), keyboardTracking=False)
         self.member.setAccessibleName("Member on show")
         self.member.setToolTip(plain_tooltip("An ensemble is many trees. This chooses the one to look at."))
@@ -41,6 +45,7 @@ class Headline(QWidget):
         layout.addWidget(self.verdict)
         layout.addWidget(self.rows_used)
         layout.addWidget(self.hold_out_button)
+        layout.addWidget(self.smaller_button)
         layout.addLayout(members)
         session.jobs.settled.connect(self._show_verdict)
 

@@ -51,6 +51,7 @@ _IN_THE_CONTEXT_MENU = (
     "grow-on",
     "cut-back",
     "note-node",
+    "leave-out",
     "",
     "node-rows",
     "unfold-all",
@@ -259,6 +260,8 @@ class TreePage(Page):
         self.legend.show_colouring(self.view.scene.colouring)
         self.legend.setHidden(explorer.shows_slide)
         self.headline.name_rows(not explorer.shows_slide)
+        is_too_large = explorer.slide is not None and not explorer.shows_slide
+        self.headline.smaller_button.setVisible(is_too_large and self.steering.can_grow_smaller())
         self.turn_button.setHidden(explorer.shows_slide)
         self.colour_menu.for_cards = not explorer.shows_slide
         self.colour_menu.rate_of = explorer.rate_of

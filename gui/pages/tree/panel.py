@@ -53,6 +53,10 @@ class NodePanel(QScrollArea):
         self.counts = RecordTable("Rows of each class")
         self.counts.setSelectionMode(RecordTable.SelectionMode.NoSelection)
         self.reason = plain_label(role="muted", wrap=True)
+        self.leave_out_button = self._button(
+            "Grow again without this column", "For a column that is known only afterwards.", steering.leave_out
+        )
+        set_role(self.leave_out_button, "link")
         self.chart = FigureView("The split", session.jobs)
         self.chart.setFixedHeight(150)
         self.candidates = RecordTable("The best split of each column")
@@ -65,6 +69,7 @@ class NodePanel(QScrollArea):
         self.cut_button = self._button("Cut back", "Make this node a leaf.", steering.cut_back)
         self.note_button = self._button("Note…", "Write a note on this card.", steering.write_note)
         self._arrange()
+        session.plan_changed.connect(self._offer_to_leave_out)
 
     def refresh(self) -> None:
         session = self._session
@@ -93,6 +98,7 @@ class NodePanel(QScrollArea):
         self.split_button.setEnabled(can_steer)
         self.grow_button.setEnabled(can_steer)
         self.cut_button.setEnabled(self._steering.can_cut())
+        self._offer_to_leave_out()
         self.note_button.setEnabled(self._steering.can_annotate())
         session.jobs.cancel(_CHART_JOB)
         session.jobs.cancel(_STUDY_JOB)
@@ -106,6 +112,9 @@ class NodePanel(QScrollArea):
         """Let go of a closed project's table."""
         self._shown, self._rows, self._candidates = (), None, []
         self.candidates.fill((), 0)
+
+    def _offer_to_leave_out(self) -> None:
+        self.leave_out_button.setVisible(self._steering.column_to_leave_out() is not None)
 
     def _show_counts(self, tree: Tree, node: int) -> None:
         unseen = self._unseen[1] if self._unseen[0] is tree else None
@@ -182,7 +191,7 @@ class NodePanel(QScrollArea):
         layout.setContentsMargins(10, 8, 10, 8)
         layout.addLayout(top)
         layout.addLayout(buttons)
-        for widget in (self.rule, self.note, self.counts, self.reason, self.chart):
+        for widget in (self.rule, self.note, self.counts, self.reason, self.leave_out_button, self.chart):
             layout.addWidget(widget)
         layout.addWidget(self.candidates, 1000)
         layout.addWidget(self.footnote)

@@ -11,6 +11,7 @@ from engine.base.wording import percent, quoted
 from engine.drawing.tree.folding import counterparts
 from engine.edit import steering
 from engine.model.tree import Tree
+from engine.prepare.roles import ColumnPlan, Role
 from engine.project import growing, refreshing, revising
 from engine.project.nodes import workbench_for
 from engine.project.run import Run
@@ -19,6 +20,7 @@ from gui.pages.tree.split_dialog import SplitDialog
 from gui.session import Session
 
 Edit = Callable[[Run, Tree, int, Progress], Tree]
+SLIDE_LEAVES = 12
 _JOB = "steer"
 _OFFER = (
     "A tree that is changed by hand can't be cross-validated. For a fair score, hold out {share} of the rows: "
@@ -49,6 +51,35 @@ class Steering(QObject):
     def can_hold_out(self) -> bool:
         run = self._session.run
         return run is not None and self.can_split() and run.held_out is None and run.separate is None
+
+    def can_grow_smaller(self) -> bool:
+        run = self._session.run
+        return run is not None and self.can_annotate() and self._can_grow_again() and run.model.n_leaves > SLIDE_LEAVES
+
+    def _can_grow_again(self) -> bool:
+        session, run, plan = self._session, self._session.run, self._session.plan
+        return bool(session.table is not None and run and plan and plan.target == run.model.schema.target.name)
+
+    def column_to_leave_out(self) -> ColumnPlan | None:
+        """The predictor behind the selected node's split, if the tree could be grown again without it."""
+        session, plan, tree = self._session, self._session.plan, self._session.shown_tree
+        if plan is None or tree is None or not self._can_grow_again() or tree.is_leaf[session.node]:
+            return None
+        column, predictors = tree.schema.columns[tree.column[session.node]], plan.names(Role.PREDICTOR)
+        name = column.inputs[0].name if column.is_date_part else column.name
+        return plan.column(name) if name in predictors and len(predictors) > 1 else None
+
+    def leave_out(self) -> None:
+        session, column = self._session, self.column_to_leave_out()
+        if column and session.plan and session.run:
+            session.set_recipe(session.run.recipe)
+            session.set_plan(session.plan.with_role([column.name], Role.IGNORED), f"Leave out {column.title}")
+            session.grow()
+
+    def grow_smaller(self) -> None:
+        if run := self._session.run:
+            self._session.set_recipe(run.recipe.choosing("max_leaves", SLIDE_LEAVES))
+            self._session.grow()
 
     def split(self, column: int | None = None) -> None:
         """Ask how. The dialog starts on `column`, or else on the node's own or its best."""

@@ -126,3 +126,27 @@ def test_a_threshold_and_blanks_move_and_the_guided_subtree_stays(driver, sessio
         move_category(driver, dialog, category, branch)
     driver.click(dialog.split_button)
     assert session.run.model.rows[2:].tolist() == [(LOANS.region == "west").sum(), LOANS.region.isna().sum()]
+
+
+def test_a_tree_too_large_for_a_slide_is_one_click_from_one_that_fits(driver, session):
+    driver.open("churn")
+    large = driver.grow("cart", pruning="none")
+    page = driver.page("Tree")
+    assert not page.explorer.shows_slide
+    driver.click(page.headline.smaller_button)
+    assert page.explorer.shows_slide and page.headline.smaller_button.isHidden()
+    assert 1 < session.run.model.n_leaves <= 12 and not session.run.validation.picks
+    assert session.document.runs[0].model is large.model
+
+
+def test_a_column_is_left_out_from_its_split(driver, session, tmp_path):
+    page = grown_loans(driver, tmp_path)
+    first = session.run
+    name = first.model.schema.columns[first.model.column[0]].name
+    driver.click(page.panel.leave_out_button)
+    assert name not in [it.name for it in session.run.model.schema.columns]
+    assert name in session.plan.role_settings.ignore
+    assert session.run.recipe.method == "guided" and len(session.document.runs) == 2
+    session.select_run(first)
+    driver.settle()
+    assert page.panel.leave_out_button.isHidden()  # it is left out already
