@@ -93,7 +93,7 @@ class Study:
     def votes_auc(self) -> float:
         """How well the shares of votes rank the rows, as Evaluate's ROC curve shows under either voting rule."""
         voted = self.tested.with_rule("plurality", None) or self.tested
-        return replace(voted, decides_only=False).lead.score
+        return rule_score_of(replace(voted, decides_only=False)).score
 
     def score_text(self, score: float) -> str:
         return self.measure.figure(score, form=self.tested.format)
