@@ -66,7 +66,8 @@ def check_run(
             found.append(compare(then, run.validation, new, parts.places == place, len(parts.labels)))
         read = [model.schema.columns[at] for at in model.needed_columns]
         breakdown = Breakdown(parts, found, column.name in {it.name for it in (*read, *sources_of(read))})
-    notes = [*doubts, *_about_learned(whole), *selection.notes, *scored.remarks, *_about_then(run, whole, moves)]
+    notes = [*_about_dates(moves), *doubts, *_about_learned(whole), *selection.notes, *scored.remarks]
+    notes += _about_then(run, whole, moves)
     if run.plan and selection.weights is not None:
         notes += about_the_rows(run.plan.weight, new.weights_are_counts, ())
     return Check(table.name, whole, moves, notes, breakdown)
@@ -194,6 +195,16 @@ def _column_by(run: Run, table: Table, name: str) -> tuple[Column, np.ndarray]:
         raise CoppiceError(f"{table.name} has no column {quoted(name)}.{suggestion(name, table.frame.columns)}")
     column = dressed(describe_column(name, series), {it.name: it.look for it in plan.columns} if plan else {})
     return column, encode_column(column, series)
+
+
+def _about_dates(moves: list[Move]) -> list[str]:
+    """Time only goes forward, so a split on a date sends all later rows one way."""
+    return [
+        f"The model splits on the date {quoted(it.column.name)}, so it treats all later rows like its last ones. "
+        "For use on later rows, grow it without that column."
+        for it in moves
+        if it.is_read and it.column.kind is Kind.DATE and it.what.startswith("after") and it.now > 0.95 > 0.25 > it.then
+    ]
 
 
 def _about_learned(whole: Comparison) -> list[str]:

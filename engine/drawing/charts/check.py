@@ -14,16 +14,17 @@ from matplotlib.lines import Line2D
 from engine.base.views import Floats, Indices
 from engine.base.wording import count
 from engine.drawing.charts.frame import amount_ticks, number_ticks, percent_ticks, score_axis, short, titled_axes
+from engine.drawing.lettering import wrap
 from engine.drawing.style import SMALLEST_TEXT, Theme, add_legend, state_numbers, style_axes
 from engine.evaluate.check.chance import MODERATE
 from engine.evaluate.check.comparison import Comparison
-from engine.evaluate.check.findings import Breakdown, Check, rate_title
+from engine.evaluate.check.findings import Check, rate_title
 from engine.evaluate.check.tables import parts_table, segments_table
 from engine.evaluate.measures import RMSE
 from engine.evaluate.segments.columns import Sheet
 
 MARK_COLOUR = "#d9590b"
-_LINES_PER_INCH, _LABELS_PER_INCH = 5.5, 2.2
+_LINES_PER_INCH, _TEXT_LINES_PER_INCH, _LABELS_PER_INCH = 5.5, 6.5, 3.3
 
 
 class _Series(NamedTuple):
@@ -37,10 +38,10 @@ class _Series(NamedTuple):
 
 
 def draw_segment_changes(figure: Figure, theme: Theme, check: Check) -> None:
-    """Where there are too many, those that changed and then the largest."""
+    """Each segment's rate and share."""
     found, then = check.whole, check.whole.then
-    blank, most = np.full(len(then), np.nan), max(int((figure.get_figheight() - 1.3) * _LINES_PER_INCH), 3)
-    shown = np.sort(np.lexsort((-found.shares.shares, (found.share_marks | found.rate_marks) == 0))[:most])
+    blank = np.full(len(then), np.nan)
+    shown = _that_fit(figure, found.shares.shares, found.share_marks | found.rate_marks)
     left_out = f" {count(len(then) - len(shown), 'smaller ' + then.kind)} not shown." * (len(then) > len(shown))
     note = f"On {count(found.n_rows, 'row')} of {check.source}.{' Lines are 95% ranges.' * bool(found.rates)}{left_out}"
     panels = _panels(figure, theme, check.verdict, note, 1 + bool(found.rates), is_upright=False)
@@ -53,9 +54,9 @@ def draw_segment_changes(figure: Figure, theme: Theme, check: Check) -> None:
             rates.rate, rates.low, rates.high, then.rates.expected if then.rates else blank, found.rate_marks
         )
         _rate_axis(_plot(panels[0], theme, _Series._make(it[shown] for it in series), False), found)
-    width = 30 * figure.get_figwidth()
-    labels = [f"{then.numbers[at] or '–'}  {then.names[at] or then.rules[at]}" for at in shown.tolist()]
-    _name_parts(panels, [short(label, width) for label in labels], False)
+    n_lines = min(max(int((figure.get_figheight() - 1.3) * _TEXT_LINES_PER_INCH / len(shown)), 1), 3)
+    labels = (f"{then.numbers[at] or '–'}: {then.names[at] or then.rules[at]}" for at in shown.tolist())
+    _name_parts(panels, ["\n".join(wrap(it, 32 * figure.get_figwidth(), most_lines=n_lines)) for it in labels], False)
     _add_key(panels[-1], theme, "Then", "Now")
     _state(figure, segments_table(found))
 
@@ -71,11 +72,16 @@ def draw_parts(figure: Figure, theme: Theme, check: Check) -> None:
     note += (
         " Lines are 95% ranges." if scored or has_rates else f" The dashed line is at {MODERATE}: below it is stable."
     )
+    marks = [it.overall_mark or it.score_mark if has_rates or scored else it.has_shifted for it in found]
+    sizes = [it.n_rows for it in found]
+    shown = np.arange(len(found)) if is_upright else _that_fit(figure, np.array(sizes), np.array(marks))
+    note += f" {count(len(found) - len(shown), 'smaller part')} not shown." * (len(found) > len(shown))
+    found, labels = [found[at] for at in shown.tolist()], [parts.labels[at] for at in shown.tolist()]
     panels = _panels(figure, theme, breakdown.summary, note, has_rates + bool(scored) or 1, is_upright)
     if has_rates:
-        _rate_axis(_plot(panels[0], theme, _overall_rates(breakdown), is_upright, n_joined), check.whole)
+        _rate_axis(_plot(panels[0], theme, _overall_rates(found), is_upright, n_joined), check.whole)
     if scored and scored.score:
-        axis, measure = _plot(panels[-1], theme, _scores(breakdown), is_upright, n_joined), scored.score.measure
+        axis, measure = _plot(panels[-1], theme, _scores(found), is_upright, n_joined), scored.score.measure
         score_axis(axis, measure)
         axis.set_label_text(measure.title)
         if measure is RMSE:
@@ -83,36 +89,41 @@ def draw_parts(figure: Figure, theme: Theme, check: Check) -> None:
     if has_rates or scored:
         _add_key(panels[0 if is_upright else -1], theme, "Expected", "Found")
     else:
-        axis = _plot(panels[0], theme, _indexes(breakdown), is_upright, n_joined, is_level=True)
+        axis = _plot(panels[0], theme, _indexes(found), is_upright, n_joined, is_level=True)
         number_ticks(axis)
         axis.set_label_text("Stability index")
         (panels[0].set_ylim if is_upright else panels[0].set_xlim)(0, None)
-    _name_parts(panels, [short(label, 90 if is_upright else 130) for label in parts.labels], is_upright)
+    _name_parts(panels, [short(label, 90 if is_upright else 130) for label in labels], is_upright)
     _state(figure, parts_table(breakdown))
 
 
-def _overall_rates(breakdown: Breakdown) -> _Series:
+def _that_fit(figure: Figure, sizes: Floats, marks: Indices) -> Indices:
+    """One to a line. Where there are too many, those that changed and then the largest."""
+    most = max(int((figure.get_figheight() - 1.3) * _LINES_PER_INCH), 3)
+    return np.sort(np.lexsort((-sizes, marks == 0))[:most])
+
+
+def _overall_rates(parts: Sequence[Comparison]) -> _Series:
     def figures(found: Comparison) -> tuple[float, ...]:
         now, expected = found.overall, found.expected.expected[0] if found.expected else math.nan
         return (*((now.rate[0], now.low[0], now.high[0]) if now else [math.nan] * 3), expected, found.overall_mark)
 
-    return _Series._make(np.array([figures(it) for it in breakdown.comparisons]).T)
+    return _Series._make(np.array([figures(it) for it in parts]).T)
 
 
-def _scores(breakdown: Breakdown) -> _Series:
+def _scores(parts: Sequence[Comparison]) -> _Series:
     def figures(found: Comparison) -> tuple[float, ...]:
         now, then = found.score, found.original_score
         own = (now.value, *now.interval) if now else [math.nan] * 3
         return (*own, then.value if then else math.nan, found.score_mark)
 
-    return _Series._make(np.array([figures(it) for it in breakdown.comparisons]).T)
+    return _Series._make(np.array([figures(it) for it in parts]).T)
 
 
-def _indexes(breakdown: Breakdown) -> _Series:
-    found = breakdown.comparisons
-    values = np.array([it.stability.value if it.stability else math.nan for it in found])
-    marks = np.array([it.has_shifted for it in found], np.int64)
-    return _Series(values, values * np.nan, values * np.nan, np.full(len(found), MODERATE), marks)
+def _indexes(parts: Sequence[Comparison]) -> _Series:
+    values = np.array([it.stability.value if it.stability else math.nan for it in parts])
+    marks = np.array([it.has_shifted for it in parts], np.int64)
+    return _Series(values, values * np.nan, values * np.nan, np.full(len(parts), MODERATE), marks)
 
 
 def _panels(figure: Figure, theme: Theme, title: str, note: str, n_panels: int, is_upright: bool) -> list[Axes]:
@@ -146,7 +157,8 @@ def _plot(
 
 
 def _looks(theme: Theme) -> list[dict[str, Any]]:
-    dot: dict[str, Any] = {"ls": "", "marker": "o", "ms": 5.5, "clip_on": False}
+    # Unclipped, a line without points would make the layout reach for the figure's corner.
+    dot: dict[str, Any] = {"ls": "", "marker": "o", "ms": 5.5, "clip_on": False, "in_layout": False}
     changed = {"color": MARK_COLOUR, "marker": "D"}
     return [dot | {"color": theme.muted, "mfc": theme.background}, dot | {"color": theme.accent}, dot | changed]
 
@@ -154,7 +166,10 @@ def _looks(theme: Theme) -> list[dict[str, Any]]:
 def _add_key(axes: Axes, theme: Theme, then: str, now: str) -> None:
     keys: list[Artist] = [Line2D([], [], **look) for look in _looks(theme)]
     placing = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 3, "borderaxespad": 0.2, "columnspacing": 1}
-    add_legend(axes, theme, keys, [then, now, "Beyond chance"], handlelength=1, handletextpad=0.3, **placing)
+    legend = add_legend(axes, theme, keys, [then, now, "Beyond chance"], handlelength=1, handletextpad=0.3, **placing)
+    # It may be wider than its panel, which the layout would then narrow. A blank title keeps its room.
+    legend.set_in_layout(False)
+    axes.set_title(" ")
 
 
 def _rate_axis(axis: Axis, found: Comparison) -> None:
@@ -168,18 +183,17 @@ def _rate_axis(axis: Axis, found: Comparison) -> None:
 
 
 def _name_parts(panels: Sequence[Axes], labels: Sequence[str], is_upright: bool) -> None:
-    """Where there is no room for all, every second or third."""
-    width, height = np.array(panels[0].figure.bbox.size) / panels[0].figure.dpi
-    room = (width - 1) * _LABELS_PER_INCH * 1.5 if is_upright else (height - 1.2) * _LINES_PER_INCH * 1.3
-    step = math.ceil(len(labels) / max(room, 1))
-    places, shown = range(0, len(labels), step), labels[::step]
+    """Of parts that follow one another, every second or third where there is no room for all."""
     if is_upright:
+        width = panels[0].figure.bbox.width / panels[0].figure.dpi
+        step = math.ceil(len(labels) / max((width - 1) * _LABELS_PER_INCH, 1))
+        places, shown = range(0, len(labels), step), labels[::step]
         is_crowded = len(shown) * (max(map(len, shown)) + 1) * SMALLEST_TEXT / 130 > width - 1
         slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
         panels[-1].set_xticks(places, shown, **slant)
         panels[-1].set_xlim(-0.5, len(labels) - 0.5)
     else:
-        panels[0].set_yticks(places, shown)
+        panels[0].set_yticks(range(len(labels)), labels)
         panels[0].set_ylim(len(labels) - 0.5, -0.5)
 
 

@@ -36,22 +36,19 @@ class Breakdown:
     def summary(self) -> str:
         def named(is_so: Callable[[Comparison], object]) -> str:
             labels = [label for label, it in zip(self.parts.labels, self.comparisons, strict=True) if is_so(it)]
-            is_all = len(labels) == len(self.comparisons) > 2
-            return (
-                "all"
-                if is_all
-                else listing(labels)
-                if len(labels) <= 3
-                else f"{len(labels)} of {len(self.comparisons)}"
-            )
+            if len(labels) == len(self.comparisons) > 2:
+                return "every one"
+            return listing(labels) if len(labels) <= 3 else f"{len(labels)} of {len(self.comparisons)}"
 
+        is_of_outcomes = self.is_by_a_predictor and self.has_outcomes
         found = {
             "the score is worse": named(lambda it: it.score_mark < 0),
             "outcomes are not as expected": named(lambda it: it.overall_mark or it.n_rates_changed),
-            "the mix of rows differs": named(lambda it: it.has_shifted and not self.is_by_a_predictor),
+            "the mix of rows differs": named(lambda it: it.has_shifted and not is_of_outcomes),
         }
         clauses = [f"{what} in {where}" for what, where in found.items() if where][:2]
-        return f"By {self.parts.noun}, {'; '.join(clauses) or 'none stands out'}"
+        calm = "no outcome stands out" if is_of_outcomes else "none stands out"
+        return f"By {self.parts.noun}, {'; '.join(clauses) or calm}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -214,7 +211,9 @@ def segments_changed(found: Comparison) -> str:
     kind = found.then.kind
     if not found.n_changed:
         return f"No {kind} changed beyond chance"
-    return f"{found.n_changed:,} of {count(len(found.then), kind)} changed beyond chance"
+    marks = {"share": found.share_marks, "rate" if found.then.schema.classifies else "mean": found.rate_marks}
+    what = f", in {' or '.join(word for word, it in marks.items() if it.any())}"
+    return f"{found.n_changed:,} of {count(len(found.then), kind)} changed beyond chance{what}"
 
 
 def about_stability(found: Comparison) -> str:

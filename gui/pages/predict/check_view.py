@@ -106,7 +106,7 @@ class CheckView(RowsView):
         row.addWidget(self.save)
         for pane in (self.chart, self.table, self.waiting):
             self._panes.addWidget(pane)
-        self._panes.setSizes([440, 560, 1000])
+        self._panes.setSizes([410, 590, 1000])
         self.results.addWidget(self.verdict)
         self.results.addWidget(self.details)
         self.results.addLayout(row)

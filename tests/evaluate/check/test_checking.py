@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ import engine
 from engine import cli
 from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
+from engine.drawing.charts.check import draw_parts
+from engine.drawing.style import chart_figure, numbers_of
 from engine.evaluate.check.chance import Shares, Stability, beyond_chance
 from engine.evaluate.validation_plan import ValidationPlan
 from engine.prepare.filters import RowFilter
@@ -213,3 +216,23 @@ def test_a_filter_applies_to_the_new_rows_and_formulas_are_worked_out():
     assert len(checked(west, new, by="double").breakdown.comparisons) == 10
     with pytest.raises(CoppiceError, match="no column"):
         checked(replace(west, validation=None), new, by="nothing")
+
+
+def test_a_tree_that_splits_on_a_date_is_told_that_later_rows_all_go_one_way():
+    def dated(seed, year):
+        return sample(seed, 600).assign(day=pd.Timestamp(year, 1, 1) + pd.to_timedelta(np.arange(600) // 2, "D"))
+
+    first = dated(0, 2024)
+    first.loc[400:, "y"] = "left"
+    timed = grown(first, max_leaves=3)
+    assert checked(timed, dated(1, 2025)).notes[0].startswith('The model splits on the date "day"')
+    assert "splits on the date" not in " ".join(checked(timed, dated(1, 2024)).notes)
+
+
+def test_the_panels_of_a_chart_fill_it_and_every_category_on_show_is_named(run):
+    new = sample(1).assign(shop=[f"Shop {it % 28}" for it in range(1500)])
+    figure = chart_figure(partial(draw_parts, check=checked(run, new, by="shop")), (4.2, 4.4))
+    figure.draw_without_rendering()
+    assert all(axes.get_position().width > 0.3 for axes in figure.axes)
+    assert len(figure.axes[0].get_yticklabels()) == len(figure.axes[0].lines[1].get_xdata()) < 28
+    assert len(numbers_of(figure)) == 1 + 28

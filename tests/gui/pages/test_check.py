@@ -121,6 +121,7 @@ def test_change_source_asks_what_a_split_column_is_called_and_keeps_all_if_it_is
     assert session.run.refreshed and session.run.model.n_leaves == before.run.model.n_leaves
 
 
+@pytest.mark.filterwarnings("error:constrained_layout")
 def test_by_period_or_column_as_a_chart_and_a_table_that_copy_and_save(driver, months):
     view = check_on(driver, months[1])
     choose(driver, view.views, Shown.PARTS)
@@ -141,4 +142,4 @@ def test_by_period_or_column_as_a_chart_and_a_table_that_copy_and_save(driver, m
     choose(driver, view.views, Shown.CHART)
     assert len(numbers_of(view.chart.figure)) - 1 == driver.session.run.model.n_leaves
     driver.click(view.own)
-    assert view.verdict.text() == "By region, none stands out." and not view.refresh_button.isVisible()
+    assert view.verdict.text() == "By region, no outcome stands out." and not view.refresh_button.isVisible()
