@@ -43,6 +43,11 @@ def check_nothing_is_stale(workspace):
     elif page.title == "Predict" and page.file.isVisible() and (scored := page.file.scored):
         assert scored.model is run.model, "the scored rows are another model's"
         assert bool(scored.reasons) == page.file.reasons.isChecked(), "the rows and the box disagree about reasons"
+    elif page.title == "Predict" and page.check.isVisible() and (check := page.check.check):
+        whole = check.whole
+        assert whole.then.schema.target.name == run.model.schema.target.name, "the check is of another target"
+        if not run.settings.is_ensemble:
+            assert np.count_nonzero(whole.then.numbers) == run.model.n_leaves, "the check is of another tree"
 
 
 def check_score_is_the_models_own(run):

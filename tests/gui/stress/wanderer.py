@@ -13,6 +13,7 @@ from collections import Counter, deque
 from pathlib import Path
 from random import Random
 
+import pandas as pd
 from PySide6.QtCore import QEvent, QThread, QTimer
 from PySide6.QtGui import QAction, QColor, QDesktopServices
 from PySide6.QtWidgets import QApplication, QColorDialog, QFileDialog, QMenu, QMessageBox
@@ -26,6 +27,7 @@ from engine.project.storage import save_project
 from gui import projects
 from gui.pages.data.definition_dialog import DefinitionDialog
 from gui.pages.evaluate.importance import ImportanceView
+from gui.pages.predict.check_view import CheckView
 from gui.tabs import Tab
 from gui.window import Window
 from resources import SAMPLES
@@ -43,6 +45,8 @@ _WEIGHTS = {
     "open_file": 2,
     "define": 3,
     "ask_why": 4,
+    "check": 3,
+    "change_source": 1.5,
     "save": 3,
     "reopen": 1,
     "reload": 1,
@@ -50,7 +54,17 @@ _WEIGHTS = {
     "resize": 0.5,
     "quit_while_growing": 0.3,
 }
-FILING = {"grow": 4, "undo_or_redo": 2, "rest": 5, "open_file": 1, "save": 5, "reopen": 4, "reload": 3, "close": 1}
+FILING = {
+    "grow": 4,
+    "undo_or_redo": 2,
+    "rest": 5,
+    "open_file": 1,
+    "save": 5,
+    "reopen": 4,
+    "reload": 3,
+    "close": 1,
+    "change_source": 2,
+}
 """The weights of a user who does little but open, save, reload and close."""
 _SLOW_COMMANDS = {"quit": 0, "close": 0.3, "system": 0.1, "light": 0.1, "dark": 0.1, "manual": 0.2, "compare-all": 0.5}
 _PATIENCE_SECONDS = 2
@@ -72,12 +86,12 @@ class Wanderer:
         self.files.append(folder / "damaged.coppice")
         monkeypatch.setenv("COPPICE_HOME", str(folder / "home"))
         monkeypatch.setattr(sys, "excepthook", lambda kind, error, trace: self._record(error))
-        monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(self.random.choice(self.files)), ""))
+        monkeypatch.setattr(QFileDialog, "getOpenFileName", self._name_to_open)
         monkeypatch.setattr(QFileDialog, "getSaveFileName", self._name_to_save_as)
         monkeypatch.setattr(QColorDialog, "getColor", lambda *_: QColor(self.random.randrange(1 << 24)))
         monkeypatch.setattr(QDesktopServices, "openUrl", lambda _: True)
         monkeypatch.setattr(projects, "save_project", self._save_and_read_back)
-        self._is_attending = True
+        self._is_attending, self._next_file = True, None
         self._attend()
         self._launch()
 
@@ -180,6 +194,22 @@ class Wanderer:
             pokes.poke(control, self.random)
             self.tally["asked why"] += 1
 
+    def check(self):
+        """On rows like the table's own, which a file picked at random seldom has. Then a view, or Refresh."""
+        if self.session.run is None:
+            return
+        self._next_file = self._next_month()
+        self._trigger("check-file")
+        self._settle()
+        view = self.workspace.findChild(CheckView)
+        self.tally["checks shown"] += view.check is not None
+        if (control := self.random.choice([view.views, view.views, view.refresh_button])).isVisible():
+            pokes.poke(control, self.random)
+
+    def change_source(self):
+        self._next_file = self._next_month()
+        self._trigger(self.random.choice(["change-source", "change-source", "refresh-model"]))
+
     def save(self):
         name = self.random.choice(["save", "save", "save", "save-as", "save-models"])
         self._note(name)
@@ -223,6 +253,7 @@ class Wanderer:
         if is_small and run.validation and run.validation is not self._verified:
             checks.check_score_is_the_models_own(run)
             self._verified = run.validation
+            self.tally["refreshed trees measured again"] += bool(run.refreshed)
             self.tally["scores measured again"] += 1
 
     def _step(self, weights):
@@ -264,6 +295,20 @@ class Wanderer:
             control = self.random.choice([it for it in controls if type(it).__name__ == kind])
             self._note(pokes.name_of(control))
             pokes.poke(control, self.random)
+
+    def _next_month(self):
+        """Some of the table's rows, with each column shuffled so that they are new ones."""
+        if (table := self.session.table) is None:
+            return None
+        path, frame = self.folder / f"month {self.tally.total()}.csv", table.frame
+        drawn = {name: frame[name].sample(frac=0.7, random_state=self.random.randrange(99)) for name in frame}
+        pd.DataFrame({name: it.reset_index(drop=True) for name, it in drawn.items()}).to_csv(path, index=False)
+        self._sources[path] = path.read_bytes()
+        return path
+
+    def _name_to_open(self, *_):
+        path, self._next_file = self._next_file or self.random.choice(self.files), None
+        return str(path), ""
 
     def _name_to_save_as(self, parent, title, suggested, filters, first):
         path = self.folder / (f"saved {self.random.randrange(3)}" + self.random.choice(re.findall(r"\.\w+", filters)))
