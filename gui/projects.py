@@ -185,8 +185,10 @@ class Projects(QObject):
     def shut_down(self) -> None:
         self.recovery.discard()
 
-    def _ask_about_columns(self, source: str, lost: list[LostColumn], go_on: Callable[[Names], object]) -> None:
-        dialog = LostColumnsDialog(self._window, source, lost)
+    def _ask_about_columns(
+        self, source: str, lost: list[LostColumn], go_on: Callable[[Names], object], asked: str
+    ) -> None:
+        dialog = LostColumnsDialog(self._window, source, lost, asked)
         dialog.answered.connect(go_on)
         self._session.table_changed.connect(dialog.reject)
         dialog.open()

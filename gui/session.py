@@ -11,7 +11,9 @@ from engine.base.progress import Progress
 from engine.base.views import Indices
 from engine.evaluate.validation_plan import ValidationPlan
 from engine.model.tree import Tree
+from engine.predict.mapping import OtherNames
 from engine.prepare.advising import aimed, suggest_plan
+from engine.prepare.carrying import LostColumn
 from engine.prepare.plan import Plan
 from engine.project import growing, labelling, revising, scoring, sources
 from engine.project.document import Document
@@ -23,6 +25,11 @@ from gui.jobs import Jobs
 from gui.tabs import Tab
 
 _ROWS_DECIDED_AT_ONCE = 50_000
+
+_ABOUT_TEST_NAMES = (
+    "The test file {} lacks columns that the model learns from. Say what it calls each. "
+    "If it does not have one at all, cancel and ignore that column."
+)
 
 
 class Session(QObject):
@@ -45,8 +52,8 @@ class Session(QObject):
     path_lit = Signal(object)
     page_requested = Signal(str)
     """With a `Tab`."""
-    columns_lost = Signal(str, object, object)
-    """The table's name, the `LostColumn`s, and what to call with their new names if the user goes on."""
+    columns_lost = Signal(str, object, object, str)
+    """The table's name, the `LostColumn`s, what to call with their new names, and the question if it is another."""
     reported = Signal(str)
     informed = Signal(str)
     moved_on = Signal()
@@ -261,10 +268,21 @@ class Session(QObject):
         if table is None or plan is None:
             return
 
-        def work(progress: Progress) -> Run:
-            return growing.grow_run(table, aimed(table, plan, progress.silent()), recipe, progress)
+        def work(progress: Progress) -> Run | tuple[str, list[LostColumn]]:
+            try:
+                return growing.grow_run(table, aimed(table, plan, progress.silent()), recipe, progress)
+            except OtherNames as error:
+                return error.source, error.lost
 
-        def done(run: Run) -> None:
+        def again(names: dict[str, str]) -> None:
+            testing = replace(self.recipe.validation, test_names=tuple(names.items()))
+            self.set_recipe(replace(self.recipe, validation=testing))
+            self.grow(then)
+
+        def done(run: Run | tuple[str, list[LostColumn]]) -> None:
+            if isinstance(run, tuple):
+                self.columns_lost.emit(*run, again, _ABOUT_TEST_NAMES.format(run[0]))
+                return
             is_same_target = self.plan is not None and self.plan.target == plan.target
             self.add_run(revising.with_outlook(run, self.recipe.chosen) if is_same_target else run)
             page = self.document.view.get("page", Tab.DATA)

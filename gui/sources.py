@@ -46,7 +46,7 @@ def read_in_place(
         is_surprise = table.options == old.options or bool(names and (session.document.runs or plan.filters))
         split_on = refreshing.split_columns(session.run) if take else ()
         if is_surprise and (lost := carrying.lost_columns(plan, table, names, split_on)):
-            session.columns_lost.emit(table.name, lost, lambda more: carry(table, names | more))
+            session.columns_lost.emit(table.name, lost, lambda more: carry(table, names | more), "")
         else:
             carry(table, names)
 

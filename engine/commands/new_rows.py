@@ -13,6 +13,7 @@ from engine.data.schema import Schema
 from engine.model.ensemble import Predictor
 from engine.predict.drift import OtherUnit
 from engine.predict.mapping import unmatched
+from engine.prepare.carrying import LostColumn
 from engine.reading.files import read_for_schema
 from engine.reading.matching import names_in
 from engine.reading.table import Table
@@ -28,15 +29,21 @@ def add_file_arguments(parser: argparse.ArgumentParser) -> None:
 
 def new_table(arguments: argparse.Namespace, model: Predictor, schema: Schema, like: Table | None) -> Table:
     """Read as the columns of `schema`, which has at least the model's."""
-    renamed, options = dict(_pair(text, names_in(schema)) for text in arguments.map), reading_options(arguments)
+    renamed, options = mapped_names(arguments.map, names_in(schema)), reading_options(arguments)
     table = read_for_schema(Path(arguments.file), schema, options=options, like=like, renamed=renamed)
     if lost := [it for it in unmatched(model, list(table.frame.columns), {}) if it.is_needed]:
-        example = quoted(f"{lost[0].name}={lost[0].likeliest or 'OTHER'}")
-        raise CoppiceError(
-            f"The model needs {listing([quoted(it.name) for it in lost], most=8)}, which the table does not have. "
-            f"Where the file has another name for a column, add a flag such as --map {example}."
-        )
+        absent = listing([quoted(it.name) for it in lost], most=8)
+        raise CoppiceError(f"The model needs {absent}, which the table does not have. {advice_to_map(lost)}")
     return table
+
+
+def mapped_names(flags: list[str], names: list[str]) -> dict[str, str]:
+    return dict(_pair(text, names) for text in flags)
+
+
+def advice_to_map(lost: list[LostColumn]) -> str:
+    example = quoted(f"{lost[0].name}={lost[0].likeliest or 'OTHER'}")
+    return f"Where the file has another name for a column, add a flag such as --map {example}."
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import argparse
 import json
 import math
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from engine.base.progress import Progress
 from engine.base.specs import specs_of
 from engine.base.wording import count, listing, quoted, suggestion
 from engine.commands.inspect import add_reading_flags, reading_options
+from engine.commands.new_rows import advice_to_map, mapped_names
 from engine.evaluate.validation_plan import ValidationPlan
 from engine.evaluate.verdict import how_measured
 from engine.export.english import tree_english
@@ -22,6 +23,7 @@ from engine.export.formats import PICTURES
 from engine.learn import methods
 from engine.model.describing import size_text
 from engine.model.tree import Tree
+from engine.predict.mapping import OtherNames
 from engine.prepare.advising import suggest_plan
 from engine.prepare.plan import Plan
 from engine.prepare.roles import COLUMN_SPECS, ROLE_SPECS, Role
@@ -46,6 +48,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--set", metavar="NAME=VALUE", action="append", default=[], help=f"a setting: {names}")
     as_is = "take a column as it was read, whatever is suggested about it; give the flag once for each"
     parser.add_argument("--as-is", metavar="COLUMN", action="append", default=[], help=as_is)
+    mapped = "read the column NAME from the test file's column OTHER; give the flag once for each"
+    parser.add_argument("--map", metavar="NAME=OTHER", action="append", default=[], help=mapped)
     parser.add_argument("--save", metavar="PROJECT", type=Path, help="write a .coppice project")
     parser.add_argument(
         "--image", metavar="PICTURE", type=Path, help=f"draw the tree as {listing(list(PICTURES), 'or')}"
@@ -61,8 +65,15 @@ def run(arguments: argparse.Namespace) -> int:
     _check_output(arguments.image, "--image", tuple(PICTURES))
     table = read_table(arguments.file, options=reading_options(arguments))
     plan = _as_is(suggest_plan(table, arguments.target, formulas=chosen.get("formulas", ())), arguments.as_is)
+    if arguments.map and not testing.test_file:
+        raise CoppiceError("--map names the columns of a test file. Add --set test_file=PATH.")
+    testing = replace(testing, test_names=tuple(mapped_names(arguments.map, list(table.frame.columns)).items()))
     plan, recipe = sources.as_typed(table, plan, arguments.method, chosen, testing)
-    grown = scoring.score_run(growing.grow_run(table, plan, recipe, Progress()), Progress())
+    try:
+        grown = scoring.score_run(growing.grow_run(table, plan, recipe, Progress()), Progress())
+    except OtherNames as error:
+        names = dict(testing.test_names)
+        raise CoppiceError(f"{error} {advice_to_map([it for it in error.lost if it.name not in names])}") from error
     notes = list(dict.fromkeys([*table.doubts, *plan.remarks, *grown.remarks]))
     document = Document(table, plan).adding(grown)
     if arguments.save:

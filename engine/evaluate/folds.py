@@ -13,7 +13,7 @@ from engine.base.progress import Progress
 from engine.base.views import Bytes, Flags, Floats, Indices, Ints, Longs
 from engine.base.wording import quoted
 from engine.data.dataset import Dataset
-from engine.data.encoding import Header, absent_from, encode_column, encode_rows
+from engine.data.encoding import Header, encode_column, encode_rows
 from engine.data.schema import UNSEEN, Column, Kind, Schema
 from engine.model.combine import VOTING_RULES, Answers
 from engine.model.ensemble import Predictor
@@ -58,10 +58,8 @@ class SeparateTable:
 
 
 def encode_separate(frame: pd.DataFrame, name: str, schema: Schema, weight: str | None) -> SeparateTable:
-    """Every predictor is required, since a score with some of them blank would pass for the model's own."""
+    """`frame` has the target and every predictor."""
     header = Header(frame.columns)
-    if absent := absent_from(header, (schema.target, *schema.columns)):
-        raise CoppiceError(f"The test file {quoted(name)} has no column {quoted(absent[0])}.")
     target = encode_rows([schema.target], frame, [0])[:, 0]
     usable = np.isfinite(target)
     if not usable.any():

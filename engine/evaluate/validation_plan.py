@@ -73,6 +73,8 @@ class ValidationPlan:
     )
     test_file: str | None = None
     """The path of the table to test on."""
+    test_names: tuple[tuple[str, str], ...] = ()
+    """Each column that the test file calls otherwise, with its name there."""
 
     def __post_init__(self) -> None:
         for name, spec in specs_of(ValidationPlan).items():

@@ -76,7 +76,9 @@ def _bare_run(run: Run, orders: Mapping[tuple[object, ...], Indices]) -> Run:
         kept_scores=baselines.score_profiles(run, Progress()),
         recipe=replace(
             run.recipe,
-            validation=replace(testing, test_file=testing.test_file and PureWindowsPath(testing.test_file).name),
+            validation=replace(
+                testing, test_file=testing.test_file and PureWindowsPath(testing.test_file).name, test_names=()
+            ),
         ),
         validation=validation,
     )

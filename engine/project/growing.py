@@ -66,7 +66,7 @@ def fit_run(table: Table, plan: Plan, recipe: Recipe, progress: Progress, to_be_
     separate, doubts = None, tuple[str, ...]()
     if testing.validation == "test_file":
         stage = progress.part(0.15, 0.2)
-        separate, doubts = parting.read_test_file(testing.test_file, table, plan, data, table_rows, stage)
+        separate, doubts = parting.read_test_file(testing, table, plan, data, table_rows, stage)
     parted = parting.parting(table, plan, data, table_rows, testing, settings.seed)
     n_tested = (separate or data).n_rows if parted.held_out is None else len(parted.held_out)
     to_come, stage = testing if to_be_scored else None, progress.part(0.2, 0.2)

@@ -12,15 +12,16 @@ from engine.base.progress import Progress
 from engine.base.views import Flags, Floats, Indices, Longs
 from engine.base.wording import count, listing, percent, quoted, suggestion
 from engine.data.dataset import Dataset
-from engine.data.encoding import Header, describe_column, encode_column, find_column, values_in
+from engine.data.encoding import Header, absent_from, describe_column, encode_column, find_column, values_in
 from engine.data.profile import Profile, thinned
 from engine.data.sample import hold_out
-from engine.data.schema import Column, Kind, sources_of
+from engine.data.schema import Column, Kind, Schema, sources_of
 from engine.evaluate.folds import SeparateTable, encode_separate
 from engine.evaluate.holdout import latest_from, parted_by, tells_the_time
 from engine.evaluate.overlap import also_in_training
 from engine.evaluate.validation_plan import ValidationPlan
 from engine.predict.drift import OtherUnit, differences
+from engine.predict.mapping import OtherNames, lacking
 from engine.prepare.describing import describer
 from engine.prepare.plan import Plan, planned_column, unplanned_column
 from engine.prepare.roles import Role
@@ -113,12 +114,14 @@ def _marked(column: Column, codes: Floats, value: str | None) -> tuple[Flags, st
 
 
 def read_test_file(
-    path: str | None, table: Table, plan: Plan, data: Dataset, table_rows: Longs, progress: Progress
+    testing: ValidationPlan, table: Table, plan: Plan, data: Dataset, table_rows: Longs, progress: Progress
 ) -> tuple[SeparateTable, tuple[str, ...]]:
     """The file's rows that are new to the model, and what the user should know about them."""
-    if not path:
+    if not (path := testing.test_file):
         raise CoppiceError("Choose the test file, or another way to test.")
-    read = read_for_schema(Path(path), data.schema, like=table, progress=progress)
+    renamed = {name: theirs for name, theirs in testing.test_names if plan.has(name)}
+    read = read_for_schema(Path(path), data.schema, like=table, renamed=renamed, progress=progress)
+    _require_columns(read, plan, data.schema, renamed)
     differing = _differences(read, data, input_profiles(table, plan, data, table_rows))
     frame, header = read.frame.copy(deep=False), Header(read.frame.columns)
     for role in (it for it in plan.defined if it.name in (plan.weight, plan.group)):
@@ -142,10 +145,23 @@ def read_test_file(
             f"Choose a file of other rows, or cross-validation.{again}"
         )
     remarks = [f"In the test file: {doubt}" for doubt in (*differing, *read.doubts)]
+    if plan.weight and separate.weights is None:
+        remarks.append(f"The test file has no column {quoted(plan.weight)}, so each of its rows counts once.")
     if is_seen.any():
         share = f"{is_seen.sum():,} of the test file's {count(len(is_seen), 'row')} ({percent(is_seen.mean())})"
         remarks.insert(0, f"{share} {seen}, and are left out of the score.")
     return separate.without(is_seen), tuple(remarks)
+
+
+def _require_columns(read: Table, plan: Plan, schema: Schema, renamed: dict[str, str]) -> None:
+    """Every predictor is required, since a score with some of them blank would pass for the model's own."""
+    needed = {it.name: it for it in sources_of((schema.target, *schema.columns))}
+    if absent := absent_from(Header(read.frame.columns), needed.values()):
+        roles = (plan.column(name) for name in (plan.weight, plan.group) if name)
+        wanted = {it.name: Column(it.name, it.kind) for it in roles if not it.definition} | needed
+        own_names, present = [it.name for it in plan.columns], read.file_names or list(read.frame.columns)
+        message = f"The test file {quoted(read.name)} has no column {listing(list(map(quoted, absent)), 'or', most=8)}."
+        raise OtherNames(message, read.name, lacking(wanted.values(), needed, own_names, present, renamed))
 
 
 def input_profiles(table: Table, plan: Plan, data: Dataset, table_rows: Longs) -> dict[str, Profile]:

@@ -247,4 +247,6 @@ class RecipeForm(QWidget):
 
     def _choose_test_file(self) -> None:
         if path := ask_open_path(self, "Choose the test file", {"Tables": FILE_SUFFIXES}):
-            self._edit_testing("test_file", str(path))
+            recipe = self._session.recipe
+            testing = replace(recipe.validation, test_file=str(path), test_names=())
+            self._session.set_recipe(replace(recipe, validation=testing))

@@ -30,7 +30,7 @@ _PARTED = "This model no longer matches the project's table. It predicts and exp
 
 
 def write_run(writer: Writer, schemas: SchemaWriter, run: Run) -> Json:
-    testing = asdict(run.recipe.validation)
+    testing = asdict(run.recipe.validation) | {"test_names": dict(run.recipe.validation.test_names)}
     rows = run.data and {
         "count": run.data.n_rows,
         "held_out_as": run.held_out_as,
@@ -134,6 +134,9 @@ def _read_recipe(record: Record, settings: Settings) -> Recipe:
     testing = record.record("testing")
     named = {name: testing.json[name] for name in specs_of(ValidationPlan) if name in testing.json}
     named |= {"validation": testing.get("method", str), "test_file": testing.optional("test_file", str)}
+    if testing.has("test_names"):
+        names = testing.record("test_names")
+        named["test_names"] = tuple((name, names.get(name, str)) for name in names.json)
     return Recipe(
         base=SPECS["base"].check(record.get("base", str)),
         ensemble=settings.method if settings.is_ensemble else None,
