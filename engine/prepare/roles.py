@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from engine.base.specs import setting, specs_of
+from engine.base.wording import quoted
 from engine.data.derivation import Derivation
 from engine.data.schema import Kind, Level
 from engine.formula.definitions import Definition
@@ -121,6 +122,8 @@ class Advice:
     """What taking it makes of the column."""
     done: str = ""
     """How to say that it was taken without asking. Empty if it waits for the user."""
+    answer: str = ""
+    """Where the reason is a question: what stands in its place once the user has said yes. `{}` is the column."""
     is_about_target: bool = False
     """Whether it holds only for the present target."""
     is_urgent: bool = False
@@ -149,9 +152,11 @@ ADVICE = {
     Topic.WEIGHT: Advice(
         "Use as the weight", "Count each row once", Role.WEIGHT, done="Weighted", is_urgent=True, predicts_nothing=True
     ),
-    Topic.LIKE_A_WEIGHT: Advice("Use as the weight", "Use as a predictor", Role.WEIGHT, is_urgent=True),
+    Topic.LIKE_A_WEIGHT: Advice(
+        "Use as the weight", "Use as a predictor", Role.WEIGHT, answer="Weighted by {}.", is_urgent=True
+    ),
     Topic.CLASSES: replace(_AS_CLASSES, done="Treated as classes"),
-    Topic.RATING: _AS_CLASSES,
+    Topic.RATING: replace(_AS_CLASSES, answer="{} is treated as classes."),
     Topic.MISSING_CODE: replace(_AS_MISSING, done="Treated as missing"),
     Topic.OUTLIER: _AS_MISSING,
     Topic.IDENTIFIER: _LEAVE_OUT,
@@ -179,3 +184,8 @@ class Suggestion:
     @property
     def advice(self) -> Advice:
         return ADVICE[self.topic]
+
+    @property
+    def when_followed(self) -> str:
+        advice = self.advice
+        return advice.answer.format(quoted(self.column)) or f"{advice.done or advice.take}: {self.reason}"

@@ -26,7 +26,7 @@ class Notice(QWidget):
 
     def show_suggestion(self, suggestion: Suggestion, is_followed: bool) -> None:
         self._suggestion, advice = suggestion, suggestion.advice
-        text = f"{advice.done or advice.take}: {suggestion.reason}" if is_followed else suggestion.reason
+        text = suggestion.when_followed if is_followed else suggestion.reason
         self.text.setText(briefly(text))
         self.text.setToolTip(plain_tooltip(text))
         set_role(self.text, "small" if is_followed else "warning")

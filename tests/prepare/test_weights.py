@@ -44,6 +44,7 @@ def test_a_doubtful_one_is_asked_about_until_some_weight_is_chosen(columns):
     assert plan.remarks == (f'Is "{name}" a sampling weight? If so, rates are wrong without it.',)
     taken = plan.following(plan.relevant[0])
     assert taken.weight == name and not taken.remarks
+    assert taken.relevant[0].when_followed == f'Weighted by "{name}".'
     assert not plan.with_role(["size"], Role.WEIGHT).remarks
     assert taken.with_role(["size"], Role.WEIGHT).column(name).role is Role.PREDICTOR
 
