@@ -176,11 +176,14 @@ class Model:
         else:
             storage.save_project(self._project, path, with_data)
 
-    def export(self, path: FilePath, *, columns: Collection[str] = (), layout: str | None = None) -> None:
+    def export(
+        self, path: FilePath, dialect: str | None = None, *, columns: Collection[str] = (), layout: str | None = None
+    ) -> None:
         """Write a picture, rules, code, a workbook or a report. The extension chooses the format.
 
         A workbook holds the columns that the model reads and its target, and also the `columns` named here.
-        A picture's `layout` is "slide" or "cards".
+        A picture's `layout` is "slide" or "cards". A query runs in SQLite, DuckDB and PostgreSQL, unless its
+        `dialect` is "sqlserver", "mysql", "oracle", "snowflake", "bigquery" or "spark".
         """
         from engine.project.exporting import export_run  # matplotlib takes a second to load
         from engine.project.picturing import with_layout
@@ -190,6 +193,7 @@ class Model:
             path,
             member=self._member,
             ticked=[columns] if isinstance(columns, str) else list(map(str, columns)),
+            dialect=dialect,
         )
 
     def __repr__(self) -> str:

@@ -142,13 +142,18 @@ def write_exports(folder: Path) -> str:
 def use_formula(folder: Path) -> str:
     import pandas as pd
 
+    from engine.export.dialects import DIALECTS, NAMES
+
     frame = pd.DataFrame({"total": [10, 90, 40, 80] * 10, "months": [1, 9, 2, 4] * 10, "dear": [0, 0, 1, 1] * 10})
     formulas = {"monthly": "IF([months] > 0, [total] / [months], 0)"}
     model = engine.train(frame, "dear", formulas=formulas, ignore=["total", "months"])
     _expect(model.predict(frame[["total", "months"]]).equals(frame["dear"]), "a formula was worked out wrongly")
     model.export(path := folder / "formula.sql")
     _expect("NULLIF" in path.read_text("utf-8"), "the SQL lacks the formula")
-    return "parses a formula, works it out and writes it as SQL"
+    for dialect in NAMES:  # sqlglot loads each by its name
+        model.export(path, dialect)
+        _expect(f"AS {DIALECTS[dialect].double_type})" in path.read_text("utf-8"), f"the SQL is not {dialect}'s")
+    return f"parses a formula, works it out and writes it as SQL, also for {' '.join(NAMES)}"
 
 
 def present_guided_tree(folder: Path) -> str:

@@ -5,7 +5,8 @@ set -euo pipefail
 kind=$1
 shift
 
-folder=$(mktemp -d)
+umask 022 # the server may run as another user, who has to reach its files
+folder=$(mktemp -d /tmp/coppice-database.XXXXXX)
 server=
 stop() {
     if [ -n "$server" ]; then

@@ -4,6 +4,7 @@ import argparse
 
 from engine.base.wording import listing
 from engine.commands.projects import add_project_arguments, chosen_run
+from engine.export.dialects import NAMES, PORTABLE
 from engine.export.formats import FORMATS, format_of
 from engine.project.exporting import export_run
 from engine.project.picturing import with_layout
@@ -15,6 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", required=True, metavar="OUT", help=f"a name that ends in {known}")
     parser.add_argument("--member", type=int, metavar="N", help="one tree of an ensemble, counted from 1")
     parser.add_argument("--layout", metavar="L", help="of a picture: slide or cards")
+    parser.add_argument(
+        "--dialect", metavar="D", help=f"of a query: {listing(NAMES, 'or')}; without it, {PORTABLE.title}"
+    )
     parser.add_argument(
         "--column",
         action="append",
@@ -28,6 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
     format_of(arguments.out)
     document, _ = chosen_run(arguments)
     member = None if arguments.member is None else arguments.member - 1
-    remark = export_run(with_layout(document, arguments.layout), arguments.out, member=member, ticked=arguments.column)
+    document = with_layout(document, arguments.layout)
+    remark = export_run(document, arguments.out, member=member, ticked=arguments.column, dialect=arguments.dialect)
     print(f"Wrote {arguments.out}. {remark}".strip())
     return 0

@@ -9,8 +9,8 @@ from engine.drawing.options import TreeOptions
 from engine.drawing.style import Chart
 from engine.evaluate.segments.table import GainsTable
 from engine.evaluate.validation import Validation
+from engine.export.dialects import PORTABLE, Dialect
 from engine.export.needs import DataSummary
-from engine.export.sql.dialects import PORTABLE, Dialect
 from engine.model.cautions import about_the_rows
 from engine.model.ensemble import Predictor
 from engine.model.tree import Tree

@@ -15,6 +15,7 @@ from engine.drawing.options import TreeOptions
 from engine.drawing.slide.arranging import MOST_LEAVES
 from engine.drawing.style import Chart, class_colours
 from engine.evaluate.curves import class_curves
+from engine.export.dialects import dialect_named
 from engine.export.formats import export, format_of
 from engine.export.needs import Need
 from engine.export.subject import Subject
@@ -36,6 +37,7 @@ def export_run(
     member: int | None = None,
     picture: TreeOptions | None = None,
     ticked: Collection[str] = (),
+    dialect: str | None = None,
 ) -> str:
     """Export the project's current model, or one `member` of it, counted from 0, in the format of the extension.
 
@@ -45,10 +47,13 @@ def export_run(
     needs, progress = format_of(path).needs, progress or Progress()
     if ticked and Need.ROWS not in needs:
         raise CoppiceError(f"A {format_of(path).suffix} export holds no rows, so it takes no other columns.")
+    if dialect is not None and Need.DIALECT not in needs:
+        raise CoppiceError(f"Only a .sql export has a dialect, and this is a {format_of(path).suffix} export.")
+    database = dialect_named(dialect)
     document.guard.check(path)
     share = 0.7 if {Need.SCORE, Need.CHARTS, Need.PICTURE} & set(needs) else 0
     subject = subject_of(document, needs, progress.part(0, share), member, picture, ticked)
-    return export(subject, path, document.guard, progress.part(share, 1))
+    return export(replace(subject, dialect=database), path, document.guard, progress.part(share, 1))
 
 
 def subject_of(

@@ -13,17 +13,27 @@ from PySide6.QtWidgets import (
 )
 
 from engine.base.wording import count
+from engine.export.dialects import DIALECTS, PORTABLE, Dialect
 from engine.export.format import Format
 from engine.export.needs import Need
 from engine.model.ensemble import Ensemble
 from engine.project import disclosure
 from engine.project.document import Document
 from gui.kit import ask_save_path, having, plain_label, set_role
+from gui.kit.memory import preferences
+
+
+def last_dialect() -> Dialect:
+    return DIALECTS.get(str(preferences().value("dialect", "")), PORTABLE)
+
+
+def remember_dialect(dialect: Dialect) -> None:
+    preferences().setValue("dialect", dialect.name)
 
 
 class ExportDialog(QDialog):
-    chosen = Signal(object, object, object)
-    """The path, the member of an ensemble or None, and the ticked columns."""
+    chosen = Signal(object, object, object, object)
+    """The path, the member of an ensemble or None, the ticked columns, and the name of the SQL dialect or None."""
 
     def __init__(self, parent: QWidget, kind: Format, document: Document, shown_member: int) -> None:
         super().__init__(parent)
@@ -48,6 +58,9 @@ class ExportDialog(QDialog):
                 f"{self._name} alone, the member that the Tree tab shows. It does not predict as the ensemble does."
             )
             layout.addWidget(self.warning)
+        self.database = having(QComboBox(), accessibleName="Database")
+        if Need.DIALECT in kind.needs:
+            self._offer_dialects(layout)
         self.contents = plain_label(wrap=True, selectable=True)
         layout.addWidget(plain_label("What goes into the file", "strong"))
         layout.addWidget(self.contents)
@@ -88,6 +101,13 @@ class ExportDialog(QDialog):
         self.warning.setVisible(place > 0)
         self._describe()
 
+    def _offer_dialects(self, layout: QVBoxLayout) -> None:
+        for dialect in DIALECTS.values():
+            self.database.addItem(dialect.title, dialect.name)
+        self.database.setCurrentText(last_dialect().title)
+        layout.addWidget(plain_label("Database", "strong"))
+        layout.addWidget(self.database)
+
     def _offer_columns(self, layout: QVBoxLayout, names: list[str]) -> None:
         own = set(disclosure.row_columns(self._document, self._model))
         for name in (name for name in names if name not in own):
@@ -106,5 +126,7 @@ class ExportDialog(QDialog):
         suffix = self._kind.suffix
         name = f"{self._model.schema.target.name[:60]} {self._name}".replace(" ", "_" if suffix == ".py" else " ")
         if path := ask_save_path(self, self.windowTitle(), name + suffix, {self._kind.title: suffix}):
-            self.chosen.emit(path, self._member, self.ticked)
+            if (dialect := self.database.currentData()) is not None:
+                remember_dialect(DIALECTS[dialect])
+            self.chosen.emit(path, self._member, self.ticked, dialect)
             self.accept()

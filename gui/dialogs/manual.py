@@ -24,6 +24,7 @@ _FIRST = (
     "evaluation",
     "reasons",
     "exports",
+    "sql",
     "settings",
     "project-file",
     "interface",

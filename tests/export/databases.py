@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.export.sql.dialects import DIALECTS, PORTABLE, Dialect
+from engine.export.dialects import DIALECTS, PORTABLE, Dialect
 from engine.export.sql.query import model_sql
 
 _TYPES = {"floating": "DOUBLE", "integer": "BIGINT", "boolean": "BOOLEAN", "datetime64": "TIMESTAMP"}
@@ -58,16 +58,21 @@ def in_postgres(query, frame, types=None, setup=""):
 
 def in_mariadb(query, frame, types=None, setup=""):
     """With its usual collation, which ignores letter case and trailing spaces. It has no infinity."""
-    frame = frame.replace([np.inf, -np.inf], [1e308, -1e308])
+    frame = frame.replace([np.inf, -np.inf], [1e308, -1e308]).assign(place_in_frame=range(len(frame)))
     own = {"TIMESTAMP": "DATETIME(6)", "TEXT": "TEXT CHARACTER SET utf8mb4", "REAL": "FLOAT"}
     script = _loading(DIALECTS["mysql"], frame, types, own, "OR REPLACE ")
     options = ["--batch", "--comments", "--binary-mode", "--default-character-set=utf8mb4"]
     command = ["mariadb", "--no-defaults", *options, *os.environ["COPPICE_TEST_MARIADB"].split()]
     said = _output(command, f"{script} {setup}\n{query}")
-    names, *rows = (line.split("\t") for line in said.removesuffix("\n").split("\n"))
+    *names, rest = said.split("\t", said.splitlines()[-1].count("\t"))  # a line break in a name is not escaped
+    last, *lines = rest.removesuffix("\n").split("\n")
+    names, rows = [*names, last], (line.split("\t") for line in lines)
     escapes = {"n": "\n", "t": "\t", "\\": "\\"}
     cells = [[None if it == "NULL" else re.sub(r"\\(.)", lambda m: escapes[m[1]], it) for it in row] for row in rows]
-    return pd.DataFrame(cells, columns=names)
+    result = pd.DataFrame(cells, columns=names)
+    if "place_in_frame" in result:  # the query promises no order
+        result = result.set_index(result.pop("place_in_frame").astype(int).to_numpy()).sort_index()
+    return result
 
 
 def in_spark(query, frame, types=None):
@@ -118,12 +123,13 @@ class Database:
 
     def require(self):
         if self.variable and not os.environ.get(self.variable):
-            assert self.name != "postgresql" or os.environ.get("CI") != "true", "CI has to start PostgreSQL"
+            assert self.name != "postgresql" or "COPPICE_TEST_STRICT" not in os.environ, "CI has to start PostgreSQL"
             pytest.skip(f"{self.variable} is not set")
 
     def scored(self, model, frame, **options):
         self.require()
-        return self.run(model_sql(model._predictor, self.dialect), frame, **options)
+        result = self.run(model_sql(model._predictor, self.dialect), frame, **options)
+        return result.rename(columns={"prediction 2": "prediction"})  # if the table has a column of that name
 
     def spelled(self, label):
         """A class as this database gives it back."""

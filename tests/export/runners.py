@@ -42,7 +42,7 @@ def recalculated(workbooks, folder, sheet=2):
     """A sheet of each workbook, by default Data, as text, after one run of LibreOffice has worked out its formulas."""
     soffice = shutil.which("soffice")
     if soffice is None:
-        assert os.environ.get("CI") != "true", "CI has to install libreoffice-calc"
+        assert "COPPICE_TEST_STRICT" not in os.environ, "CI has to install libreoffice-calc"
         pytest.skip("LibreOffice is absent")
     (folder / "blank").mkdir()
     blanks = [_without_results(path, folder / "blank" / path.name) for path in workbooks]

@@ -15,7 +15,9 @@ with tempfile.TemporaryDirectory() as folder:
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.host": "127.0.0.1",
         "spark.driver.memory": "4g",
+        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",  # each query runs only once
         "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
         "spark.sql.warehouse.dir": folder,
     }
     spark = SparkSession.builder.master("local[1]").config(map=settings).getOrCreate()
@@ -27,8 +29,7 @@ with tempfile.TemporaryDirectory() as folder:
                 file.writelines(json.dumps(dict(enumerate(row))) + "\n" for row in asked["rows"])
             texts = spark.read.schema(", ".join(f"`{at}` STRING" for at in range(len(asked["names"])))).json(path)
             typed = texts.selectExpr(*(f"CAST(`{at}` AS {type})" for at, type in enumerate(asked["types"])))
-            typed.toDF(*asked["names"]).write.mode("overwrite").parquet(path := os.path.join(folder, "data"))
-            spark.read.parquet(path).createOrReplaceTempView("data")
+            typed.toDF(*asked["names"]).createOrReplaceTempView("data")
             result = spark.sql(asked["query"])
             answer = {"names": result.columns, "rows": [list(row) for row in result.collect()]}
         except Exception as error:

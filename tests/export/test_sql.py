@@ -11,8 +11,8 @@ import pytest
 
 import engine
 from engine.data.encoding import encode_rows
+from engine.export.dialects import PORTABLE
 from engine.export.sql import ensembles as batching
-from engine.export.sql.dialects import PORTABLE
 from engine.export.sql.query import model_sql
 from tests.export import cases, ensembles
 from tests.export.databases import in_each, in_sqlite

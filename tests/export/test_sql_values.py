@@ -111,6 +111,13 @@ def test_a_stored_number_is_itself_whatever_the_file_wrote(name, database):
         assert read(database, READINGS[name][0], numbers) == numbers
 
 
+@in_each()
+def test_thousands_of_numbers_of_any_size_keep_their_digits_and_their_rows(database):
+    random = np.random.default_rng(0)
+    numbers = (random.normal(size=3000) * 10.0 ** random.integers(-40, 40, 3000)).tolist()
+    assert read(database, NUMBER, numbers) == numbers
+
+
 @pytest.fixture(scope="module", params=raw_files.NAMES)
 def raw_file(request, tmp_path_factory):
     return request.param, *raw_files.grown_on(request.param, tmp_path_factory.mktemp("raw"))

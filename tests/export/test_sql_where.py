@@ -7,7 +7,7 @@ import sqlglot
 
 import engine
 from engine.data.encoding import encode_rows
-from engine.export.sql.dialects import DIALECTS, NAMES
+from engine.export.dialects import DIALECTS, NAMES
 from engine.export.sql.where import where_clause
 from tests.export import cases, raw_files
 from tests.export.databases import SQLITE, in_each

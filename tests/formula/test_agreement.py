@@ -12,9 +12,9 @@ from engine.base.progress import Progress
 from engine.data.derivation import SIGNATURES
 from engine.data.encoding import date_part_columns, describe_column, encode_rows, values_in
 from engine.data.schema import Column, Kind, Schema, label_of
+from engine.export.dialects import DIALECTS, NAMES
 from engine.export.excel.live import write_workbook
 from engine.export.python import tree_python
-from engine.export.sql.dialects import DIALECTS, NAMES
 from engine.export.sql.inputs import Inputs, Use
 from engine.export.sql.steps import Steps
 from engine.export.subject import Subject

@@ -9,8 +9,8 @@ from typing import Any
 from sqlglot import exp
 
 from engine.data.derivation import FIRST_SECOND, HALF, LAST_SECOND, Derivation, Step, Type
-from engine.export.sql.dialects import PORTABLE, Dialect
-from engine.export.sql.inputs import moment, text_of
+from engine.export.dialects import PORTABLE, Dialect
+from engine.export.sql.parsing import moment, text_of
 
 Sql = Any  # a sqlglot expression
 _TYPES = exp.DataType.Type

@@ -9,10 +9,10 @@ from functools import reduce
 from engine.base.wording import quoted
 from engine.data.derivation import Type
 from engine.data.schema import Column, Kind, label_of
+from engine.export.dialects import Dialect
 from engine.export.readings import Form, Reading, fold
-from engine.export.routes import Routes, last_moment
-from engine.export.sql.dialects import Dialect
-from engine.export.sql.parsing import Parser
+from engine.export.routes import Routes
+from engine.export.sql.parsing import Parser, moment, text_of
 from engine.export.sql.steps import Steps, case
 
 _USUAL_GAPS = ("na", "n/a", "#n/a", "nan", "-nan", "nat", "null", "none", "\\n", "?", "-", ".")
@@ -193,17 +193,6 @@ _TRUTHS = ("true", "yes", "y", "t", "1", "1.0", "false", "no", "n", "f", "0", "0
 def without_codes(sql: Dialect, column: Column, value: str) -> str:
     codes = (sql.key(str(it)) if column.has_levels else sql.number(float(it)) for it in column.missing)
     return reduce(lambda inner, code: f"NULLIF({inner}, {code})", codes, value)
-
-
-def text_of(sql: Dialect, number: str) -> str:
-    """Some databases would write 12 as 12.0."""
-    whole = sql.written(f"CAST({number} AS {sql.whole_type})")
-    is_whole = f"{number} = FLOOR({number}) AND ABS({number}) < 1e18"
-    return f"CASE WHEN {is_whole} THEN {whole} ELSE {sql.written(number, sql.number_to_text)} END"
-
-
-def moment(seconds: float) -> str:
-    return last_moment(seconds).isoformat(" ", "microseconds")
 
 
 def threshold(sql: Dialect, column: Column, value: float) -> str:

@@ -6,8 +6,9 @@ added to a text that could be cut down to nothing, since in Oracle that is NULL.
 
 from functools import reduce
 
+from engine.export.dialects import Dialect
 from engine.export.readings import Reading
-from engine.export.sql.dialects import Dialect
+from engine.export.routes import last_moment
 from engine.export.sql.steps import Steps, case
 
 MIDNIGHT = "0000-00-00 00:00:00.0000000"
@@ -32,7 +33,10 @@ class Parser:
         sql, reading, raw = self._sql, self._reading, self._raw
         text = self.lowered(sql.number_to_text)
         is_plain, is_text = sql.is_number.format(t=text), sql.is_text.format(x=raw)
-        value = sql.stored_number.format(x=raw, t=text) or sql.parsed(text)
+        may_be_boolean = (
+            "true" in reading.folded
+        )  # PostgreSQL won't cast one to a double, even where it is not asked to
+        value = sql.parsed(text) if may_be_boolean or not sql.stored_number else sql.stored_number.format(x=raw, t=text)
         if reading.decimal == ",":  # as text, 1.234 may be over a thousand
             is_plain += f"\n  AND NOT ({text} LIKE '%_.___' AND {text} NOT LIKE '%e%' AND {is_text})"
         if reading.unit == "%":  # as text, 35 may have lost its sign
@@ -192,3 +196,14 @@ def padded(sql: Dialect, stamp: str) -> str:
     """An ISO date, with or without a time, to the microsecond."""
     rest = sql.part(f"'{MIDNIGHT}'", f"{sql.call('LENGTH', stamp)} + 1")
     return sql.part(sql.joined(stamp, rest), 1, 26)
+
+
+def text_of(sql: Dialect, number: str) -> str:
+    """Some databases would write 12 as 12.0."""
+    whole = sql.written(f"CAST({number} AS {sql.whole_type})")
+    is_whole = f"{number} = FLOOR({number}) AND ABS({number}) < 1e18"
+    return f"CASE WHEN {is_whole} THEN {whole} ELSE {sql.written(number, sql.number_to_text)} END"
+
+
+def moment(seconds: float) -> str:
+    return last_moment(seconds).isoformat(" ", "microseconds")

@@ -16,9 +16,9 @@ from engine.base.wording import count, percent, quoted
 from engine.data.schema import Level, label_of, sources_of
 from engine.drawing.style import one_line
 from engine.export.combining import Combining, Decision, Pool
+from engine.export.dialects import PORTABLE, Dialect
 from engine.export.format import write_text
 from engine.export.routes import Routes
-from engine.export.sql.dialects import PORTABLE, Dialect
 from engine.export.sql.ensembles import Arithmetic, EnsembleWriter
 from engine.export.sql.inputs import Inputs, uses_in
 from engine.export.sql.steps import ROW, Steps, TooLargeError, case, comment, remark, within

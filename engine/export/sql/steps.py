@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from engine.drawing.style import one_line
-from engine.export.sql.dialects import Chain, Dialect
+from engine.export.dialects import Chain, Dialect
 
 ROW = "coppice_row"
 _WORD = re.compile(r"\w+")
@@ -16,6 +16,7 @@ _QUOTED_OR_BREAK = re.compile(r"""--[^\n]*|'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*\]|\n"
 _ACTED_ON = re.compile(r"&(?=\S)|\$(?=[({])|\\$|\*(?=/)|/(?=\*)")
 """What some client takes, even in a comment, for a variable or for the line's going on."""
 _LONGEST_SUM = 40
+_ANOTHER_TABLE = "To score another table, put its name in place of data."
 
 
 class TooLargeError(Exception):
@@ -90,11 +91,16 @@ class Steps:
         within(len(self._steps), self.dialect.most_steps, "steps")
         if self.dialect.chain is Chain.LATERAL:
             return self._lateral(first, rest)
-        return (self._joined if self.dialect.chain is Chain.JOINED else self._carried)(first, rest, passed)
+        return (self._carried if self.dialect.chain is Chain.CARRIED else self._joined)(first, rest, passed)
 
     def _joined(self, first: str, rest: list[str], passed: list[list[str]]) -> str:
-        body = f"SELECT ROW_NUMBER() OVER () AS {ROW}, source.*\nFROM data AS source"
-        parts = [self._part("numbered", "To score another table, put its name in place of data.", body)]
+        about, order = _ANOTHER_TABLE, ""
+        if self.dialect.chain is Chain.MATCHED and self._sources:
+            cells = (f"QUOTE(CAST(source.{self.dialect.column(it)} AS BINARY))" for it in self._sources)
+            order = f"ORDER BY SHA2(CONCAT({', '.join(cells)}), 256)"
+            about += "\nThe order keeps each row with its own answer. It has to name every column that is read."
+        body = f"SELECT ROW_NUMBER() OVER ({order}) AS {ROW}, source.*\nFROM data AS source"
+        parts = [self._part("numbered", about, body)]
         last = "numbered"
         if self._sources:
             parts.append(self._naming("named AS (SELECT " + ROW + ", {} FROM numbered),", "numbered")[:-1])
@@ -107,12 +113,10 @@ class Steps:
         result += f"\nJOIN {last} ON {last}.{ROW} = numbered.{ROW}" * (last != "numbered")
         if self.dialect.is_portable:  # in a subquery, the prediction keeps its name if the table has such a column too
             result = f"SELECT * FROM (\n{indented(result)}\n) AS scored\nORDER BY {ROW}"
-        else:
-            result += f"\nORDER BY numbered.{ROW}"
         return "WITH\n" + ",\n\n".join(parts) + f"\n\n{result}"
 
     def _carried(self, first: str, rest: list[str], passed: list[list[str]]) -> str:
-        parts = [comment("To score another table, put its name in place of data.") + "source AS (SELECT * FROM data)"]
+        parts = [comment(_ANOTHER_TABLE) + "source AS (SELECT * FROM data)"]
         last, held = "source", list(self._sources.values())
         if self._sources:
             parts.append(self._naming("named AS (SELECT *, {} FROM source),", "source")[:-1])
@@ -129,7 +133,7 @@ class Steps:
     def _lateral(self, first: str, rest: list[str]) -> str:
         dialect = self.dialect
         lines = [selected([first, "source.*", *rest])]
-        lines.append(comment("To score another table, put its name in place of data.") + "FROM data source")
+        lines.append(comment(_ANOTHER_TABLE) + "FROM data source")
         if self._sources:
             line = " ".join(dialect.step.format(title="named", body="SELECT {}").split())
             lines.append(self._naming(line, "source"))

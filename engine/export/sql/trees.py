@@ -6,8 +6,8 @@ import math
 from collections.abc import Callable, Sequence
 
 from engine.data.schema import Column
+from engine.export.dialects import Dialect
 from engine.export.routes import Conditional, Gate, Routes, Values
-from engine.export.sql.dialects import Dialect
 from engine.export.sql.inputs import threshold
 from engine.export.sql.steps import Steps, case, enclosed, indented, summed
 

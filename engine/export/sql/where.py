@@ -9,11 +9,11 @@ from itertools import pairwise
 
 from engine.base.errors import CoppiceError
 from engine.base.wording import listing, quoted
-from engine.data.derivation import Type
+from engine.data.derivation import Derivation, Step, Type
 from engine.data.schema import Column, Kind, sources_of
+from engine.export.dialects import PORTABLE, Dialect
 from engine.export.readings import Form, Reading
 from engine.export.routes import Gate, Routes, Values
-from engine.export.sql.dialects import PORTABLE, Dialect
 from engine.export.sql.inputs import Use, spelled_out, threshold, use_by, uses_in, without_codes
 from engine.export.sql.parsing import padded
 from engine.export.sql.steps import case, comment
@@ -42,6 +42,12 @@ def _was_dressed(reading: Reading) -> bool:
     it = reading.spelling
     marks = (it.unit, it.grouped, it.decimal_comma, it.negative, it.date_order, it.from_numbers, it.read_as == "time")
     return reading.form is not Form.CATEGORY and any(marks)
+
+
+def _reads_only_the_day(derivation: Derivation, name: str) -> bool:
+    at = derivation.steps.index(Step("column", Type.DATE, texts=(name,)))
+    users = {step.function for step in derivation.steps if at in step.arguments}
+    return bool(users) and users <= {"year", "month", "weekday", "day_number", "is_blank"}
 
 
 def _merged(gates: list[Gate]) -> list[Gate]:
@@ -86,6 +92,8 @@ class _TableTests(Tests):
 
     def literals(self, index: int, code: int) -> list[str]:
         column = self.columns[index]
+        if column.is_date_part:
+            return [str(code + 1)]
         if column.derivation and column.derivation.type is Type.NUMBER:
             return [self.sql.number(float(column.keys[code]))]
         return super().literals(index, code) if column.derivation else self._spellings[index][column.keys[code]]
@@ -131,10 +139,15 @@ class _TableTests(Tests):
     def _derived(self, column: Column, use: Use) -> str:
         from engine.export.sql.derived import derived_sql  # sqlglot takes a tenth of a second to load
 
-        sql = self.sql
+        sql, derivation = self.sql, column.derivation
+        assert derivation is not None
+        if column.is_date_part:  # by its number, without the step that names it
+            derivation = Derivation(derivation.steps[:-1])
 
         def read(name: str, type: Type) -> str:
             source, stored = column.input_as(name, type), sql.column(name)
+            if type is Type.DATE and _reads_only_the_day(derivation, name):
+                return sql.written(stored, sql.date_to_text)
             if type is Type.DATE:
                 text = sql.part(f"REPLACE({sql.written(stored, sql.date_to_text)}, 'T', ' ')", 1, 19)
                 return f"CASE WHEN {stored} IS NOT NULL THEN {padded(sql, text)} END"
@@ -157,8 +170,7 @@ class _TableTests(Tests):
                 )
             return f"({code})"
 
-        assert column.derivation is not None
-        value = in_brackets(derived_sql(column.derivation, sql, read, in_brackets))
-        if column.derivation.type is Type.NUMBER:
+        value = in_brackets(derived_sql(derivation, sql, read, in_brackets))
+        if derivation.type is Type.NUMBER:
             return without_codes(sql, replace(column, kind=Kind.NUMBER), value)
         return without_codes(sql, column, sql.exact.format(t=value) if column.has_levels else value)

@@ -29,8 +29,8 @@ def export_commands(session: Session, parent: QWidget) -> list[Command]:
 def _export(session: Session, parent: QWidget, suffix: str) -> None:
     document = session.document
 
-    def start(path: Path, member: int | None, ticked: list[str]) -> None:
-        work = partial(export_run, document, path, member=member, ticked=ticked)
+    def start(path: Path, member: int | None, ticked: list[str], dialect: str | None) -> None:
+        work = partial(export_run, document, path, member=member, ticked=ticked, dialect=dialect)
         session.jobs.start(f"Exporting {path.name}", work, partial(done, path), writes=True)
 
     def done(path: Path, remark: str) -> None:

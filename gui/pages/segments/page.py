@@ -39,6 +39,7 @@ from gui.pages.page import Page
 from gui.pages.segments.additions import ColumnsMenu, ProfitDialog
 from gui.pages.segments.fields import all_fields, shown_fields
 from gui.pages.segments.grid import SegmentGrid
+from gui.pages.segments.where import WhereMenu
 from gui.session import Session
 from gui.tabs import Tab
 
@@ -72,6 +73,7 @@ class SegmentsPage(Page):
         self.summary, self.notes = ElidedLabel(role="strong"), plain_label(role="small", wrap=True)
         self.columns_menu = ColumnsMenu(session, self._current_table, self)
         self.columns_menu.parts_changed.connect(self._list)
+        self.where_menu = WhereMenu(session, self)
         self.name_button = having(QPushButton("Name…"), toolTip="Name the selected segment (F2)")
         self.columns_button = having(QPushButton("Columns"), menu=self.columns_menu)
         self.profit_button = having(QPushButton("Profit…"), toolTip="Add each segment's profit, and where to stop")
@@ -86,12 +88,13 @@ class SegmentsPage(Page):
         session.replaced.connect(self._let_go)
 
     def commands(self) -> list[Command]:
-        find = QKeySequence.StandardKey.Find
+        find, where = QKeySequence.StandardKey.Find, self.where_menu
         return [
             Command(
                 "filter-rules", "Filter the segments", Menu.EDIT, self.filter.setFocus, find, self.filter.isVisible
             ),
             Command("name-segment", "Name the segment…", Menu.EDIT, self._name, "F2", self._can_name_here),
+            Command("copy-where", "Copy the rule as S&QL", Menu.EDIT, where.copy, enabled=where.can_copy),
         ]
 
     def refresh(self) -> None:
@@ -241,6 +244,7 @@ class SegmentsPage(Page):
 
     def _update_naming(self) -> None:
         self.name_button.setEnabled(self._can_name() and self._shown is Shown.TABLE)
+        self.where_menu.setEnabled(self._segments is not None and self.where_menu.can_copy())
         self.commands_changed.emit()
 
     def _name(self) -> None:
@@ -285,6 +289,7 @@ class SegmentsPage(Page):
             action = QAction(title, self.grid)
             action.triggered.connect(act)
             self.grid.addAction(action)
+        self.grid.addAction(self.where_menu.menuAction())
         tools = having(QHBoxLayout(), spacing=8)
         tools.addWidget(self.views)
         tools.addWidget(having(self.filter, maximumWidth=200))

@@ -22,6 +22,8 @@ class Chain(Enum):
 
     JOINED = auto()
     """The rows are numbered and joined back. That is sound only where the numbers can't change within a query."""
+    MATCHED = auto()
+    """As JOINED, where the numbering is done twice. It follows the values that are read, so only like rows can swap."""
     LATERAL = auto()
     CARRIED = auto()
     """Each step passes the whole row on, and drops working columns by name."""
@@ -255,7 +257,7 @@ _OTHERS = (
         "mysql",
         "MySQL and MariaDB",
         "mysql",
-        Chain.JOINED,
+        Chain.MATCHED,
         "DOUBLE",
         "CHAR CHARACTER SET utf8mb4",
         is_text="CHARSET({x}) <> 'binary'",
@@ -263,6 +265,8 @@ _OTHERS = (
         whole_type="SIGNED",
         ltrim="REGEXP_REPLACE({t}, '^[{letters}]+', '')",
         to_text="CAST({x} AS {type}) COLLATE utf8mb4_bin",
+        # Without the spaces, a step would keep only 22 characters of a double, and so e-3 of e-34.
+        number_to_text="RTRIM(CONCAT(CAST({x} AS {type}) COLLATE utf8mb4_bin, SPACE(20)))",
         exact="CAST({t} AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_bin",
         pads=True,
         text_prefix="_utf8mb4",
