@@ -11,8 +11,6 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
-
 from engine.drawing.lettering import text_width, widest_word, wrap
 from engine.drawing.marks import Box
 from engine.drawing.slide.elements import LEADING
@@ -112,18 +110,20 @@ def _in_columns(tree: Tree, captions: Captions, room: _Room) -> Iterator[Arrange
     level_of = {node: int(tree.depth[node] - tree.depth[root]) for node in captions}
     n_levels = max(level_of.values()) + 1
     fixed = n_levels * (2 * PADDING + _SPARE) + (n_levels - 1) * _LEAST_GAP_X
+    halfway = room.easy_width + (room.width - room.easy_width) / 2
+    choices, n_leaves = {node: tuple(it) for node, it in captions.items()}, tree.leaves_below.tolist()
     for widest in _WIDEST:
         for more_lines in (1, 0):
-            lines = {node: _lines_in(pitch * int(tree.leaves_below[node])) + more_lines for node in captions}
-            found = {node: _narrowest(captions[node], min(lines[node], _MOST_LINES), widest) for node in captions}
+            lines = {node: _lines_in(pitch * n_leaves[node]) + more_lines for node in captions}
+            found = {node: _narrowest(choices[node], min(lines[node], _MOST_LINES), widest) for node in captions}
             chosen = {node: pair for node, pair in found.items() if pair}
             if len(chosen) < len(found):
                 continue
             levels = [[pair for node, pair in chosen.items() if level_of[node] == level] for level in range(n_levels)]
             least = [max(width for _, width in level) for level in levels]
             own = {node: caption for node, (caption, _) in chosen.items()}
-            worded = [[caption for caption, _ in level] for level in levels]
-            limits = np.linspace(room.easy_width, room.width, 3).tolist() if sum(least) + fixed <= room.width else ()
+            worded = [tuple(caption for caption, _ in level) for level in levels]
+            limits = (room.easy_width, halfway, room.width) if sum(least) + fixed <= room.width else ()
             tries = {tuple(_unwrapping(least, worded, widest, limit - fixed - sum(least))) for limit in limits}
             placed = [_placed_in_columns(tree, own, lines, level_of, widths, room) for widths in sorted(tries)]
             if any(placed):
@@ -197,24 +197,29 @@ def _rows(tree: Tree, heights: Mapping[int, float], room: float) -> dict[int, fl
     return dict(zip(needs, raised, strict=True))
 
 
-def _unwrapping(least: Sequence[float], levels: Sequence[Sequence[Caption]], widest: int, spare: float) -> list[float]:
+def _unwrapping(least: list[float], levels: list[tuple[Caption, ...]], widest: int, spare: float) -> list[float]:
     """Spends `spare` on the levels' widths, first where it saves most lines."""
     widths = list(least)
-
-    def n_lines(level: int, width: float) -> int:
-        return sum(_n_lines(caption, width, False) for caption in levels[level])
-
-    while True:
-        offers = [
-            ((n_lines(level, now) - n_lines(level, wider)) / (wider - now), level, wider)
-            for level, now in enumerate(widths)
-            for wider in {*map(_unwrapped_width, levels[level]), *range(int(now) + 1, widest + 1)}
-            if now < wider <= min(now + spare, widest)
-        ]
-        saving, level, wider = max(offers, default=(0, 0, 0))
-        if saving <= 0:
-            return widths
+    while offers := [
+        (saving, level, wider)
+        for level, now in enumerate(widths)
+        for saving, wider in _savings(levels[level], now, widest)
+        if wider <= now + spare
+    ]:
+        _, level, wider = max(offers)
         spare, widths[level] = spare - (wider - widths[level]), wider
+    return widths
+
+
+@lru_cache(4096)
+def _savings(captions: tuple[Caption, ...], now: float, widest: int) -> list[tuple[float, float]]:
+    """The widths at which these take fewer lines than `now`, each after the lines saved per unit of width."""
+
+    def n_lines(width: float) -> int:
+        return sum([_n_lines(caption, width, False) for caption in captions])
+
+    before, widths = n_lines(now), {*map(_unwrapped_width, captions), *range(int(now) + 1, widest + 1)}
+    return [(saved / (it - now), it) for it in widths if now < it <= widest and (saved := before - n_lines(it)) > 0]
 
 
 def _widened(least: Sequence[float], most: Sequence[float], spare: float) -> list[float]:
@@ -291,7 +296,8 @@ def _lines_in(height: float) -> int:
     return max(int((height - _GAP_Y - 2 * _PADDING_Y) / LEADING), 1)
 
 
-def _narrowest(choices: Sequence[Caption], most_lines: int, widest: int) -> tuple[Caption, float] | None:
+@lru_cache(4096)
+def _narrowest(choices: tuple[Caption, ...], most_lines: int, widest: int) -> tuple[Caption, float] | None:
     """The fullest caption that can be set in so many lines, and the least width for that. A note adds its lines."""
     for caption in choices:
         bare = caption._replace(note="")
