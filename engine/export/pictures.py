@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_pdf import Name, PdfPages
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -61,9 +63,13 @@ def chart_on_page(draw: Chart, options: PictureOptions, natural_size: tuple[floa
     return figure
 
 
-def preview_bytes(figure: Figure) -> bytes:
-    """A PNG that suits a screen, whatever the figure's size."""
-    return figure_bytes(figure, dpi=max(_PREVIEW_PIXELS / max(figure.get_size_inches()), 3.0))
+def preview_pixels(figure: Figure) -> np.ndarray:
+    """RGBA pixels that suit a screen, whatever the figure's size."""
+    figure.set_dpi(max(_PREVIEW_PIXELS / max(figure.get_size_inches()), 3.0))
+    _check_pixels(figure, figure.dpi)
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    return np.asarray(canvas.buffer_rgba())
 
 
 def save_figure(figure: Figure, path: str | os.PathLike[str], dpi: int = DEFAULT_DPI) -> None:
@@ -83,12 +89,8 @@ def figure_svg(figure: Figure) -> str:
 def figure_bytes(figure: Figure, suffix: str = ".png", dpi: float = DEFAULT_DPI) -> bytes:
     if suffix == ".svg":
         return f'<?xml version="1.0" encoding="utf-8"?>\n{figure_svg(figure)}'.encode()
-    width, height = figure.get_size_inches() * dpi
-    if suffix == ".png" and (width * height > MOST_PIXELS or max(width, height) > MOST_PIXELS_A_SIDE):
-        raise CoppiceError(
-            f"The picture would be {width:,.0f} × {height:,.0f} pixels, which is too large. "
-            "Lower the resolution, fold some branches, or use SVG or PDF."
-        )
+    if suffix == ".png":
+        _check_pixels(figure, dpi)
 
     def write() -> bytes:
         stream = io.BytesIO()
@@ -97,6 +99,15 @@ def figure_bytes(figure: Figure, suffix: str = ".png", dpi: float = DEFAULT_DPI)
         return stream.getvalue()
 
     return with_sound_fonts(write) if suffix == ".pdf" else write()
+
+
+def _check_pixels(figure: Figure, dpi: float) -> None:
+    width, height = figure.get_size_inches() * dpi
+    if width * height > MOST_PIXELS or max(width, height) > MOST_PIXELS_A_SIDE:
+        raise CoppiceError(
+            f"The picture would be {width:,.0f} × {height:,.0f} pixels, which is too large. "
+            "Lower the resolution, fold some branches, or use SVG or PDF."
+        )
 
 
 def _linked_pdf(figures: Sequence[Figure], progress: Progress) -> bytes:

@@ -18,7 +18,8 @@ from engine.base.wording import listing
 from engine.drawing.options import DEFAULT_DPI, PictureOptions
 from engine.drawing.style import Chart
 from engine.export.formats import FORMATS
-from engine.export.pictures import FIGURE_SUFFIXES, chart_on_page, figure_bytes, preview_bytes, save_figure
+from engine.export.pictures import FIGURE_SUFFIXES, chart_on_page, figure_bytes, preview_pixels, save_figure
+from gui.canvas.tiles import image_of
 from gui.jobs import Jobs, in_turn
 from gui.kit import SpecForm, ask_save_path, having, plain_label, set_role, tones
 
@@ -165,7 +166,7 @@ class PictureDialog(QDialog, Generic[Options]):
             with in_turn(progress):
                 figure, remark = draw(options, progress)
                 progress.check()
-                image = QImage.fromData(preview_bytes(figure))
+                image = image_of(preview_pixels(figure))
             width, height = figure.get_size_inches() * options.dpi
             return image, f"As a PNG: {width:,.0f} × {height:,.0f} pixels. {remark}"
 
