@@ -14,6 +14,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEv
 from engine.base.progress import Progress
 from gui.frame import Frame
 from gui.kit.memory import preferences
+from gui.kit.theme import styled_at_the_end
 
 if TYPE_CHECKING:
     from gui.projects import Projects
@@ -58,7 +59,8 @@ class Window(Frame):
     def assemble(self) -> None:
         from gui.workspace import Workspace
 
-        self.workspace = Workspace(self)
+        with styled_at_the_end(self):
+            self.workspace = Workspace(self)
         self.is_assembled = True
         self.status.notice.clear()
         if not gc.get_freeze_count():
