@@ -103,3 +103,9 @@ def test_the_command_runs_none_of_the_users_own_files(tmp_path):
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join([".", str(site)])}
     assert subprocess.check_output(command, cwd=own, env=environment, text=True).startswith("Coppice ")
     assert project["name"] == "coppice-desktop"
+
+
+def test_the_python_interface_loads_no_library_that_only_some_work_needs():
+    program = "import sys, engine.api; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True).split())
+    assert "pandas" in loaded and not loaded & {"clevercsv", "matplotlib", "pptx", "PySide6", "sqlglot", "xlsxwriter"}

@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
-import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -92,6 +91,8 @@ def _sample_of(start: str) -> str:
 
 
 def _dialect(sample: str, options: ReadOptions, receipt: Receipt) -> _Dialect:
+    import clevercsv  # here, since it is slow to import and only delimited text needs it
+
     allowed = list(",;\t|") if options.separator == AUTO else [SEPARATORS[options.separator]]
     found = clevercsv.Detector().detect(sample, delimiters=allowed)
     separator, quote, escape = (found.delimiter, found.quotechar, found.escapechar) if found else ("", '"', "")
