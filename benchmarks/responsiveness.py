@@ -18,19 +18,29 @@ import numpy as np
 import pandas as pd
 import pyarrow
 import pyarrow.csv
+import pyreadstat
 from sklearn.datasets import make_classification
 
 from benchmarks.watching import Watch, open_window
 from engine.evaluate.validation_plan import ValidationPlan
 from engine.project.recipe import Recipe
 from gui.kit.messages import Button
+from gui.pages.predict.page import PredictPage
 from tests.gui.driver import Driver
-from tests.gui.stress.tours import views_of
+from tests.gui.stress.tours import add_formula, add_reasons, export_slides, look_along_a_column, views_of
 
 MOST_STALL, MOST_CANCEL = 0.1, 0.5
 _CANCEL_AFTER = (0.2, 1, 4)
 _COMPARE_SECONDS = 40
 """Compare all is only these phases in a row, so it is not followed to its end."""
+
+_FORMULA = 'IF(LEFT([town], 6) = "town 1", [x0] / [x1], [x2])'
+_WRITERS: dict[str, Callable[[pd.DataFrame, Path], object]] = {
+    "parquet": pd.DataFrame.to_parquet,
+    "sav": pyreadstat.write_sav,
+    "xlsx": lambda frame, path: frame[: len(frame) // 10].to_excel(path, index=False, engine="xlsxwriter"),
+}
+"""The formats with readers of their own. A workbook gets a tenth of the rows, since it is slow to write."""
 
 Phase = tuple[str, Callable[[], object]]
 
@@ -59,7 +69,7 @@ def write_untidy_table(source: Path, path: Path) -> None:
     pyarrow.csv.write_csv(pyarrow.Table.from_pandas(pd.DataFrame(texts).join(frame), preserve_index=False), path)
 
 
-def phases(driver: Driver, source: Path) -> Iterator[Phase]:
+def phases(driver: Driver, source: Path, is_wanted: Callable[[str], bool]) -> Iterator[Phase]:
     """Each goes on from where the last one left the window. Those that "Open", "Grow" or "Save" are never skipped."""
     session, workspace, menus = driver.session, driver.workspace, driver.window.menus
     pages = {page.title: page for page in workspace.pages}
@@ -87,7 +97,10 @@ def phases(driver: Driver, source: Path) -> Iterator[Phase]:
         return lambda: act() if session.run is before else session.score()
 
     def views(title: str) -> Iterator[Phase]:
-        return ((f"{name} ({session.run.title})", act) for name, act in views_of(workspace, pages[title]))
+        for name, act in views_of(workspace, pages[title]):
+            yield f"{name} ({session.run.title})", act
+            if name.endswith("Importance") and is_wanted(name):
+                yield f"{name}, along a column ({session.run.title})", partial(look_along_a_column, workspace)
 
     def cut_back() -> None:
         session.select_node(1)
@@ -98,13 +111,21 @@ def phases(driver: Driver, source: Path) -> Iterator[Phase]:
         evaluate.tabs.setCurrentWidget(view := next(it for it in evaluate.tabs.views if it.title == "Threshold"))
         view.slider.setValue(30)
 
-    def predict(path: Path) -> None:
+    def predict(path: Path, command: str = "score-file") -> None:
         driver.choose_file(path)
-        menus["score-file"].trigger()
+        menus[command].trigger()
+
+    def save_results() -> None:
+        driver.choose_file(source.with_name("scored.csv"))
+        scoring.save.click()
 
     untidy = source.with_name("untidy.csv")
     write_untidy_table(source, untidy)
     yield "Read an untidy CSV file", partial(open_file, untidy)
+    for suffix, write in _WRITERS.items():
+        if is_wanted(title := f"Read a .{suffix} file"):
+            write(pyarrow.csv.read_csv(source).to_pandas(), path := source.with_suffix(f".{suffix}"))
+            yield title, partial(open_file, path)
     yield "Open the CSV file", partial(open_file, source)
     yield "Select a column", partial(data.select, ["x3"])
     yield "Sort by a number", data.inspector.falling.click
@@ -115,9 +136,14 @@ def phases(driver: Driver, source: Path) -> Iterator[Phase]:
     yield "Show a node's rows", tree.show_rows
     yield from views("Evaluate")
     yield "Move the threshold", score_after(move_threshold)
-    yield "Rules", partial(workspace.show_page, "rules")
+    yield from views("Segments")
+    yield "Reasons for one case", partial(workspace.show_page, "predict")
     yield "Predict for the file", partial(predict, source)
     yield "Predict for the untidy file", partial(predict, untidy)
+    if (scoring := workspace.page(PredictPage).file).scored:
+        yield "Predict with reasons", partial(add_reasons, workspace)
+        yield "Predict and save the results", save_results
+    yield "Check on new data", partial(predict, untidy, "check-file")
     yield "Export the report", partial(driver.start_export, source.with_name("report.html"))
     yield "Tree", partial(workspace.show_page, "tree")
     yield "Change the size", score_after(partial(tree.size_bar.slider.setValue, 20))
@@ -126,6 +152,10 @@ def phases(driver: Driver, source: Path) -> Iterator[Phase]:
     yield "Save the project", partial(save, "save-as", "project.coppice")
     if source.with_name("project.coppice").exists():
         yield "Open the project", partial(open_file, source.with_name("project.coppice"))
+    yield "Add a formula", partial(add_formula, driver, _FORMULA)
+    yield "Grow the guided tree", partial(grow, base="guided", validation=holdout)
+    yield from views("Segments")
+    yield "Export the slides", partial(export_slides, driver, source.with_name("slides.pptx"))
     yield "C4.5", partial(grow, base="c45", validation=holdout)
     yield "CHAID", partial(grow, base="chaid", validation=holdout)
     yield "Gradient boosting, 30 rounds", partial(grow, ensemble="boosting", chosen={"n_trees": 30}, validation=holdout)
@@ -156,13 +186,17 @@ def main() -> int:
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--only", nargs="+", default=[""], metavar="WORD", help="measure phases with these words")
     arguments, is_met = parser.parse_args(), True
+
+    def is_wanted(title: str) -> bool:
+        return any(word in title for word in arguments.only)
+
     with tempfile.TemporaryDirectory() as name:
         source = Path(name, "table.csv")
         write_table(source, arguments.rows)
         driver = open_window(Path(name))
         print("| Phase | Seconds | Stall, ms | Cancel, ms | Deaf, ms |\n|---|---|---|---|---|")
-        for title, act in phases(driver, source):
-            if any(word in title for word in arguments.only):
+        for title, act in phases(driver, source, is_wanted):
+            if is_wanted(title):
                 is_met &= measure(driver, title, act)
             elif title.startswith(("Open", "Grow", "Save")):
                 Watch(driver.window, act)

@@ -21,6 +21,7 @@ from tests.gui.stress.wanderer import Wanderer
 
 _RECIPES = (
     Recipe(),
+    Recipe("guided"),
     Recipe("c45"),
     Recipe("chaid"),
     Recipe(ensemble="forest", chosen={"n_trees": 10}),

@@ -37,4 +37,4 @@ def test_a_straining_table_gets_through_every_tab(driver, tmp_path, strain):
         driver.settle()
         checks.check_nothing_is_stale(driver.workspace)
         assert not driver.problem
-    assert driver.session.run.model.n_leaves > 1
+    assert driver.session.run.model.n_leaves > 1 and list(tmp_path.glob("*.pptx"))
