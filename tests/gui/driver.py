@@ -14,6 +14,12 @@ from resources import SAMPLES
 PATIENCE_SECONDS = 120
 
 
+def process_events(window):
+    """While a job runs, sleep until the next event. Polling would keep taking the interpreter from the job."""
+    flags = QEventLoop.ProcessEventsFlag
+    QApplication.processEvents(flags.AllEvents if window.jobs.idle else flags.WaitForMoreEvents)
+
+
 class Driver:
     def __init__(self, window, monkeypatch):
         self.window, self.workspace, self.session = window, window.workspace, window.workspace.session
@@ -43,10 +49,8 @@ class Driver:
         deadline, quiet_rounds = time.monotonic() + PATIENCE_SECONDS, 0
         while quiet_rounds < 3:
             assert time.monotonic() < deadline, "a job never ended"
-            QApplication.processEvents(QEventLoop.ProcessEventsFlag.AllEvents)
+            process_events(self.window)
             quiet_rounds = quiet_rounds + 1 if self.window.jobs.idle else 0
-            if not quiet_rounds:
-                time.sleep(0.003)
 
     def open(self, source, target=None):
         """Open a file, or a sample by its name, giving up any unsaved work."""
