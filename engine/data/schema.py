@@ -89,7 +89,8 @@ class Column:
         if type is Type.NUMBER and own.has_levels:
             numbers = own.spelling.numbers
             missing = missing_for(Kind.NUMBER, (numbers.get(str(code), code) for code in own.missing))
-            return Column(name, Kind.NUMBER, missing=missing, spelling=own.spelling)
+            form = NumberFormat(is_flag=any(isinstance(level, bool) for level in own.levels))
+            return Column(name, Kind.NUMBER, missing=missing, format=form, spelling=own.spelling)
         return own
 
     @cached_property

@@ -57,3 +57,15 @@ def test_a_label_that_means_missing_is_blank_and_not_its_code(answered):
     column, wanted = describer(table, plan)(Column("sum", Kind.NUMBER)), CODES["y"].mask(CODES["q1"] == 8)
     for values in (planned_column(table, plan.column("sum")), values_in(answered, column), values_in(CODES, column)):
         assert values.equals(wanted)
+
+
+@in_each()
+def test_true_and_false_count_as_one_and_zero_whether_stored_as_text_or_not(database, tmp_path):
+    rows = pd.DataFrame({"paid": [True, False, True, False], "x": [2, 3, 5, 7], "y": [2.0, 0, 5, 0]})
+    model = engine.train(
+        rows, "y", formulas={"got": "[paid] * [x]"}, ignore=["paid", "x"], task="regression", **UNPRUNED
+    )
+    model.export(tmp_path / "tree.py")
+    for own in (rows, rows.assign(paid=["TRUE", "FALSE"] * 2)):
+        assert in_python((tmp_path / "tree.py").read_text("utf-8"), own)[0] == rows["y"].tolist()
+        assert list(map(float, answers(database.scored(model, own))[0])) == rows["y"].tolist()
