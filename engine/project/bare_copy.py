@@ -177,7 +177,8 @@ def _with_few_inputs(column: Column) -> Column:
 
     def trimmed(source: Column) -> Column:
         levels = tuple(level for level, key in zip(source.levels, source.keys, strict=True) if key in named)
-        source = replace(source, spelling=source.spelling.naming(named))
+        if not (column.derivation and column.derivation.reads_as_number(source.name)):  # which needs every code
+            source = replace(source, spelling=source.spelling.naming(named))
         return replace(source, levels=levels, value_labels=tuple(it for it in source.value_labels if it[0] in named))
 
     return replace(column, inputs=tuple(trimmed(it) if len(it.levels) > _FEW_LEVELS else it for it in column.inputs))

@@ -69,3 +69,13 @@ def test_true_and_false_count_as_one_and_zero_whether_stored_as_text_or_not(data
     for own in (rows, rows.assign(paid=["TRUE", "FALSE"] * 2)):
         assert in_python((tmp_path / "tree.py").read_text("utf-8"), own)[0] == rows["y"].tolist()
         assert list(map(float, answers(database.scored(model, own))[0])) == rows["y"].tolist()
+
+
+def test_a_copy_without_the_data_still_reads_every_label_of_a_long_scale(tmp_path):
+    codes = pd.DataFrame({"band": range(60), "y": range(60)}, dtype=float)
+    labels = {"band": {code: f"Band {code}" for code in range(60)}}
+    pyreadstat.write_sav(pd.concat([codes] * 5), str(tmp_path / "bands.sav"), variable_value_labels=labels)
+    frame = engine.read_table(tmp_path / "bands.sav").frame
+    model = engine.train(frame, "y", formulas={"twice": "2 * [band]"}, ignore=["band"], **UNPRUNED)
+    model.save(tmp_path / "bare.coppice", with_data=False)
+    assert engine.load(tmp_path / "bare.coppice").predict(pd.DataFrame({"band": ["Band 41"]})).tolist() == [41]
