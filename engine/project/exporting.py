@@ -88,13 +88,9 @@ def subject_of(
         data=disclosure.data_summary(document, exported, progress.silent()) if Need.SUMMARIES in needs else None,
         rows=disclosure.rows(document, exported, ticked) if Need.ROWS in needs else None,
     )
-    if (
-        Need.GAINS in needs
-        and member is None
-        and model is run.model
-        and (run.validation or not isinstance(run.model, Ensemble))
-    ):
-        subject = replace(subject, gains=segmenting.gains_table(document.updating(run), progress.silent()))
+    if Need.GAINS in needs and member is None and (run.validation or not isinstance(run.model, Ensemble)):
+        shown = model if isinstance(model, Tree) else None
+        subject = replace(subject, gains=segmenting.gains_table(document.updating(run), progress.silent(), shown=shown))
     if member is not None:
         ensemble = _ensemble_with(run, member)
         return replace(

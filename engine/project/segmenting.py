@@ -33,15 +33,22 @@ from engine.reading.table import Table
 _ROWS_COMPARED = 10_000
 
 
-def gains_table(document: Document, progress: Progress, member: int | None = None) -> GainsTable:
-    """Of the current model, or of one `member` of it. An ensemble must have its score."""
+def gains_table(
+    document: Document, progress: Progress, member: int | None = None, shown: Tree | None = None
+) -> GainsTable:
+    """Of the current model, or of one `member` of it. An ensemble must have its score.
+
+    `shown` is the tree as `picturing.drawn_tree` gives it, which may count the held-out rows too.
+    """
     run = document.run
     assert run is not None
     if member is not None and not isinstance(run.model, Tree):
         return replace(GainsTable.of(run.model.members[member]), notes=cautions(run))
     if not isinstance(run.model, Tree):
         return _tenths(run, document.table, document.segments)
-    table = replace(GainsTable.of(run.model), choices=document.segments, notes=cautions(run))
+    counts_all = shown is not None and shown is not run.model
+    table = GainsTable.of(shown or run.model)
+    table = replace(table, choices=document.segments, notes=cautions(run), counts_held_out=counts_all)
     segments = table.segments
     assert segments is not None
     if run.data is None:
@@ -52,7 +59,7 @@ def gains_table(document: Document, progress: Progress, member: int | None = Non
     elif run.validation is not None and run.validation.method == "kfold":
         table = _with_folds(table, run, run.validation, progress)
     if document.segments.measures and document.table is not None:
-        placed = _placed(segments, Fold.of(run.model, run.data, run.train_rows), run, progress)
+        placed = _placed(segments, Fold.of(run.model, run.data, None if counts_all else run.train_rows), run, progress)
         table = replace(table, measured=_measured(run, document.table, document.segments, placed))
     return table
 

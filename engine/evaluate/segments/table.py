@@ -42,6 +42,8 @@ class GainsTable:
     """For tenths, in words."""
     held_out: Rates | None = None
     held_out_title: str = "Held-out"
+    counts_held_out: bool = False
+    """Whether `rates` include those rows."""
     cross_validated: Floats | None = None
     """What the folds' trees captured of unseen rows, at each cumulative share."""
     shared: Floats | None = None
@@ -133,6 +135,7 @@ class GainsTable:
     def caption(self) -> str:
         """What the rates are, and then the notes."""
         whose = "these rows" if self.segments is None else "the training rows"
+        whose += " and the held-out ones together" * self.counts_held_out
         about = f"{'Rates' if self.schema.classifies else 'Means'} are those of {whose}, with their 95% ranges."
         small = [f"A small segment has under {SMALL} rows."] * bool(self.rates.is_small.any())
         return " ".join([about, *small, *self.notes])

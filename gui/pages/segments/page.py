@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QKeySequence, QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
     QHBoxLayout,
@@ -18,9 +18,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.base.progress import Progress
 from engine.base.wording import count
 from engine.drawing.charts.gains import draw_segment_gains
 from engine.drawing.colours import class_colours
+from engine.drawing.options import TreeOptions
 from engine.drawing.tree.finding import find_leaves
 from engine.drawing.tree.folding import subtree
 from engine.evaluate.segments.table import GainsTable
@@ -29,7 +31,8 @@ from engine.model.conditions import joined
 from engine.model.rules import class_rules
 from engine.model.segments import Segments
 from engine.model.tree import Tree
-from engine.project import revising, segmenting
+from engine.project import picturing, revising, segmenting
+from engine.project.document import Document
 from gui.actions import Command, Menu
 from gui.canvas.figure_view import FigureView
 from gui.kit import ElidedLabel, Placeholder, ask_save_path, decimal_mark, having, plain_label, plain_tooltip
@@ -105,12 +108,17 @@ class SegmentsPage(Page):
         self._stack.setCurrentIndex(1)
         offered = [Shown.TABLE, Shown.CHART, *[Shown.MEMBER] * (tree is not run.model)]
         self._offer(offered + [Shown.BY_CLASS] * tree.schema.classifies)
-        asked = (run, tree, document.segments, document.colours, self._shown)
+        asked = (run, tree, document.segments, document.colours, self._shown, picturing.look_of(document)["all_rows"])
         if asked != self._asked:
             self._asked = asked
             self._work_out(tree)
         elif not self._is_choosing:
             self._follow_node()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """The Tree tab chooses which rows are counted, and no signal tells of that."""
+        self.invalidate()
+        super().showEvent(event)
 
     @property
     def _shown(self) -> Shown:
@@ -155,7 +163,7 @@ class SegmentsPage(Page):
             self._show(replace(GainsTable.of(tree), notes=segmenting.cautions(run)))
         if is_of_a_tree or run.validation:
             member = (session.member or 0) if self._shown is Shown.MEMBER else None
-            work = partial(segmenting.gains_table, session.document, member=member)
+            work = partial(_as_drawn, session.document, member)
             jobs.start("Measuring the segments", work, self._show, _JOB, quiet=True)
 
     def _show(self, table: GainsTable | None) -> None:
@@ -309,3 +317,10 @@ class SegmentsPage(Page):
         self._stack = QStackedLayout(self)
         self._stack.addWidget(Placeholder("Grow a tree, and each of its leaves becomes a segment here."))
         self._stack.addWidget(body)
+
+
+def _as_drawn(document: Document, member: int | None, progress: Progress) -> GainsTable:
+    """Of the same rows as the picture."""
+    run, options = document.run, TreeOptions(all_rows=picturing.look_of(document)["all_rows"])
+    shown = picturing.drawn_tree(run, run.model, options) if run and isinstance(run.model, Tree) else None
+    return segmenting.gains_table(document, progress, member, shown)

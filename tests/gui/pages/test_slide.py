@@ -1,5 +1,6 @@
 """From a table to a slide, through the window."""
 
+import numpy as np
 import pandas as pd
 from pptx import Presentation
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -93,6 +94,8 @@ def test_after_a_holdout_the_counts_can_be_shown_on_all_rows(driver, session, tm
     page = grown_loans(driver, tmp_path, validation=ValidationPlan(validation="holdout"))
     run = session.run
     assert "of 1,125 loans" in on_slide(page)["Subtitle"] and "leave out the 375 rows" in on_slide(page)["Footnote"]
+    assert driver.page("Segments").table.rates.rows.sum() == 1125
+    driver.page("Tree")
     page.look_menu.list_choices()
     page.look_menu.actions()[-1].trigger()
     driver.settle()
@@ -101,6 +104,9 @@ def test_after_a_holdout_the_counts_can_be_shown_on_all_rows(driver, session, tm
     for number, rows in LOANS.groupby(pd.Series(numbers)):
         assert on_slide(page)[f"Loans of segment {number}"] == f"{len(rows):,}"
         assert on_slide(page)[f"Bad of segment {number}"] == f"{(rows.y == 'bad').mean():.0%}"
+    table = driver.page("Segments").table
+    assert table.rates.rows.tolist() == np.bincount(numbers)[table.numbers].tolist()
+    assert table.held_out.rows.sum() == 375 and "the held-out ones together" in table.caption
     assert session.run is run
 
 
