@@ -16,7 +16,7 @@ from engine.data.schema import Column, Kind
 from engine.drawing.charts.frame import amount_ticks, say_instead, short
 from engine.drawing.colours import Theme, class_colours
 from engine.drawing.style import Numbers, state_numbers, style_axes
-from engine.model.questions import Question
+from engine.model.questions import Split
 from engine.model.rates import ratio
 
 _BINS = 30
@@ -101,20 +101,20 @@ def draw_distribution(
     theme: Theme,
     distribution: Distribution,
     colours: Mapping[str, str] | None = None,
-    question: Question | None = None,
+    split: Split | None = None,
 ) -> None:
-    """With `question`, lines show where it parts the rows."""
+    """With `split`, lines show where it parts the rows."""
     axes = style_axes(figure.add_subplot(), theme)
     palette = class_colours(distribution.target.labels, colours)
     state_numbers(figure, _numbers(distribution))
     if distribution.edges is None:
-        _draw_levels(axes, theme, distribution, palette, question, figure.get_figheight())
+        _draw_levels(axes, theme, distribution, palette, split, figure.get_figheight())
     elif not distribution.rows[:-1].any():
         say_instead(axes, theme, "Every value is missing here.")
     else:
         _draw_histogram(axes, theme, distribution, distribution.edges, palette, figure.get_size_inches())
         of_whole_numbers = (distribution.edges % 1 == 0.5).all()
-        for threshold in question.keys[:-1] if question else ():
+        for threshold in split.questions[0].keys[:-1] if split else ():
             place = math.floor(threshold) + 0.5 if of_whole_numbers else threshold  # between two bars, not through one
             axes.axvline(place, color=theme.text, linewidth=1.2, linestyle=(0, (4, 2)))
 
@@ -194,7 +194,7 @@ def _draw_levels(
     theme: Theme,
     distribution: Distribution,
     palette: Sequence[str],
-    question: Question | None,
+    split: Split | None,
     inches: float,
 ) -> None:
     """The commonest levels that there is room for, branch by branch."""
@@ -202,7 +202,11 @@ def _draw_levels(
     present = np.flatnonzero(rows > 0)
     room = max(3, int((inches - 0.5) / _BAR_INCHES))
     bars = np.sort(present[np.argsort(-rows[present], kind="stable")[:room]])
-    branch_of = dict(zip(question.keys, question.branches, strict=True)) if question and question.exact else {}
+    branch_of: dict[float, int] = {}
+    if split and (question := split.questions[0]).exact:
+        branch_of = dict(zip(question.keys, question.branches, strict=True))
+        if split.missing >= 0 and len(split.questions) == 1:
+            branch_of[len(rows) - 1] = split.missing
     branches = np.array([branch_of.get(bar, len(rows)) for bar in bars.tolist()])
     bars, places = bars[np.argsort(branches, kind="stable")], np.arange(len(bars), dtype=float)
     if distribution.shows_classes:

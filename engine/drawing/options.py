@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from engine.base.specs import setting
 from engine.drawing.colours import DARK, LIGHT, Theme
 from engine.evaluate.validation import Validation
+from engine.model.ensemble import Ensemble
 
 DEFAULT_DPI = 200
 _PAGES = {
@@ -51,6 +52,7 @@ class TreeOptions(PictureOptions):
         "Segments lines the leaves up with their bars and figures. A tree that does not fit that whole, a part of a "
         "tree, and a member of an ensemble are drawn as cards.",
         options={"slide": "Segments", "cards": "Cards"},
+        applies=lambda options: not options.is_member,
     )
     part: str = setting(
         "whole",
@@ -111,8 +113,8 @@ class TreeOptions(PictureOptions):
     """Sentences for the footnote, on weights, filters and a holdout."""
     warnings: tuple[str, ...] = ()
     validation: Validation | None = None
-    is_member: bool = False
-    """Whether the tree is one of an ensemble, and so no finding of its own."""
+    ensemble: Ensemble | None = None
+    """The one that the tree is a member of."""
     score: str = ""
     """The sentence that `scored` adds."""
     colours: Mapping[str, str] = field(default_factory=dict)
@@ -121,6 +123,11 @@ class TreeOptions(PictureOptions):
     """The nodes of the part "visible"."""
     selected: int = 0
     """The root of the part "subtree"."""
+
+    @property
+    def is_member(self) -> bool:
+        """Whether the tree is one of an ensemble, and so no finding of its own."""
+        return self.ensemble is not None
 
     @property
     def wants_slide(self) -> bool:

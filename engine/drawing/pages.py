@@ -25,7 +25,7 @@ def usual_wording(tree: Tree, options: TreeOptions) -> UsualWording:
     if options.wants_slide and (slide := compose_slide(tree, options)):
         cases = Finding(tree, replace(options, cases="")).cases
         return UsualWording(True, slide.finding.title, slide.finding.subtitle, cases)
-    return UsualWording(False, default_title(tree), default_subtitle(tree, options), "")
+    return UsualWording(False, default_title(tree, options), default_subtitle(tree, options), "")
 
 
 def compose(tree: Tree, options: TreeOptions, progress: Progress | None = None) -> Sequence[Slide | PicturePage]:

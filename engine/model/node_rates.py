@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.base.views import Floats, Indices
-from engine.model.rates import Rates
+from engine.model.rates import SMALL, Rates
 from engine.model.shrinkage import expected_values
 from engine.model.tree import Tree
 
@@ -25,6 +25,18 @@ def node_rates(tree: Tree, of_class: int | None = None) -> Rates:
 def class_of(tree: Tree, of_class: int | None = None) -> int | None:
     """`of_class`, or else the class of interest. None where each node is rated by its own prediction."""
     return tree.focus if of_class is None else None if of_class == PREDICTED else of_class
+
+
+def is_tiny(tree: Tree) -> bool:
+    """Whether there are too few rows to compare any two rates, as in a textbook. Such a tree is read by its counts."""
+    return bool(tree.rows[0] < 2 * SMALL)
+
+
+def class_on_cards(tree: Tree, of_class: int | None = None) -> int:
+    """`of_class`, or else what cards show unasked: the class of interest, or `PREDICTED`."""
+    if of_class is not None:
+        return of_class
+    return PREDICTED if tree.focus is None or is_tiny(tree) else tree.focus
 
 
 def rated_classes(tree: Tree, of_class: int | None = None) -> Indices:

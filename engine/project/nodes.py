@@ -11,6 +11,7 @@ from engine.base.views import Floats, Longs
 from engine.data.sample import Sample, sample_for
 from engine.drawing.distribution import Distribution, distribution_of
 from engine.edit.steering import Workbench
+from engine.model.node_rates import is_tiny
 from engine.model.rates import ratio
 from engine.model.tree import Tree
 from engine.project.run import Run
@@ -48,7 +49,8 @@ class NodeRows:
         data, rows = self.run.required_data, self.sample.rows
         described, target = data.schema.columns[column], data.schema.target
         values, sizes, weights = data.column(column, rows), self.sample.sizes, self.sample.weights
-        return distribution_of(described, values, target, data.target[rows], sizes, weights, self.run.model.focus)
+        focus = None if is_tiny(self.tree) else self.run.model.focus
+        return distribution_of(described, values, target, data.target[rows], sizes, weights, focus)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ from engine.base.specs import specs_of
 from engine.base.wording import count
 from engine.data.sample import sample_for
 from engine.drawing.options import TreeOptions
+from engine.model.node_rates import is_tiny
 from engine.model.recounting import counted_on
 from engine.model.tree import Tree
 from engine.prepare.roles import Role, Topic
@@ -18,23 +19,35 @@ from engine.project.run import Run
 LOOK = "picture"
 """The key, in the project's view, of the choices that the screen and the exports share."""
 _LOOK_SPECS = [specs_of(TreeOptions)[name] for name in ("layout", "card", "all_rows")]
+_TINY_LOOK = {"layout": "cards", "card": "classes"}
 
 
 def look_of(document: Document) -> dict[str, Any]:
     """A view may hold anything, so only what is valid is taken."""
-    kept = document.view.get(LOOK)
-    kept = kept if isinstance(kept, dict) else {}
+    look, kept, run = {spec.name: spec.default for spec in _LOOK_SPECS}, _chosen_look(document), document.run
+    if run and isinstance(run.model, Tree) and is_tiny(run.model):
+        look |= _TINY_LOOK
     return {
-        spec.name: next((it for it in spec.options or (True, False) if it == kept.get(spec.name)), spec.default)
+        spec.name: next((it for it in spec.options or (True, False) if it == kept.get(spec.name)), look[spec.name])
         for spec in _LOOK_SPECS
     }
+
+
+def look_with(document: Document, name: str, value: object) -> dict[str, Any]:
+    """What to keep under `LOOK`: only the user's own choices, so that the rest still follow the tree."""
+    return {**_chosen_look(document), name: value}
+
+
+def _chosen_look(document: Document) -> dict[str, Any]:
+    kept = document.view.get(LOOK)
+    return kept if isinstance(kept, dict) else {}
 
 
 def with_layout(document: Document, layout: str | None) -> Document:
     """None keeps the one that the project was last looked at in."""
     if layout is None:
         return document
-    look = {**look_of(document), "layout": specs_of(TreeOptions)["layout"].check(layout)}
+    look = look_with(document, "layout", specs_of(TreeOptions)["layout"].check(layout))
     return replace(document, view={**document.view, LOOK: look})
 
 
@@ -69,14 +82,14 @@ def picture_options(document: Document, options: TreeOptions | None = None) -> T
 
 def with_facts(options: TreeOptions, run: Run) -> TreeOptions:
     """With the run's test, and the sentences that its picture must carry."""
-    all_rows, is_tree = options.all_rows and can_count_all(run), isinstance(run.model, Tree)
+    all_rows, ensemble = options.all_rows and can_count_all(run), None if isinstance(run.model, Tree) else run.model
     return replace(
         options,
         all_rows=all_rows,
         caveats=_caveats(run, all_rows),
-        warnings=scoring.warnings(run),
-        validation=run.validation if is_tree else None,
-        is_member=not is_tree,
+        warnings=scoring.warnings(replace(run, validation=None) if ensemble else run),  # a member has no score
+        validation=None if ensemble else run.validation,
+        ensemble=ensemble,
     )
 
 

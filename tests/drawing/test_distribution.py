@@ -5,7 +5,7 @@ from engine.data.schema import Column, Kind
 from engine.drawing.distribution import distribution_of, draw_distribution
 from engine.drawing.style import chart_figure
 from engine.export.pictures import figure_svg
-from engine.model.questions import Question
+from engine.model.questions import Question, Split
 from tests.export.test_pictures import svg_texts
 from tests.random_trees import AWKWARD
 
@@ -13,8 +13,8 @@ CLASSES, AMOUNT = Column("y", Kind.CATEGORY, ("no", "yes")), Column("price", Kin
 NUMBER = Column("x", Kind.NUMBER)
 
 
-def words_of(distribution, question=None):
-    figure = chart_figure(lambda figure, theme: draw_distribution(figure, theme, distribution, None, question), (4, 3))
+def words_of(distribution, split=None):
+    figure = chart_figure(lambda figure, theme: draw_distribution(figure, theme, distribution, None, split), (4, 3))
     return [text for text, _ in svg_texts(figure_svg(figure))]
 
 
@@ -22,7 +22,14 @@ def test_whole_numbers_get_a_bar_each_and_missing_values_the_last():
     values, labels = np.array([1, 1, 2, 4, np.nan]), np.array([0.0, 1, 1, 0, 1])
     distribution = distribution_of(NUMBER, values, CLASSES, labels, np.array([1, 1, 0.5, 1, 1]))
     assert distribution.counts.tolist() == [[1, 1], [0, 0.5], [0, 0], [1, 0], [0, 1]]
-    assert "x (1 missing)" in words_of(distribution, Question.cuts(0, [2.5]))
+    assert "x (1 missing)" in words_of(distribution, Split((Question.cuts(0, [2.5]),), 0))
+
+
+def test_missing_values_are_drawn_in_the_branch_that_they_take():
+    column, values = Column("x", Kind.CATEGORY, ("a", "b")), np.array([0, 1, np.nan])
+    split = Split((Question.groups(0, [[0], [1]]),), missing=0)
+    words = words_of(distribution_of(column, values, CLASSES, np.array([0.0, 1, 0])), split)
+    assert [word for word in words if word in ("a", "b", "(missing)")] == ["a", "(missing)", "b"]
 
 
 def test_categories_have_their_mean_and_their_own_spelling():

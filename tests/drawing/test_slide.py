@@ -12,6 +12,7 @@ from engine.drawing.options import TreeOptions
 from engine.drawing.pages import compose
 from engine.drawing.slide.elements import Panel
 from engine.drawing.slide.page import Slide
+from engine.model.ensemble import Ensemble
 from engine.prepare.units import guess_unit
 from tests.export.test_pictures import svg_texts
 from tests.learning import grown
@@ -117,7 +118,7 @@ def test_a_large_tree_a_part_and_a_member_are_cards():
     for tree, own in [
         (random_tree(0, 200), options),
         (small, replace(options, part="subtree", selected=1)),
-        (small, replace(options, is_member=True)),
+        (small, replace(options, ensemble=Ensemble(small.schema, (small,), "bagging"))),
     ]:
         assert not isinstance(compose(tree, own)[0], Slide)
 

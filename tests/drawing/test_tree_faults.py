@@ -76,7 +76,7 @@ def test_a_prediction_that_the_rate_would_not_suggest_says_why():
 
 
 def test_a_class_that_is_a_number_does_not_run_into_its_rate():
-    tree = grown(pd.DataFrame({"x": [0] * 4, "y": [0, 1, 1, 1]}))
+    tree = grown(pd.DataFrame({"x": [0] * 40, "y": [0, 1, 1, 1] * 10}))
     assert "(75%)" in words_of(tree, rate_of=PREDICTED)
     assert {"25%", "are 0"} <= set(words_of(tree))
 

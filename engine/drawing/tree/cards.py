@@ -16,7 +16,7 @@ from engine.base.wording import count, percent
 from engine.drawing.lettering import shortened, text_width, told_apart, widest_word, wrap
 from engine.drawing.tree.folding import heaviest_first
 from engine.model.conditions import branch_label
-from engine.model.node_rates import PREDICTED, class_of, node_rates, own_values
+from engine.model.node_rates import class_of, class_on_cards, is_tiny, node_rates, own_values
 from engine.model.questions import SPREAD
 from engine.model.rates import Rates
 from engine.model.rules import prediction_text, why_predicted
@@ -101,6 +101,11 @@ class CardStyle:
     """Whether stubs leave room for a page number."""
 
 
+def marks_small(tree: Tree, shows: str) -> bool:
+    """Whether small leaves state their range. A tiny tree's cards that list its few rows have no need to."""
+    return not (shows == "classes" and tree.schema.classifies and is_tiny(tree))
+
+
 def page_link(page: int) -> str:
     return f"page {page}"
 
@@ -111,7 +116,8 @@ class CardCache:
     def __init__(self, tree: Tree, style: CardStyle) -> None:
         self.tree = tree
         self.style = style
-        self._rate_of = class_of(tree, style.rate_of)
+        self.rated = class_on_cards(tree, style.rate_of)
+        self._rate_of = class_of(tree, self.rated)
         self._cards: dict[int, Card] = {}
         self._conditions: dict[int, tuple[list[str], list[str], bool]] = {}
         self._one_liners: dict[int, bool] = {}
@@ -156,7 +162,7 @@ class CardCache:
 
     @cached_property
     def _rates(self) -> Rates:
-        return node_rates(self.tree, self.style.rate_of)
+        return node_rates(self.tree, self.rated)
 
     def _heading(self, node: int) -> tuple[list[Line], bool]:
         if not node:
@@ -229,18 +235,21 @@ class CardCache:
 
     def _remarks(self, node: int) -> Iterator[str]:
         tree, rates = self.tree, self._rates
-        rated = PREDICTED if self._rate_of is None else self._rate_of
-        why = why_predicted(tree, node, rated) if tree.is_leaf[node] else ""
+        why = why_predicted(tree, node, self.rated) if tree.is_leaf[node] else ""
         if tree.is_leaf[node] and self._rate_of is not None and self._leaves_differ:
             yield ": ".join(filter(None, [f"predicts {prediction_text(tree, node)}", why]))
         elif self._rate_of is None and why:
             yield why
-        if tree.is_leaf[node] and rates.is_small[node]:
+        if tree.is_leaf[node] and rates.is_small[node] and self._marks_small:
             ends = [self._figure(node, end) for end in (rates.low[node], rates.high[node]) if not math.isnan(end)]
             yield f"small: {' to '.join(ends) or 'no range'}"
         if tree.indirect_rows is not None and (n_rows := float(tree.indirect_rows[node])) >= 0.05:
             way = "shared in" if tree.missing[tree.parent[node]] == SPREAD else "by surrogate"
             yield f"{_rounded_rows(n_rows).partition(' ')[0]} {way}"
+
+    @cached_property
+    def _marks_small(self) -> bool:
+        return marks_small(self.tree, self.style.shows)
 
     @cached_property
     def _leaves_differ(self) -> bool:

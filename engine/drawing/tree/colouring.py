@@ -8,7 +8,7 @@ import numpy as np
 from engine.base.views import Floats, Indices
 from engine.base.wording import percent, rounded_number
 from engine.drawing.colours import Theme, class_colours, mix, tint
-from engine.model.node_rates import class_of, own_values
+from engine.model.node_rates import class_of, class_on_cards, own_values
 from engine.model.tree import Tree
 
 _SHADES = 33
@@ -20,7 +20,7 @@ class Colouring:
     ) -> None:
         self.tree = tree
         self.theme = theme
-        self.rate_of = class_of(tree, rate_of)
+        self.rate_of = class_of(tree, class_on_cards(tree, rate_of))
         self.by_class = tree.schema.classifies and self.rate_of is None
         steps = np.linspace(0, 1, _SHADES).tolist()
         if self.by_class:

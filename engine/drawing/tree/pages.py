@@ -25,6 +25,7 @@ from engine.drawing.tree.scene import Scene
 from engine.drawing.tree.summary import strongest_predictors
 from engine.drawing.tree.title_and_legend import Block
 from engine.model.conditions import describe_path
+from engine.model.describing import member_note
 from engine.model.tree import Tree
 
 MOST_PAGES = 99
@@ -68,13 +69,18 @@ class PicturePage:
         return figure
 
 
-def default_title(tree: Tree) -> str:
+def default_title(tree: Tree, options: TreeOptions) -> str:
+    if ensemble := options.ensemble:
+        which, target = ensemble.member_title(ensemble.members.index(tree)), ensemble.schema.target.title
+        return f"{which} of an ensemble of {len(ensemble.members):,} that predicts {target}"
     return f"What predicts {tree.schema.target.title}"
 
 
 def default_subtitle(tree: Tree, options: TreeOptions) -> str:
     root = options.root
     size = f"{count(tree.rows[root], 'row')} in {count(int(tree.leaves_below[root]), 'leaf', 'leaves')}."
+    if options.ensemble:
+        return f"{size} {member_note(options.ensemble)}"
     return f"{strongest_predictors(tree, None if root else options.validation)} {size}".strip()
 
 
@@ -92,7 +98,7 @@ class _Composer:
         self.root = options.root
         self.within: Set[int] | None = options.unfolded if options.part == "visible" else None
         self.directions = tuple(Direction) if options.direction == "best" else (Direction(options.direction),)
-        self.title = default_title(tree) if options.title is None else options.title
+        self.title = default_title(tree, options) if options.title is None else options.title
 
     def pages(self) -> list[PicturePage]:
         if self.options.page_size is None:

@@ -26,7 +26,7 @@ def describe_item(layout: Layout, item: int) -> str:
     tree, node = layout.card_cache.tree, layout.nodes[item]
     if layout.roles[item] is not CardRole.NODE:
         return f"{layout.cards[item].heading[0][0].text}: click to unfold."
-    rates, schema = node_rates(tree, layout.card_cache.style.rate_of), tree.schema
+    rates, schema = node_rates(tree, layout.card_cache.rated), tree.schema
     indirect, write = indirect_text(tree, node), percent if schema.classifies else partial(mean_text, tree, node)
     lines = [
         tree.name_of(node),
@@ -35,7 +35,7 @@ def describe_item(layout: Layout, item: int) -> str:
         count(tree.rows[node], "row") + f", including {indirect}" * bool(indirect),
     ]
     if schema.classifies:
-        shares, rated = own_values(tree)[node], rated_classes(tree, layout.card_cache.style.rate_of)[node]
+        shares, rated = own_values(tree)[node], rated_classes(tree, layout.card_cache.rated)[node]
         commonest = [place for place in np.argsort(-shares, kind="stable")[:_MOST_CLASSES] if shares[place] > 0]
         lines += [f"{schema.classes[place]}: {percent(shares[place])}" for place in commonest]
         of = f" of {schema.classes[rated]}"

@@ -8,6 +8,7 @@ from engine.drawing.colours import Theme
 from engine.drawing.lettering import shortened, text_width, wrap
 from engine.drawing.marks import Label, Mark, Shape, rectangle, rounded
 from engine.drawing.style import SMALLEST_TEXT
+from engine.drawing.tree.cards import marks_small
 from engine.drawing.tree.colouring import Colouring
 from engine.model.node_rates import node_rates
 from engine.model.rates import SMALL
@@ -88,7 +89,9 @@ def card_key(colouring: Colouring, shows: str = "usual") -> str:
     parts = {"rate": [], "range": [rows, "the 95% range", "the lift"], "classes": [rows, "each class's rows"]}
     more = parts.get(shows if tree.schema.classifies or shows != "classes" else "", [rows])
     key = f"Each card: {', '.join(['a condition', figures, *more][:-1])}, and {[figures, *more][-1]}."
-    if node_rates(tree).is_small[tree.leaves].any():
+    if not marks_small(tree, shows):
+        key += " The rows are too few for these shares to be relied on."
+    elif node_rates(tree).is_small[tree.leaves].any():
         key += f" Small: under {SMALL} rows, with the 95% range."
     if tree.indirect_rows is not None:
         key += " Rows that lacked a value are counted as “shared in” or “by surrogate”."

@@ -100,14 +100,14 @@ def _or_dash(share: float) -> str:
 
 def _picture(tree: Tree, options: TreeOptions, progress: Progress) -> Html:
     if options.wants_slide and (slide := compose_slide(tree, options)):
-        return _figure(figure_svg(slide.figure()), default_title(tree))
+        return _figure(figure_svg(slide.figure()), default_title(tree, options))
     options = replace(options, layout="cards", page="letter", title="The tree", subtitle=introduction(tree))
     (page,) = compose_cards(tree, options, progress)
     whole = ""
     if page.remark and tree.n_nodes <= _MOST_UNFOLDED_NODES:
         unfolded = tree_svg(tree, replace(options, page="natural", direction="right", title="", subtitle=""))
         whole = tag("details", tag("summary", "Show the whole tree"), _figure(unfolded, "The whole tree"))
-    return joined([_figure(figure_svg(page.figure()), default_title(tree)), whole])
+    return joined([_figure(figure_svg(page.figure()), default_title(tree, options)), whole])
 
 
 def _figure(svg: str, title: str) -> Html:

@@ -12,7 +12,7 @@ from engine.drawing.colours import class_colours
 from engine.drawing.marks import Placement, raster
 from engine.drawing.tree import title_and_legend
 from engine.drawing.tree.colouring import Colouring
-from engine.model.node_rates import PREDICTED, class_of
+from engine.model.node_rates import PREDICTED, class_on_cards
 from gui.canvas.tiles import image_of
 from gui.canvas.tree_view import PIXELS_PER_POINT
 from gui.kit import plain_tooltip
@@ -58,7 +58,7 @@ class Legend(QWidget):
 
 class ColourMenu(QMenu):
     rate_chosen = Signal(object)
-    """A class index, `PREDICTED`, or None to follow the class of interest."""
+    """A class index, `PREDICTED`, or None for what cards show unasked."""
 
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
@@ -74,15 +74,15 @@ class ColourMenu(QMenu):
         classes = tree.schema.classes if tree else ()
         for menu in (self, self.rates, self.swatches):
             menu.clear()
-        focus, shown = (tree.focus, class_of(tree, self.rate_of)) if tree else (None, None)
+        usual, shown = (class_on_cards(tree), class_on_cards(tree, self.rate_of)) if tree else (PREDICTED, PREDICTED)
         predicted = self.addAction(
-            "By predicted class", partial(self.rate_chosen.emit, None if focus is None else PREDICTED)
+            "By predicted class", partial(self.rate_chosen.emit, None if usual == PREDICTED else PREDICTED)
         )
         predicted.setCheckable(True)
-        predicted.setChecked(shown is None)
+        predicted.setChecked(shown == PREDICTED)
         for place, (label, colour) in enumerate(zip(classes, class_colours(classes, chosen), strict=True)):
             title = " ".join(label[:60].split()).replace("&", "&&")
-            rate = self.rates.addAction(title, partial(self.rate_chosen.emit, None if place == focus else place))
+            rate = self.rates.addAction(title, partial(self.rate_chosen.emit, None if place == usual else place))
             rate.setCheckable(True)
             rate.setChecked(shown == place)
             swatch = QPixmap(12, 12)

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSpinBox, QVBoxLayout, QWidget
 
 from engine.evaluate.verdict import how_measured
+from engine.model.describing import member_note
 from engine.model.ensemble import Ensemble
 from engine.project.run import Run
 from engine.project.scoring import headline
@@ -13,7 +14,10 @@ from gui.session import Session
 
 
 def verdict_of(run: Run) -> str:
-    return "Refreshed. " * bool(run.refreshed) + "Edited by hand. " * run.edited + headline(run)
+    together = "All the trees together: " if isinstance(run.model, Ensemble) and run.validation else ""
+    score = headline(run)
+    score = together + score[0].lower() + score[1:] if together and score.startswith("On ") else together + score
+    return "Refreshed. " * bool(run.refreshed) + "Edited by hand. " * run.edited + score
 
 
 class Headline(QWidget):
@@ -32,12 +36,12 @@ class Headline(QWidget):
         self.smaller_button.clicked.connect(lambda: steering.grow_smaller())
         self.smaller_button.hide()
         set_role(self.smaller_button, "link")
-        self.member = having(QSpinBox(prefix="Member ", minimum=1), keyboardTracking=False)
+        self.member = having(QSpinBox(prefix="Tree ", minimum=1), keyboardTracking=False)
         self.member.setAccessibleName("Member on show")
         self.member.setToolTip(plain_tooltip("An ensemble is many trees. This chooses the one to look at."))
         self.member.valueChanged.connect(lambda number: session.show_member(number - 1, reveal=False))
         self.about_member = ElidedLabel(role="muted")
-        members = QHBoxLayout()
+        members = having(QHBoxLayout(), spacing=8)
         members.addWidget(self.member)
         members.addWidget(self.about_member, 1)
         layout = having(QVBoxLayout(self), spacing=2)
@@ -62,7 +66,9 @@ class Headline(QWidget):
             self.member.setSuffix(f" of {len(run.model.members):,}")
             self.member.setValue(index + 1)
             self.member.blockSignals(False)
-            self.about_member.setText(f"{run.model.member_title(index)}. The score above is the whole ensemble's.")
+            title = run.model.member_title(index)
+            about = f"{title}. " * (title != f"Tree {index + 1}") + member_note(run.model)
+            having(self.about_member, text=about, toolTip=plain_tooltip(about))
 
     def name_rows(self, is_wanted: bool) -> None:
         """The filters and the weight. A slide has them in its footnote."""

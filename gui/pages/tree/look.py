@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.base.specs import specs_of
 from engine.drawing.options import TreeOptions
+from engine.model.tree import Tree
 from engine.project import picturing
 from gui.session import Session
 
@@ -24,7 +25,7 @@ class LookMenu(QMenu):
 
     def choose(self, name: str, value: object) -> None:
         """The project keeps it, for exports too."""
-        self._session.save_view(picturing.LOOK, {**picturing.look_of(self._session.document), name: value})
+        self._session.save_view(picturing.LOOK, picturing.look_with(self._session.document, name, value))
         self.chosen.emit()
 
     def list_choices(self) -> None:
@@ -33,6 +34,8 @@ class LookMenu(QMenu):
             menu.clear()
             for value, title in _SPECS[name].options.items():
                 _add_choice(menu, title, look[name] == value, partial(self.choose, name, value))
+        for layout in self.actions():
+            layout.setVisible(run is None or isinstance(run.model, Tree))  # a member is always drawn as cards
         self.addSeparator()
         self.addMenu(self.cards)
         if run is not None and picturing.can_count_all(run):

@@ -14,7 +14,7 @@ from engine.drawing.distribution import Distribution, draw_distribution
 from engine.drawing.tree.summary import about_split, rule_text
 from engine.edit.steering import Candidate
 from engine.model.node_rates import node_rates
-from engine.model.questions import Question
+from engine.model.questions import Split
 from engine.model.tree import Tree
 from engine.project.nodes import NodeRows, UnseenCounts, unseen_counts
 from engine.project.run import Run
@@ -95,6 +95,8 @@ class NodePanel(QScrollArea):
         self.footnote.hide()
         self.chart.setVisible(run.data is not None and (can_steer or not is_leaf))
         self.chart.show_chart(None)
+        for button in (self.split_button, self.grow_button, self.cut_button, self.note_button):
+            button.setVisible(tree is run.model)  # a member of an ensemble can never be steered
         self.split_button.setEnabled(can_steer)
         self.grow_button.setEnabled(can_steer)
         self.cut_button.setEnabled(self._steering.can_cut())
@@ -146,18 +148,17 @@ class NodePanel(QScrollArea):
                 self.reason.setText(f"{self.reason.text()} {_PASSED_OVER}")
 
     def _show_candidate(self, row: int) -> None:
-        split = self._candidates[row].split
-        self._show_chart(self._candidates[row].column, split.questions[0] if split else None)
+        self._show_chart(self._candidates[row].column, self._candidates[row].split)
 
-    def _show_chart(self, column: int, question: Question | None = None) -> None:
+    def _show_chart(self, column: int, split: Split | None = None) -> None:
         """The node's own column is always shown with its own split."""
         rows, colours = self._rows, self._session.document.colours
         assert rows is not None
         if rows.tree.column[rows.node] == column:
-            question = rows.tree.split(rows.node).questions[0]
+            split = rows.tree.split(rows.node)
 
         def done(distribution: Distribution) -> None:
-            chart = partial(draw_distribution, distribution=distribution, colours=colours, question=question)
+            chart = partial(draw_distribution, distribution=distribution, colours=colours, split=split)
             self.chart.show_chart(chart, f"{distribution.target.name} by {distribution.column.name}")
 
         self._session.jobs.start("Counting", lambda _: rows.distribution(column), done, _CHART_JOB, quiet=True)

@@ -166,10 +166,7 @@ class SplitDialog(QDialog):
 
     def _show_chart(self, split: Split | None) -> None:
         if self._distribution is not None:
-            question = split.questions[0] if split else None
-            chart = partial(
-                draw_distribution, distribution=self._distribution, colours=self._colours, question=question
-            )
+            chart = partial(draw_distribution, distribution=self._distribution, colours=self._colours, split=split)
             self.chart.show_chart(chart)
 
     def _point_at(self, axes: Axes, x: float, y: float) -> None:

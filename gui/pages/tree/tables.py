@@ -10,6 +10,7 @@ from engine.base.views import Floats
 from engine.base.wording import p_value, percent
 from engine.drawing.colours import class_colours
 from engine.drawing.tree.cards import mean_and_spread, mean_text
+from engine.edit.impurity import impurity_of
 from engine.edit.steering import Candidate, gain_title
 from engine.model.conditions import branch_label, describe_test, question_condition
 from engine.model.node_rates import is_weighted, node_rates, own_values, rated_classes
@@ -31,7 +32,10 @@ def gain_text(gain: float, largest: float = 0) -> str:
 
 def score_sentence(tree: Tree, node: int) -> str:
     chance = "" if math.isnan(tree.log_p[node]) else f", p = {p_value(tree.log_p[node])}"
-    return f"{gain_title(tree)} {gain_text(tree.gain[node])}{chance}."
+    worked = ""
+    if (impurity := impurity_of(tree, node)) is not None:
+        worked = f" {impurity.title} is {impurity.before:.4f} here, and {impurity.after:.4f} in the branches."
+    return f"{gain_title(tree)} {gain_text(tree.gain[node])}{chance}.{worked}"
 
 
 def counts_listing(tree: Tree, node: int, unseen: UnseenCounts | None, colours: Mapping[str, str]) -> Listing:

@@ -224,7 +224,7 @@ def test_the_dialog_saves_and_copies_what_it_previews(driver, session, tmp_path)
 
 
 def test_a_lit_path_is_unfolded_and_escape_puts_it_out(driver, session):
-    page = grown(driver, "play-tennis", "id3", as_cards=True)
+    page = grown(driver, "play-tennis", "id3")
     page.explorer.toggle(0)
     path = session.shown_tree.lineage(7)
     session.light_path(path, reveal=True)
@@ -248,7 +248,7 @@ def test_an_ensemble_shows_its_members_and_cannot_be_steered(driver, session):
 
 
 def test_a_project_reopens_as_it_was_being_looked_at(driver, session, tmp_path):
-    page = grown(driver, "play-tennis", "id3", as_cards=True)
+    page = grown(driver, "play-tennis", "id3")
     driver.command("left-to-right")
     page.explorer.toggle(2)
     shown = page.explorer.shown
