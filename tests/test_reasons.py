@@ -1,6 +1,9 @@
 """Reasons as a user meets them: `model.explain`, the sentence, the chart and a scored file's columns."""
 
 import csv
+import io
+import threading
+from contextlib import redirect_stderr
 from functools import partial
 
 import numpy as np
@@ -8,7 +11,9 @@ import pandas as pd
 import pytest
 
 import engine
+from engine import cli
 from engine.base.errors import Cancelled
+from engine.base.parallel import map_threads
 from engine.base.progress import Progress
 from engine.drawing.charts.reasons import draw_reasons
 from engine.drawing.style import chart_figure, numbers_of
@@ -156,6 +161,41 @@ def test_a_files_reasons_are_each_rows_largest_for_its_own_class():
     for text, name, label in zip(scored.added["reason 1"], largest, model.predict(frame), strict=True):
         assert text.startswith(f"{name} is ") and text.endswith(f' for "{label}")')
     assert any(" is blank (" in text for text in scored.added["reason 2"].dropna())
+
+
+def test_a_terminal_shows_progress_and_ctrl_c_writes_no_file(tmp_path, monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    def interrupt(*given):
+        raise KeyboardInterrupt
+
+    engine.train(both_needed(), "y", "id3").save(tmp_path / "m.coppice")
+    both_needed().to_csv(tmp_path / "new.csv", index=False)
+    words = list(map(str, ["predict", tmp_path / "m.coppice", tmp_path / "new.csv", "--reasons", "--out"]))
+    assert "Ctrl+C" not in coppice(*words, tmp_path / "piped.csv")
+    with redirect_stderr(Terminal()) as shown:
+        assert cli.main([*words, str(tmp_path / "whole.csv")], None, None) == 0
+        assert "\rFinding the reasons: 100%. Ctrl+C cancels." in shown.getvalue()
+        assert shown.getvalue().endswith("  \r")
+        monkeypatch.setattr("engine.predict.reasons.explain", interrupt)
+        assert cli.main([*words, str(tmp_path / "cut.csv")], None, None) == 130
+    assert not list(tmp_path.glob("*cut*"))
+
+
+def test_ctrl_c_stops_the_work_that_has_started():
+    def work(item):
+        if item:
+            started.set()
+            heard.append(progress._cancelled.wait(20))
+        elif started.wait(20):
+            raise KeyboardInterrupt
+
+    progress, started, heard = Progress(), threading.Event(), []
+    with pytest.raises(KeyboardInterrupt):
+        map_threads(work, [0, 1], 2, progress)
+    assert heard == [True]
 
 
 def test_finding_reasons_can_be_cancelled():

@@ -32,6 +32,9 @@ def map_threads(
         for result in pool.map(start, items) if pool else map(start, items):
             results.append(result)
             progress.update(len(results) / len(items))
+    except KeyboardInterrupt:
+        progress.cancel()  # or the pool would wait for the items that have started
+        raise
     finally:
         if pool:
             pool.shutdown(cancel_futures=True)
