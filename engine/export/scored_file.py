@@ -1,6 +1,7 @@
 """Scored rows as a file: the table's own columns as they were, and then what the model says."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from engine.base.files import Guard
 from engine.base.progress import Progress
 from engine.base.wording import count, listing, quoted
 from engine.data.encoding import kind_of
-from engine.data.schema import Kind
+from engine.data.schema import Kind, Schema
 from engine.export.excel.book import MOST_COLUMNS, MOST_ROWS, new_book, width_for
 from engine.export.excel.cells import level_cell
 from engine.predict.predictions import Scored
@@ -28,6 +29,8 @@ _CSV_CELLS_AT_ONCE = 1 << 19
 _WORKBOOK_CELLS_AT_ONCE = 1 << 13
 _NUMBER = r" *[-+]?[$€£]?[\d.,][\d.,' ]*(?:[eE][-+]?\d+)? ?[%$€£]? *"
 _BARE_NUMBER = r" *[-+]?[\d.,][\d.,' ]*(?:[eE][-+]?\d+)? *"
+_MARKED_NUMBER = re.compile(r"(?<![\w.,])(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+\.\d+)(?![.,]?\d)")
+_OTHER_MARKS = str.maketrans(".,", ",.")
 
 
 def check_destination(path: Path, guard: Guard) -> None:
@@ -71,14 +74,40 @@ def _save_csv(scored: Scored, path: Path, progress: Progress) -> None:
     separator, has_decimal_comma = _dialect_of(table)
     quote = partial(_csv_cells, separator=separator)
     titles = quote(pa.array([*map(str, table.frame.columns), *scored.added], pa.string()))
+    reword = _with_decimal_commas(scored.model.schema) if has_decimal_comma else None
     # The byte order mark is how Excel knows that the file is UTF-8.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         file.write(separator.join(titles.to_pylist()) + "\r\n")
         for rows in _blocks(scored, _CSV_CELLS_AT_ONCE, progress):
             columns = [_original_texts(table, place, rows, has_decimal_comma) for place in range(table.frame.shape[1])]
-            columns += [_texts_of(values.iloc[rows], has_decimal_comma) for values in scored.added.values()]
+            prediction, *others = (values.iloc[rows] for values in scored.added.values())
+            columns.append(_texts_of(prediction, has_decimal_comma))
+            for values in others:
+                texts = _texts_of(values, has_decimal_comma)
+                columns.append(reword(texts) if reword and values.dtype.kind not in "if" else texts)
             lines = pc.binary_join_element_wise(*map(quote, columns), separator)
             file.write("\r\n".join(lines.to_pylist()) + "\r\n")
+
+
+def _with_decimal_commas(schema: Schema) -> Callable[[pa.Array], pa.Array]:
+    """For rules and reasons: 1,250.5 becomes 1.250,5, except within the name of a column or of a category."""
+    columns = (schema.target, *schema.columns)
+    names = {it.title for it in columns}
+    names.update(
+        label for it in columns for label, level in zip(it.labels, it.levels, strict=True) if isinstance(level, str)
+    )
+    kept = sorted(filter(_MARKED_NUMBER.search, names), key=len, reverse=True)
+    either = re.compile("|".join([*(rf"{re.escape(it)}(?!\d)" for it in kept), f"({_MARKED_NUMBER.pattern})"]))
+
+    def swapped(found: re.Match[str]) -> str:
+        return found[0].translate(_OTHER_MARKS) if found[1] else found[0]
+
+    def reword(texts: pa.Array) -> pa.Array:
+        encoded = texts.dictionary_encode()
+        distinct = [either.sub(swapped, text) for text in encoded.dictionary.to_pylist()]
+        return pa.array(distinct, texts.type).take(encoded.indices)
+
+    return reword
 
 
 def _dialect_of(table: Table) -> tuple[str, bool]:

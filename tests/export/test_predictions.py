@@ -142,6 +142,17 @@ def test_a_scored_file_keeps_its_separator_and_decimal_mark(separator, mark, tmp
     assert [line[2] for line in written] == ["prediction", f"1{mark}5", f"7{mark}25"]
 
 
+def test_rules_and_reasons_take_the_decimal_comma_and_names_stay_as_they_are(tmp_path):
+    frame = pd.DataFrame({"PM 2.5": [12000.25, 12000.75] * 2, "Norm": ["Euro 6.1"] * 2 + ["Euro 6.2"] * 2})
+    model = engine.train(frame.assign(y=[0.5, 2, 10, 12]), "y", pruning="none", min_leaf=1, min_split=2)
+    model.save(tmp_path / "m.coppice")
+    (tmp_path / "new.csv").write_text("PM 2.5;Norm\n12000,25;Euro 6.1\n")
+    coppice("predict", tmp_path / "m.coppice", tmp_path / "new.csv", "--reasons", "--out", tmp_path / "out.csv")
+    row = pd.read_csv(tmp_path / "out.csv", sep=";").iloc[0]
+    assert row["rule"] == "Norm is Euro 6.1 and PM 2.5 is 12.000,5 or less"
+    assert [row["reason 1"], row["reason 2"]] == ["Norm is Euro 6.1 (−4,81)", "PM 2.5 is 12.000,25 (−0,812)"]
+
+
 def test_a_scored_file_tells_excel_its_encoding_whatever_the_inputs_was(project, tmp_path):
     (tmp_path / "new.csv").write_text("Ort;Region;Income\r\nKöln;007;1499,5\r\nDüsseldorf;007;1500,5\r\n", "cp1252")
     coppice("predict", project, tmp_path / "new.csv", "--out", tmp_path / "out.csv")
