@@ -75,7 +75,7 @@ class EnsembleSettings:
         0.1,
         "number",
         "Learning rate",
-        "How much of its correction each tree applies. Less is steadier, and needs more trees.",
+        "How much of its correction each tree applies. A lower rate is steadier, and needs more trees.",
         low=0.001,
         high=1,
     )

@@ -30,20 +30,20 @@ class TreeSettings:
         0.05,
         "number",
         "Split if p is at most",
-        "The stopping threshold for chi-square: a node splits only if chance would show such a difference this rarely.",
+        "The stopping threshold for chi-square: a node splits only if the p-value of its best split is at most this.",
         low=0,
         high=1,
         applies=lambda s: CRITERIA[s.criterion].is_test,
     )
     max_depth: int | None = setting(
-        None, "integer", "Depth limit", "The most questions on the way to a leaf.", low=0, none_means="No limit"
+        None, "integer", "Depth limit", "The most splits on the way to a leaf.", low=0, none_means="No limit"
     )
     max_leaves: int | None = setting(
         None,
         "integer",
         "Leaves",
-        "The most leaves, or segments, that the tree may have. Left automatic, a guided tree may have 100, a tree of "
-        "gradient boosting 8 to 31, and any other as many as help.",
+        "The most leaves, or segments, that the tree may have. Automatic means 100 for a guided tree, 8 to 31 in "
+        "gradient boosting, and otherwise no limit.",
         low=2,
         high=1024,
         none_means="Automatic",
@@ -70,7 +70,7 @@ class TreeSettings:
         0.05,
         "number",
         "Merge if p is above",
-        "Two values share a branch unless chance would show their difference this rarely.",
+        "Two values share a branch if the p-value of their difference is above this.",
         low=0,
         high=1,
         applies=lambda s: s.branching == "merged" and not s.exhaustive,
@@ -128,15 +128,15 @@ class TreeSettings:
         "value",
         "choice",
         "Missing values",
-        "A row that lacks the split's column takes a stated branch, as if a blank were a value of its own. Or it "
-        "follows a similar column, or is shared among the branches.",
+        "Where a row with a blank goes: down one stated branch, the way that a similar column points, or down every "
+        "branch in part.",
         options={"value": "Own value", "surrogate": "Follow a similar column", "fractional": "Share among branches"},
     )
     n_surrogates: int = setting(
         5,
         "integer",
         "Surrogates",
-        "How many similar columns a split keeps. After them, a row takes the heavier branch.",
+        "How many similar columns may stand in for a blank. A row that lacks them all takes the heavier branch.",
         low=0,
         high=50,
         applies=lambda s: s.missing == "surrogate",
@@ -152,7 +152,7 @@ class TreeSettings:
         False,
         "flag",
         "Handicap many values",
-        "A column with many values can be parted in so many ways that it wins by luck. Rank it by its gain less that.",
+        "Rank a column with many values lower, since it can be split in so many ways that it often wins by luck.",
         applies=lambda s: CRITERIA[s.criterion].takes_handicap and s.branching == "binary",
     )
     pruning: str = setting(
@@ -172,7 +172,7 @@ class TreeSettings:
         None,
         "number",
         "Fixed cp",
-        "Keep a subtree if, per split, it removes more than this share of the root's error. Skips cross-validation.",
+        "Instead of cross-validating, keep the splits that each remove more than this share of the root's error.",
         low=0,
         high=1,
         none_means="Cross-validate",
