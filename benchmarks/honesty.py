@@ -11,6 +11,7 @@ import pandas as pd
 
 from engine.base.progress import Progress
 from engine.data.encoding import encode_rows
+from engine.evaluate.measures import ACCURACY, RMSE
 from engine.prepare.advising import suggest_plan
 from engine.project.growing import fit_run
 from engine.project.scoring import score_run
@@ -83,8 +84,8 @@ def claim_and_truth(simulation: Simulation, method: str, seed: int) -> dict[str,
     run = fit_run(table, *as_typed(table, suggest_plan(table, "y"), method, typed), Progress())
     validation, model = score_run(run, Progress()).validation, run.model
     assert validation is not None
-    latest = validation.latest if validation.is_worse_lately else None
-    claim, low, high = latest[:3] if latest else (validation.score, *validation.interval)
+    claim = validation.latest.score if validation.latest and validation.is_worse_lately else validation.score
+    low, high = validation.range_on_new_rows(validation.score_by(ACCURACY if validation.classifies else RMSE))
 
     new = simulation(random, NEW_ROWS, True)
     decided = model.decide(encode_rows(model.schema.columns, new, model.needed_columns))

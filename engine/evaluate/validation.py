@@ -187,6 +187,17 @@ class Validation:
         )
         return self.score * math.sqrt(low), self.score * math.sqrt(high)
 
+    def range_on_new_rows(self, score: Score) -> tuple[float, float]:
+        """Its interval or, if the latest rows score worse, one that reaches as far to the bad side as theirs.
+
+        New rows come after the table ends, and a drift can be too slight for `is_worse_lately` and still matter.
+        """
+        (low, high), latest = score.interval, self.latest
+        if latest and score.measure is RMSE and latest.score > score.value:
+            return low, max(high, latest.high)
+        lately = latest and {ACCURACY.name: latest[:2], AUC.name: latest.auc}.get(score.measure.name)
+        return (min(low, lately[1]) if lately and lately[0] < score.value else low), high
+
     @property
     def is_worse_lately(self) -> bool:
         """Whether the score on the latest rows is worse by more than chance, and by enough to matter."""

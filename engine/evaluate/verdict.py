@@ -74,7 +74,7 @@ def about_latest(validation: Validation) -> str:
     else:
         own, guessed = validation.format.rounded(score), validation.format.rounded(baseline)
         found = f"RMSE {own} on the latest rows, from {since} on, where guessing the mean has {guessed}"
-    return f"{found}: the pattern changes over time, so expect that on new rows."
+    return f"{found}: the pattern changes over time, so new rows may do no better."
 
 
 def about_picks(validation: Validation) -> str:
@@ -104,7 +104,8 @@ def how_measured(validation: Validation) -> str:
 
 
 def _about_classes(validation: Validation) -> list[str]:
-    score, (low, high), baseline = validation.score, validation.interval, validation.baseline_score
+    score, baseline = validation.score, validation.baseline_score
+    low, high = validation.range_on_new_rows(validation.score_by(ACCURACY))
     # A decimal where whole percents would hide the interval, or the lead over the baseline.
     decimals = int(high - low < 0.02 or 0 < abs(score - baseline) < 0.01)
     interval = f" (likely {percent(low, decimals)} to {percent(high, decimals)})" if validation.is_unseen else ""
@@ -141,7 +142,8 @@ def _about_classes(validation: Validation) -> list[str]:
 
 def _about_lead(validation: Validation) -> str:
     """AUC or balanced accuracy, in words first."""
-    (measure, score, interval), rows = validation.lead, tested_on(validation)
+    (measure, score, _), rows = validation.lead, tested_on(validation)
+    interval = validation.range_on_new_rows(validation.lead)
     likely = ", likely " + " to ".join(measure.figure(end, False) for end in interval) if validation.is_unseen else ""
     figures, sought = f"({measure.text(score, False)}{likely})", validation.class_of_interest
     name, totals = _class_name(validation, sought), validation.confusion.sum(axis=1)
@@ -181,7 +183,7 @@ def mean_costs(validation: Validation, costs: np.ndarray) -> tuple[float, float]
 
 
 def _about_numbers(validation: Validation) -> str:
-    (low, high), amount = validation.interval, validation.format.rounded
+    (low, high), amount = validation.range_on_new_rows(validation.lead), validation.format.rounded
     has_interval = validation.is_unseen and math.isfinite(high) and low < high
     interval = f" (likely {amount(low)} to {amount(high)})" if has_interval else ""
     return (

@@ -222,7 +222,7 @@ def _latest_score(run: Run, progress: Progress) -> LatestScore | None:
     _, auc, interval = replace(found, is_flat=is_single_leaf(model)).score_by(
         AUC if len(found.classes) == 2 else found.measure
     )
-    ranking = (auc, *interval) if len(found.classes) == 2 else ()
+    ranking = (auc, *interval) if len(found.classes) == 2 and found.ranking(1).is_defined else ()
     return LatestScore(found.score, *found.interval, found.baseline_score, latest.since, ranking)
 
 

@@ -91,6 +91,24 @@ def test_a_steady_pattern_is_also_tested_on_the_latest_rows_without_a_warning():
     assert "On the latest rows, from 2024-04-25 on" in how_measured(run.validation)
 
 
+@pytest.mark.parametrize("measure", ["accuracy", "auc"])
+def test_the_likely_range_allows_for_a_drift_too_slight_to_lead_with(measure):
+    day, x = np.arange(1000), np.random.default_rng(0).normal(size=1000)
+    is_right = day % np.where(day < 800, 10, 7) > 0
+    frame = pd.DataFrame({"day": pd.to_datetime(day, unit="D"), "x": x, "y": (x > 0) == is_right})
+    run, truth = scored(frame, cp=0.05, measure=measure), 6 / 7  # the accuracy of "x > 0" from now on, and so its AUC
+    low, high = run.validation.range_on_new_rows(run.validation.lead)
+    assert not warnings(run) and low < truth < run.validation.lead.interval[0] < high
+    assert f"likely {run.validation.lead.measure.figure(low, False)} to" in headline(run)
+
+
+def test_latest_rows_without_the_rare_class_have_no_auc_to_warn_of():
+    frame = drifting(flips=False)
+    frame.loc[470:, "x"] = frame["x"].clip(upper=1)
+    run = scored(frame.assign(y=frame["x"] > 1.8))
+    assert run.validation.lead.measure.name == "auc" and run.validation.latest.auc == () and not warnings(run)
+
+
 @pytest.mark.parametrize(("name", "is_timed"), [("year", True), ("year_built", False), ("weight", False)])
 def test_a_year_tells_the_time_unless_it_is_an_age(name, is_timed):
     frame = drifting().assign(day=2000 + np.arange(600) // 30).rename(columns={"day": name})
