@@ -139,15 +139,15 @@ class Session(QObject):
             self.set_plan(self.plan.with_target(name), f"Explain {name}")
 
     def _aim(self) -> None:
-        """Make the suggestions about a new target. They join the step that chose it."""
+        """Make the suggestions about a new target or group. They join the step that chose it."""
         table, plan = self.table, self.plan
-        if table is None or plan is None or plan.is_aimed:
+        if table is None or plan is None or not plan.awaits_advice:
             return
 
         def done(advised: Plan) -> None:
             self._amend(lambda document: replace(document, plan=advised) if document.plan is plan else document)
 
-        self.jobs.start("Checking the target", lambda it: aimed(table, plan, it), done, key="aim", quiet=True)
+        self.jobs.start("Checking the columns", lambda it: aimed(table, plan, it), done, key="aim", quiet=True)
 
     def set_recipe(self, recipe: Recipe) -> None:
         self.recipe = recipe

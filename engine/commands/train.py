@@ -16,6 +16,7 @@ from engine.base.specs import specs_of
 from engine.base.wording import count, listing, quoted, suggestion
 from engine.commands.inspect import add_reading_flags, reading_options
 from engine.commands.new_rows import advice_to_map, mapped_names
+from engine.evaluate.measures import ACCURACY, RMSE
 from engine.evaluate.validation_plan import ValidationPlan
 from engine.evaluate.verdict import how_measured
 from engine.export.english import tree_english
@@ -24,7 +25,7 @@ from engine.learn import methods
 from engine.model.describing import size_text
 from engine.model.tree import Tree
 from engine.predict.mapping import OtherNames
-from engine.prepare.advising import suggest_plan
+from engine.prepare.advising import aimed, suggest_plan
 from engine.prepare.plan import Plan
 from engine.prepare.roles import COLUMN_SPECS, ROLE_SPECS, Role
 from engine.project import growing, scoring, segmenting, sources
@@ -64,7 +65,10 @@ def run(arguments: argparse.Namespace) -> int:
     _check_output(arguments.save, "--save", (SUFFIX,))
     _check_output(arguments.image, "--image", tuple(PICTURES))
     table = read_table(arguments.file, options=reading_options(arguments))
-    plan = _as_is(suggest_plan(table, arguments.target, formulas=chosen.get("formulas", ())), arguments.as_is)
+    plan = suggest_plan(table, arguments.target, formulas=chosen.get("formulas", ()))
+    if chosen.get("group"):  # before --as-is, which can take back what is advised about it
+        plan = aimed(table, plan.with_roles({"group": chosen["group"]}))
+    plan = _as_is(plan, arguments.as_is)
     if arguments.map and not testing.test_file:
         raise CoppiceError("--map names the columns of a test file. Add --set test_file=PATH.")
     testing = replace(testing, test_names=tuple(mapped_names(arguments.map, list(table.frame.columns)).items()))
@@ -141,6 +145,7 @@ def _summary(run: Run, notes: list[str]) -> str:
 def _facts(run: Run, notes: list[str]) -> dict[str, Any]:
     assert run.validation is not None and run.train_rows is not None and run.plan is not None
     model, schema, validation = run.model, run.model.schema, run.validation
+    likely = validation.range_on_new_rows(validation.score_by(ACCURACY if schema.classifies else RMSE))
     return {
         "method": run.settings.method,
         "target": schema.target.name,
@@ -154,7 +159,7 @@ def _facts(run: Run, notes: list[str]) -> dict[str, Any]:
         "accuracy" if schema.classifies else "rmse": validation.score,
         "auc": validation.auc,
         "measure": validation.lead.measure.name,
-        "interval": [end if math.isfinite(end) else None for end in validation.interval],
+        "interval": [end if math.isfinite(end) else None for end in likely],
         "baseline": validation.baseline_score,
         "coverage": validation.coverage,
         "group": run.plan.group,

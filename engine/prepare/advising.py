@@ -11,10 +11,10 @@ from engine.data.encoding import Header, kind_of
 from engine.data.schema import Kind
 from engine.prepare.codes import coded_target, count_column
 from engine.prepare.giveaways import find_giveaways
-from engine.prepare.groups import find_groups
+from engine.prepare.groups import find_groups, other_names
 from engine.prepare.looks import Look
 from engine.prepare.plan import Plan, planned_column
-from engine.prepare.roles import ColumnPlan, Role, Topic
+from engine.prepare.roles import ColumnPlan, Role, Suggestion, Topic
 from engine.prepare.suggestions import guess_target, suggest_for
 from engine.prepare.weights import weight_column
 from engine.reading.table import Table
@@ -49,7 +49,8 @@ def untargeted_plan(table: Table, target: str | None, progress: Progress) -> Pla
     settled = {it.column for it in (*groups, *weights)}
     kinds, looks = {str(name): kind_of(series) for name, series in frame.items()}, looks_in(table)
     plan = Plan(tuple(ColumnPlan(name, kind, look=looks.get(name, Look())) for name, kind in kinds.items()))
-    return plan.advised([*groups, *weights, *(it for it in suggestions if it.column not in settled)])
+    plan = plan.advised([*groups, *weights, *(it for it in suggestions if it.column not in settled)])
+    return replace(plan, has_new_group=False)
 
 
 def looks_in(table: Table) -> dict[str, Look]:
@@ -80,6 +81,19 @@ def aim_at(table: Table, plan: Plan, target: str, progress: Progress | None = No
     return replace(plan.advised(found, waiting)._without_leaks(), is_aimed=True)
 
 
+def _about_the_group(table: Table, plan: Plan) -> list[Suggestion]:
+    """Predictors that only name it again. One that the user has taken back in spite of advice stays."""
+    if plan.group is None:
+        return []
+    advised = {it.column for it in plan.suggestions if it.advice.role}
+    others = [name for name in plan.names(Role.PREDICTOR) if name in table.frame and name not in advised]
+    frame = table.frame.copy(deep=False)
+    frame[plan.group] = planned_column(table, plan.column(plan.group))
+    return other_names(frame, plan.group, others)
+
+
 def aimed(table: Table, plan: Plan, progress: Progress | None = None) -> Plan:
-    """With the suggestions about its target, if they are still to be made."""
+    """With the suggestions about its group and its target, if they are still to be made."""
+    if plan.has_new_group:
+        plan = replace(plan.advised(_about_the_group(table, plan)), has_new_group=False)
     return plan if plan.is_aimed or plan.target is None else aim_at(table, plan, plan.target, progress)

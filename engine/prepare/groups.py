@@ -35,14 +35,15 @@ def find_groups(frame: pd.DataFrame, names: Sequence[str], progress: Progress) -
         return []
     progress.check()
     name, known = found[0], frame[found[0]].dropna()
-    suggestions += _other_names(frame.iloc[:_FIRST_ROWS], name, [other for other in names if other not in found])
+    suggestions += other_names(frame, name, [other for other in names if other not in found])
     progress.check()
     reason = f"{quoted(name)} names {known.nunique():,} {entities_named(name) or 'cases'} in {len(known):,} rows"
     return [Suggestion(name, Topic.GROUP, f"{reason}, so the rows of each stay together in every test."), *suggestions]
 
 
-def _other_names(frame: pd.DataFrame, group: str, others: Sequence[str]) -> list[Suggestion]:
+def other_names(frame: pd.DataFrame, group: str, others: Sequence[str]) -> list[Suggestion]:
     """Columns that also identify a group, as a customer's name does. They repeat, and so look like categories."""
+    frame = frame.iloc[:_FIRST_ROWS]
     frame = frame[frame[group].notna()]
     firsts = frame[~frame[group].duplicated()]
     return [

@@ -31,6 +31,12 @@ class Plan:
     suggestions: tuple[Suggestion, ...] = ()
     is_aimed: bool = field(default=True, compare=False)
     """False from a change of target until `aim_at` has made the suggestions about the new one."""
+    has_new_group: bool = field(default=False, compare=False)
+    """True from the user's choice of a group until `aimed` has looked for its other names."""
+
+    @property
+    def awaits_advice(self) -> bool:
+        return self.has_new_group or not self.is_aimed
 
     @cached_property
     def _by_name(self) -> dict[str, ColumnPlan]:
@@ -124,7 +130,8 @@ class Plan:
         (name,) = names
         if role in WEIGHING and self.column(name).kind is not Kind.NUMBER:
             raise CoppiceError(f"{quoted(name)} can't be the {role}, because it does not hold numbers.")
-        return self.with_target(name) if role is Role.TARGET else self._with_only(name, role)
+        plan = replace(self, has_new_group=True) if role is Role.GROUP and name != self.group else self
+        return plan.with_target(name) if role is Role.TARGET else plan._with_only(name, role)
 
     def with_roles(self, roles: Mapping[str, Any]) -> Plan:
         """`roles` holds some of the `RoleSettings`. Columns may be named in any letter case."""

@@ -27,6 +27,15 @@ def test_customers_stay_together_until_one_click_says_that_they_will_be_met_agai
     assert driver.session.plan.column("customer_id").role is Role.IGNORED
 
 
+def test_choosing_a_group_leaves_out_the_names_that_go_with_it(driver, opened):
+    opened(signal_table().assign(k=lambda it: it.index // 2 * 7.5, who=lambda it: "Person " + it["k"].astype(str)))
+    session = driver.session
+    assert session.plan.column("who").role is Role.PREDICTOR
+    session.set_plan(session.plan.with_role(["k"], Role.GROUP), "Group by k")
+    assert "who" not in [column.name for column in driver.grow().model.schema.columns]
+    assert session.plan.column("who").role is Role.IGNORED
+
+
 def test_a_giveaway_is_left_out_even_if_grow_is_pressed_at_once_and_one_click_undoes_that(driver, opened):
     notice = opened(signal_table().assign(status=lambda it: it["y"].str.upper()), "kind")
     assert not notice.isVisible()

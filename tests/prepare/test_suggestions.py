@@ -1,13 +1,15 @@
 """What is suggested about groups, giveaways, counts and codes, and what must not be."""
 
 import itertools
+import json
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from engine import cli
 from engine.data.schema import Kind
-from engine.prepare.advising import aim_at, suggest_plan
+from engine.prepare.advising import aim_at, aimed, suggest_plan
 from engine.prepare.roles import Role
 from engine.reading.files import read_table
 from engine.reading.table import Table
@@ -60,6 +62,20 @@ def test_a_customers_name_is_left_out_beside_their_identifier_and_their_traits_a
     frame = customers(0, 100).assign(who=lambda it: "Person " + it["customer_id"].astype(str))
     plan = plan_of(frame.assign(town=(frame["customer_id"] % 12).map("T{}".format)))
     assert (plan.group, plan.names(Role.IGNORED)) == ("customer_id", ("who",))
+
+
+def test_their_name_is_left_out_too_when_the_user_chooses_the_group(tmp_path, capsys):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 2)), columns=["spend", "y"])
+    table = Table(frame.assign(k=np.arange(400) // 4 * 7.5, who=lambda it: "Person " + it["k"].astype(str)))
+    plan = suggest_plan(table, "y")
+    assert plan.group is None and "who" in plan.names(Role.PREDICTOR)
+    assert aimed(table, plan.with_role(["k"], Role.GROUP)).names(Role.IGNORED) == ("who",)
+
+    table.frame.to_csv(tmp_path / "t.csv", index=False)
+    for words, predictors in ([], ["spend"]), (["--as-is", "who"], ["spend", "who"]):
+        command = ["train", str(tmp_path / "t.csv"), "--target", "y", "--set", "group=k", "--json", *words]
+        assert cli.main(command, None, None) == 0
+        assert json.loads(capsys.readouterr().out)["predictors"] == predictors
 
 
 def test_one_click_says_that_the_same_customers_will_be_met_again():
