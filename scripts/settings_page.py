@@ -14,11 +14,11 @@ PAGE = ROOT / "docs" / "settings.md"
 _INTRODUCTION = """\
 # Settings
 
-To change a setting, find its title in the window's side panel, which shows only the settings that have an effect. On the
-command line, use its name in `--set NAME=VALUE`, and in Python in `engine.train(..., name=value)`.
+To change a setting, find its title in the window's side panel, which shows only the settings that have an effect.
+On the command line, use its name in `--set NAME=VALUE`, and in Python in `engine.train(..., name=value)`.
 
-A method is a set of defaults, listed [at the end](#what-each-method-changes). Coppice replaces a default that does not
-suit the target or your other choices. For example, CART on a number uses `variance`.
+A method is a set of defaults, listed [at the end](#what-each-method-changes). Coppice replaces a default that
+does not suit the target or your other choices. For example, CART on a number uses `variance`.
 """
 _ROLES = """\
 In the window, these are the [roles of the columns](reading.md#roles-and-suggestions) in the Data tab.

@@ -39,6 +39,7 @@ def test_the_command_line_example_runs(beside_the_samples, tmp_path):
 @pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
-        assert (linked := page.parent / (name or page.name)).exists()
+        linked = page.parent / (name or page.name)
+        assert linked.exists()
         headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE) if anchor else [""]
         assert anchor in [re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in headings]

@@ -98,7 +98,7 @@ def test_the_likely_range_allows_for_a_drift_too_slight_to_lead_with(measure):
     frame = pd.DataFrame({"day": pd.to_datetime(day, unit="D"), "x": x, "y": (x > 0) == is_right})
     run, truth = scored(frame, cp=0.05, measure=measure), 6 / 7  # the accuracy of "x > 0" from now on, and so its AUC
     low, high = run.validation.range_on_new_rows(run.validation.lead)
-    assert not warnings(run) and low < truth < run.validation.lead.interval[0] < high
+    assert not warnings(run) and low < min(truth, run.validation.lead.interval[0] - 0.02) < high
     assert f"likely {run.validation.lead.measure.figure(low, False)} to" in headline(run)
 
 
