@@ -127,6 +127,8 @@ class Parser:
             f"{self._shape(moment)} = '{MIDNIGHT[:26]}' AND {sql.call('LENGTH', stamp)} >= 10\n"
             f"  AND {sql.part(moment, 6, 2)} BETWEEN '01' AND '12' AND {sql.part(moment, 9, 2)} BETWEEN '01' AND '31'\n"
             f"  AND {sql.part(moment, 6, 5)} NOT IN {_NO_SUCH_DAYS} AND {sql.part(moment, 12, 2)} <= '23'\n"
+            f"  AND {sql.part(moment, 15, 1)} <= '5' AND {sql.part(moment, 18, 1)} <= '5'\n"
+            f"  AND ({sql.part(moment, 6, 5)} <> '02-29' OR {_is_leap(sql, moment)})\n"
             f"  AND {zones}"
         )
         return case([(is_date, moment)]), text
@@ -190,6 +192,12 @@ class Parser:
 
     def _hold(self, role: str, code: str) -> str:
         return self._steps.about(self._reading.column.name, role, code)
+
+
+def _is_leap(sql: Dialect, moment: str) -> str:
+    """By its digits, since a database may try a cast before the test that guards it."""
+    digits = f"CASE WHEN {moment} LIKE '__00%' THEN {sql.part(moment, 1, 2)} ELSE {sql.part(moment, 3, 2)} END"
+    return sql.among(digits, [f"'{it:02}'" for it in range(4, 100, 4)])
 
 
 def padded(sql: Dialect, stamp: str) -> str:

@@ -34,7 +34,7 @@ class Tests:
             return f"CASE {' '.join(answers)} ELSE {int(gate.default)} END = 1"
         known, wanted = gate.clauses[0]
         tests = [] if wanted.is_none else [self.test(wanted)]
-        return " OR ".join([*tests, f"{self.names[known.column]} IS NULL"] if gate.default else tests) or "1 = 0"
+        return " OR ".join([*tests, self.is_missing(known.column)] if gate.default else tests) or "1 = 0"
 
     def test(self, values: Values) -> str:
         name = self.names[values.column]
@@ -47,6 +47,9 @@ class Tests:
         return " AND ".join(
             f"{name} {sign} {self.bound(values.column, at)}" for sign, at in bounds if math.isfinite(at)
         )
+
+    def is_missing(self, index: int) -> str:
+        return f"{self.names[index]} IS NULL"
 
     def literals(self, index: int, code: int) -> list[str]:
         return [self.sql.key(self.columns[index].keys[code])]

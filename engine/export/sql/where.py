@@ -90,6 +90,12 @@ class _TableTests(Tests):
             else:
                 self.names[index] = self._stored(column)
 
+    def is_missing(self, index: int) -> str:
+        """A function of a column that keeps every value is left out."""
+        column = self.columns[index]
+        is_plain = not column.derivation and not self.names[index].startswith(("CASE", "NULLIF"))
+        return f"{self.sql.column(column.name)} IS NULL" if is_plain else super().is_missing(index)
+
     def literals(self, index: int, code: int) -> list[str]:
         column = self.columns[index]
         if column.is_date_part:

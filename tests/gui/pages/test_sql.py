@@ -27,6 +27,9 @@ def test_a_segment_copies_as_a_where_clause_and_the_database_is_remembered(drive
     assert "[flipper_length_mm]" in QApplication.clipboard().text()
 
     driver.grow(ensemble="forest", n_trees=3)
+    driver.session.select_node(1)
+    driver.command("copy-where")
+    assert QApplication.clipboard().text().startswith("-- This is a rule of one member")
     driver.choose_file(path := tmp_path / "forest.sql")
     dialog = driver.export_dialog(".sql")
     assert dialog.database.currentText() == "SQL Server"
