@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QInputDialog, QMenu
 
 from gui.actions import Command, Menu
-from gui.dialogs.manual import show_about, show_manual
+from gui.dialogs.manual import show_about, show_glossary, show_manual
 from gui.frame import Frame
 from gui.kit.memory import forget_files, recent_files
 from gui.kit.theme import APPEARANCES
@@ -159,6 +159,7 @@ def _closing_commands(window: Frame, session: Session, projects: Projects) -> li
         ],
         [
             Command("manual", "&Manual", Menu.HELP, partial(show_manual, window), Key.HelpContents),
+            Command("glossary", "&Glossary", Menu.HELP, partial(show_glossary, window)),
             Command("about", "&About Coppice", Menu.HELP, partial(show_about, window), role=role.AboutRole),
         ],
     ]

@@ -1,11 +1,12 @@
 """The manual, read from the pages that ship with Coppice, and the About box."""
 
 import re
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QColor, QImage, QTextCursor, QTextDocument, QTextLength, QTextTable
+from PySide6.QtGui import QColor, QImage, QTextCursor, QTextDocument, QTextFrameFormat, QTextLength, QTextTable
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QMessageBox, QTextBrowser, QWidget
 
 from engine import __version__
@@ -26,6 +27,7 @@ _FIRST = (
     "exports",
     "sql",
     "settings",
+    "glossary",
     "project-file",
     "interface",
 )
@@ -68,6 +70,9 @@ class Manual(QDialog):
         self.resize(parent.size().boundedTo(self.screen().availableSize()) * 0.88)
         self.contents.setCurrentRow(0)
 
+    def turn_to(self, name: str) -> None:
+        self.contents.setCurrentRow([page.stem for page in self._pages].index(name))
+
     def _show_page(self, row: int) -> None:
         self.text.setSource(QUrl.fromLocalFile(self._pages[row]), QTextDocument.ResourceType.MarkdownResource)
         _space_out(self.text.document())
@@ -100,12 +105,12 @@ def _space_out(document: QTextDocument) -> None:
         if isinstance(frame, QTextTable):
             look = frame.format()
             look.setBorderCollapse(True)
-            look.setBorder(1)
-            look.setBorderBrush(QColor(tones().line))
+            look.setBorder(0)
             look.setCellPadding(5)
             look.setTopMargin(8)
             look.setBottomMargin(12)
             frame.setFormat(look)
+            _rule_rows(frame)
     block = document.begin()
     while block.isValid():
         spacing = block.blockFormat()
@@ -123,11 +128,26 @@ def _space_out(document: QTextDocument) -> None:
     cursor.endEditBlock()
 
 
+def _rule_rows(table: QTextTable) -> None:
+    """Qt draws a Markdown table's own border on its right side alone."""
+    for row, column in product(range(table.rows()), range(table.columns())):
+        cell = table.cellAt(row, column)
+        look = cell.format().toTableCellFormat()
+        look.setBottomBorder(1)
+        look.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+        look.setBottomBorderBrush(QColor(tones().line))
+        cell.setFormat(look)
+
+
 def show_manual(window: QWidget) -> Manual:
     manual = window.findChild(Manual) or Manual(window)
     manual.show()
     manual.raise_()
     return manual
+
+
+def show_glossary(window: QWidget) -> None:
+    show_manual(window).turn_to("glossary")
 
 
 def show_about(window: QWidget) -> None:

@@ -12,3 +12,5 @@ def test_help_opens_every_page_offline_and_follows_links(driver):
     manual.text.anchorClicked.emit(QUrl("settings.md#pruning"))
     assert manual.contents.currentItem().text() == "Settings" and "min_gain" in manual.text.toPlainText()
     assert manual.text.verticalScrollBar().value() > 0
+    driver.command("glossary")
+    assert manual.contents.currentItem().text() == "Glossary" and "Surrogate" in manual.text.toPlainText()
