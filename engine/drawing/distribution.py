@@ -23,6 +23,7 @@ _BINS = 30
 _TAILS = 0.002
 """So many rows at each end are counted in the outermost bins, so that an outlier does not flatten the rest."""
 _BAR_INCHES = 0.17
+_BUTTON_INCHES = 0.2
 _DAY = 86_400
 
 
@@ -105,6 +106,8 @@ def draw_distribution(
 ) -> None:
     """With `split`, lines show where it parts the rows."""
     axes = style_axes(figure.add_subplot(), theme)
+    if split:  # such a chart has no title, so the window's menu button would lie on its corner
+        figure.set_layout_engine("constrained", rect=(0, 0, 1 - _BUTTON_INCHES / figure.get_figwidth(), 1))
     palette = class_colours(distribution.target.labels, colours)
     state_numbers(figure, _numbers(distribution))
     if distribution.edges is None:

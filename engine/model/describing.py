@@ -16,7 +16,7 @@ def member_note(ensemble: Ensemble) -> str:
     if ensemble.method == "adaboost":
         return "Rows that earlier trees got wrong count for more in its figures."
     if ensemble.method in ("forest", "bagging"):
-        return "Its figures are of a random draw of the rows."
+        return "Its figures come from a random draw of the rows."
     return "The ensemble may decide otherwise."
 
 

@@ -99,6 +99,12 @@ class Run:
     def needs_score(self) -> bool:
         return self.validation is None and self.data is not None
 
+    def learned_from(self, position: int) -> bool:
+        """Whether the row at this position in the table's frame is one of its training rows."""
+        if self.table_rows is None:
+            return False
+        return position in (self.table_rows if self.train_rows is None else self.table_rows[self.train_rows])
+
     @property
     def class_totals(self) -> Floats:
         """The weight of each class among the training rows or, without those, as near as is known."""

@@ -66,6 +66,7 @@ class DataPage(Page):
         self.other_readings = OtherReadings()
         self.header = PlanHeader()
         self.view = having(FrameView("The table", self.header), frameShape=QFrame.Shape.NoFrame)
+        self._target: str | None = None
         self.defining = Defining(self, session, self._selected_names)
         self.advice, self.inspector = AdviceList(session), Inspector(session, self.defining)
         self.columns, self.tools = ColumnList(session), Tools(self.defining.new_commands())
@@ -132,6 +133,9 @@ class DataPage(Page):
             self.receipt.show_table(table)
             self.other_readings.show_table(table)
         names = [column.name for column in plan.columns]
+        if self.inspector.names == [self._target] and not (self.view.selected_columns() or self.columns.isVisible()):
+            self.inspector.names = []  # nothing was chosen, so it follows the target
+        self._target = plan.target
         self.inspector.names = list(filter(set(names).__contains__, self.inspector.names)) or [plan.target or names[0]]
         if self.header.sorting and self.header.sorting[0] not in names:
             self.header.sorting = None

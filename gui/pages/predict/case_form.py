@@ -17,8 +17,10 @@ class CaseForm(QScrollArea):
 
     edited = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, after: QWidget) -> None:
+        """Tab leads from `after` to the first field."""
         super().__init__(widgetResizable=True)
+        self._after = after
         self.setAccessibleName("The case")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -56,6 +58,8 @@ class CaseForm(QScrollArea):
         self._rows.addRow(self.more)
         self.more.hide()
         self.setWidget(body)
+        if self.window() is self._after.window():  # not until both are laid out
+            QWidget.setTabOrder(self._after, self.more)
 
     def _show_more(self) -> None:
         first = self.columns[len(self.fields)]

@@ -39,6 +39,7 @@ _TYPING_PAUSE_MS = 120
 _MOST_CHANCES = 4
 _LINES_OF_STEPS = 5
 _REASONS = "case reasons"
+_KNOWN_ROW = "The trees learned from this row, so they lean to its actual outcome more than they would for a new case."
 
 
 class ChanceBar(QWidget):
@@ -72,13 +73,13 @@ class CaseView(Page):
         self._is_untouched = True
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._pause.timeout.connect(self._predict)
-        self.form = CaseForm()
-        self.form.edited.connect(self._follow_typing)
         self.row = having(QSpinBox(prefix="Copy row "), accessibleName="Row to copy", specialValueText="Copy a row")
         self.row.setToolTip(plain_tooltip("Fill the fields from this row of your table."))
         self.row.valueChanged.connect(self._copy_row)
         self.clear = having(QPushButton("Clear"), toolTip=plain_tooltip("Empty every field."))
         self.clear.clicked.connect(self._clear)
+        self.form = CaseForm(after=self.clear)
+        self.form.edited.connect(self._follow_typing)
         self.answer, self.chances, self.bar = ElidedLabel(role="heading"), ElidedLabel(role="muted"), ChanceBar()
         self.remarks = plain_label(role="warning", wrap=True)
         self.remarks.hide()
@@ -214,7 +215,9 @@ class CaseView(Page):
         self.chances.setText(f"Chances: {listing(chances, most=_MOST_CHANCES)}")
         self.chances.setVisible(bool(chances))
         self.bar.show_parts([(colours[index], chance) for index, chance in outcome.chances])
-        self._show_remarks(" ".join(outcome.remarks))
+        run, row = self.session.run, self.row.value() if self._is_untouched else 0
+        is_known = bool(row and run and isinstance(model, Ensemble) and run.learned_from(row - 1))
+        self._show_remarks(" ".join([*outcome.remarks, *[_KNOWN_ROW] * is_known]))
 
     def _find_reasons(self, model: Predictor, outcome: Outcome) -> None:
         """In a job of their own, since those of a large forest would hold up the answer."""

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from engine.base.progress import Progress
 from engine.export.scored_file import SCORED_TYPES, save_scored
+from engine.model.ensemble import Ensemble
 from engine.predict.predictions import Scored, score_new_table, score_own_table
 from engine.predict.reasons import with_reasons
 from engine.project.run import Run
@@ -20,6 +21,10 @@ from gui.tables.frame_view import FrameView
 
 _REASONS = "file reasons"
 _REASONS_TIP = "Add three columns that say what moved each prediction most, and by how much."
+_KNOWN_ROWS = (
+    "The trees learned from these rows, so they fit them better than they will fit new ones. The Evaluate tab has the "
+    "score to expect."
+)
 _MOST_REMARKS = 4
 
 
@@ -98,7 +103,9 @@ class FileView(RowsView):
         self.table.show_frame(scored.preview)
         self.summary.setText(f"{scored.table.name} · {scored.summary}")
         self.summary.setToolTip(plain_tooltip("\n".join(scored.table.notes)))
-        show_remarks(self.remarks, scored.remarks, _MOST_REMARKS)
+        run = self.session.run
+        is_known = bool(run and run.data and isinstance(run.model, Ensemble)) and scored.table is self.session.table
+        show_remarks(self.remarks, (*[_KNOWN_ROWS] * is_known, *scored.remarks), _MOST_REMARKS)
         self.save.setEnabled(True)
 
     def _save(self) -> None:

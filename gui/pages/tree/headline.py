@@ -14,9 +14,9 @@ from gui.session import Session
 
 
 def verdict_of(run: Run) -> str:
-    together = "All the trees together: " if isinstance(run.model, Ensemble) and run.validation else ""
     score = headline(run)
-    score = together + score[0].lower() + score[1:] if together and score.startswith("On ") else together + score
+    if isinstance(run.model, Ensemble) and run.validation:
+        score = "All the trees together: " + (score[0].lower() + score[1:] if score[1].islower() else score)
     return "Refreshed. " * bool(run.refreshed) + "Edited by hand. " * run.edited + score
 
 

@@ -196,3 +196,11 @@ def test_one_click_takes_the_other_reading_and_is_undone(driver, page):
     assert shown(page.view, 2)[0] == "2025-03-04" and not line.isVisible()
     driver.command("undo")
     assert shown(page.view, 2)[0] == "2025-04-03" and line.isVisible()
+
+
+def test_the_inspector_follows_the_target_until_a_column_is_chosen(driver, page):
+    driver.fill("target", "amount")
+    assert page.inspector.names == ["amount"]
+    page.select(["amount"])
+    driver.fill("target", "bought")
+    assert page.inspector.names == ["amount"]

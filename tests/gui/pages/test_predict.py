@@ -3,6 +3,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from engine.evaluate.validation_plan import ValidationPlan
 from engine.export.formats import FORMATS, PICTURES
 from engine.export.python import tree_python
 from tests.export.runners import read_sheet
@@ -22,6 +23,32 @@ def type_into(driver, view, name, text):
     view.form.fields[name].clear()
     QTest.keyClicks(view.form.fields[name], text)
     driver.settle()
+
+
+def test_a_forest_admits_that_it_knows_a_copied_row(driver, page):
+    assert not page.case.remarks.isVisible()
+    run = driver.grow(ensemble="forest", n_trees=5, validation=ValidationPlan(validation="holdout"))
+    driver.page("Predict")
+    for rows, is_known in [(run.held_out, False), (run.train_rows, True)]:
+        page.case.row.setValue(int(run.table_rows[rows[0]]) + 1)
+        driver.settle()
+        assert ("learned from this row" in page.case.remarks.text()) == is_known
+    type_into(driver, page.case, "Outlook", "Rain")
+    assert not page.case.remarks.isVisible()
+    page.tabs.setCurrentWidget(page.file)
+    driver.click(page.file.own)
+    assert "learned from these rows" in page.file.remarks.text()
+
+
+def test_tab_leads_from_the_tools_through_the_fields_to_the_answer(driver, page):
+    view = page.case
+    view.clear.setFocus()
+    reached = []
+    for _ in range(4):
+        QTest.keyClick(driver.window.focusWidget(), Qt.Key.Key_Tab)
+        reached.append(driver.window.focusWidget())
+    assert [it.accessibleName() for it in reached[:3]] == list(view.form.fields)
+    assert reached[3] is view.details.tabBar()
 
 
 def test_a_typed_case_lights_its_path_in_each_model(driver, page):
