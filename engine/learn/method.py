@@ -46,6 +46,8 @@ class Method:
     """What it can do with its defaults."""
     is_ensemble: bool = False
     has_out_of_bag: bool = False
+    draws_members: bool = False
+    """Whether its members are independent draws, so that its folds' scores are on its own scale."""
     has_guide: bool = False
     """Whether its `Fit` has one."""
 

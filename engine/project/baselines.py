@@ -8,8 +8,8 @@ from engine.base.progress import Progress
 from engine.base.views import Floats
 from engine.data.profile import MOST_ROWS, Profile
 from engine.data.schema import Column, Kind
-from engine.evaluate.check.baseline import Baseline, tenth_cuts
-from engine.evaluate.check.chance import shares_of
+from engine.evaluate.check.baseline import Baseline, gains_of, tenth_cuts
+from engine.evaluate.check.chance import distance, shares_of
 from engine.evaluate.check.moves import tenth_marks
 from engine.evaluate.folds import Fold
 from engine.evaluate.segments.counting import Placed
@@ -23,7 +23,7 @@ _OF_OTHER_MODELS = ("kfold", "out_of_bag")
 _BY_HEART = 0.25
 """An ensemble's squared error on its training rows, as a share of that on unseen ones. A forest's is about 0.14."""
 _MODELS_DIFFER, _BAGS_DIFFER = 400, 1000
-"""However large the table, `score_profiles` is only about as near the truth as a sample of so many rows would be.
+"""However large the table, `score_profiles` is at best as near the truth as a sample of so many rows would be.
 `benchmarks/checking.py` checks them."""
 
 
@@ -79,22 +79,23 @@ def ensemble_baseline(run: Run, of_class: int | None, progress: Progress) -> Bas
     rows, groups = whole_rows(validation.weights, validation.weights_are_counts), None
     if run.data is not None and run.data.groups is not None and run.separate is None:
         groups = run.data.groups[validation.rows]
-    is_bagged = METHODS[run.settings.method].has_out_of_bag
+    doubt, gains = is_of_other_models / _BAGS_DIFFER, None
     if profiles := score_profiles(run, progress):
+        outcomes = validation.truth if of_class is None else validation.truth == of_class
+        gains = gains_of(scores, rows.weights, outcomes.astype(float))
         cuts, scores = _at_same_ranks(scores, rows.weights, profiles[of_class or 0])
-    elif is_of_other_models and not is_bagged:
+        doubt = 1 / profiles[of_class or 0].n_rows
+    elif is_of_other_models and not METHODS[run.settings.method].draws_members:
         return None
     else:
         cuts = tenth_cuts(scores, rows.weights)
     baseline = Baseline.of_cuts(run.model.schema, of_class, cuts).counted(scores, rows, validation.truth, groups)
     assert baseline.shares is not None and baseline.rates is not None
     effect = validation.design_effect if groups is None else 1.0
-    n_rows = 1 / (
-        effect / baseline.shares.n_rows + is_of_other_models / (_BAGS_DIFFER if is_bagged else _MODELS_DIFFER)
-    )
+    n_rows = 1 / (effect / baseline.shares.n_rows + doubt)
     rates = replace(baseline.rates, effective_rows=baseline.rates.effective_rows / effect)
     shares = baseline.shares._replace(n_rows=n_rows)
-    return replace(baseline, shares=shares, rates=rates, is_comparable=validation.is_unseen)
+    return replace(baseline, shares=shares, rates=rates, is_comparable=validation.is_unseen, gains=gains)
 
 
 def score_profiles(run: Run, progress: Progress) -> tuple[Profile, ...]:
@@ -102,6 +103,7 @@ def score_profiles(run: Run, progress: Progress) -> tuple[Profile, ...]:
 
     Each fold's model stops at another size or learns other weights, so its scores are on another scale. The final
     model's own, on its training rows, are a better guide, unless it has learned those rows by heart as a forest does.
+    The more it overfits and the more the two disagree, the fewer `n_rows` a profile is worth.
     """
     model, validation = run.model, run.validation
     if run.data is None or validation is None or isinstance(model, Tree) or validation.method not in _OF_OTHER_MODELS:
@@ -113,15 +115,28 @@ def score_profiles(run: Run, progress: Progress) -> tuple[Profile, ...]:
         outcome = truth[:, None] == np.arange(outputs.shape[1]) if model.schema.classifies else truth[:, None]
         return float(np.average(((outputs - outcome) ** 2).sum(axis=1), weights=weights))
 
-    weights = fold.weights
-    if error(outputs, fold.truth, weights) < _BY_HEART * error(
-        validation.outputs, validation.truth, validation.weights
-    ):
-        outputs, weights = validation.outputs, validation.weights
-    # A profile counts each row once, so rows are drawn by their weights.
+    own, unseen = (outputs, fold.weights), (validation.outputs, validation.weights)
+    fit = error(outputs, fold.truth, fold.weights) / (error(unseen[0], validation.truth, unseen[1]) or np.inf)
+    guide, other = map(_drawn, (unseen, own) if fit < _BY_HEART else (own, unseen))
+    profiles = [Profile.of(Column("score", Kind.NUMBER), it) for it in guide]
+    if METHODS[run.settings.method].draws_members:
+        return tuple(replace(it, n_rows=_BAGS_DIFFER) for it in profiles)
+    overfit = max(1 - fit, 0) ** 2
+    doubts = (1 / _MODELS_DIFFER + overfit * _disagreement(*it) for it in zip(profiles, guide, other, strict=True))
+    return tuple(replace(it, n_rows=max(round(1 / doubt), 1)) for it, doubt in zip(profiles, doubts, strict=True))
+
+
+def _drawn(weighted: tuple[Floats, Floats]) -> list[Floats]:
+    """A profile counts each row once, so each output's rows are drawn by their weights."""
     steps = (np.arange(MOST_ROWS // 10) + 0.5) / (MOST_ROWS // 10)
-    drawn = (np.quantile(it, steps, weights=weights, method="inverted_cdf") for it in outputs.T)
-    return tuple(Profile.of(Column("score", Kind.NUMBER), it) for it in drawn)
+    return [np.quantile(it, steps, weights=weighted[1], method="inverted_cdf") for it in weighted[0].T]
+
+
+def _disagreement(profile: Profile, *samples: Floats) -> float:
+    """One over the size of a sample whose tenths would be as far off by chance as these two are apart."""
+    cuts = np.take(profile.marks, tenth_marks(profile))
+    shares = (np.bincount(np.searchsorted(cuts, it), minlength=len(cuts) + 1) / len(it) for it in samples)
+    return distance(*shares) / max(len(cuts), 1)
 
 
 def _at_same_ranks(scores: Floats, weights: Floats, profile: Profile) -> tuple[Floats, Floats]:

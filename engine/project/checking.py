@@ -235,6 +235,13 @@ def _about_then(run: Run, whole: Comparison, moves: list[Move]) -> list[str]:
         notes.append(
             "The project does not say how the model's scores were spread, so its tenths are those of these rows."
         )
+    if not is_tree and run.validation and whole.then.shares and whole.then.is_comparable:
+        is_rough = whole.then.shares.n_rows < min(_FEW_ROWS, run.validation.effective_rows / 2)
+        if is_rough:
+            notes.append(
+                "The model fits its own rows much better than new ones, so the earlier shares of its tenths are rough. "
+                "Its columns show a shift better than the stability index does."
+            )
     if run.data is None and whole.validation:
         notes.append("The rows that the model learned from are no longer held. Any that are here flatter the score.")
     if run.data is None and not moves and run.model.used_columns:

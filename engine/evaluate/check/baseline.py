@@ -19,6 +19,7 @@ from engine.model.segments import Segments
 from engine.model.tree import Tree
 
 NO_LEAF = "No single leaf: a split has no branch for the value"
+_MOST_ERRORS = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,8 @@ class Baseline:
     """For tenths: the top of each but the highest, rising."""
     is_comparable: bool = True
     """Otherwise its figures are shown, and no difference from them is marked."""
+    gains: Floats | None = None
+    """For tenths whose cuts are estimates: the running share and outcome of the unseen rows, from the top score."""
 
     @staticmethod
     def of_tree(tree: Tree, n_rows: float) -> Baseline:
@@ -93,6 +96,21 @@ class Baseline:
         assert self.cuts is not None
         return len(self.cuts) - np.searchsorted(self.cuts, scores)
 
+    def rates_to_beat(self, shares: Floats) -> Rates:
+        """With a second opinion as `rate`. A cut that is a little off changes its tenths' rates by itself.
+
+        So tenths are also cut at the ranks that the new `shares` give, as far as chance could have moved them.
+        """
+        assert self.shares is not None and self.rates is not None
+        if self.gains is None:
+            return self.rates
+        then, now = (np.cumsum([0, *it]).clip(0, 1) for it in (self.shares.shares, shares))
+        leeway = _MOST_ERRORS * np.sqrt(then * (1 - then) / self.shares.n_rows)
+        ranks = np.clip(now, then - leeway, then + leeway)
+        widths = np.diff(ranks)
+        rates = np.diff(np.interp(ranks, *self.gains)) / np.maximum(widths, 1e-9)
+        return replace(self.rates, rate=np.where(widths > 1e-9, rates, self.rates.rate))
+
     def with_rest(self, tree: Tree) -> Baseline:
         """With a last segment, numbered 0, for the rows that stay at a split. No training row did."""
         assert self.shares is not None and self.rates is not None
@@ -107,6 +125,12 @@ class Baseline:
             shares=self.shares._replace(shares=np.append(self.shares.shares, 0)),
             rates=Rates(**rates),  # type: ignore[arg-type]
         )
+
+
+def gains_of(scores: Floats, weights: Floats, outcomes: Floats) -> Floats:
+    """The two rows of `Baseline.gains`. Equal scores make one step."""
+    places = np.unique(-scores, return_inverse=True)[1]
+    return np.array([np.cumsum([0, *np.bincount(places, it)]) for it in (weights, weights * outcomes)]) / weights.sum()
 
 
 def tenth_cuts(scores: Floats, weights: Floats) -> Floats:

@@ -86,8 +86,14 @@ def stability_terms(then: Shares, now: Shares) -> Floats:
     return (after - before) * np.log(np.divide(after, before, out=np.ones(len(after)), where=before > 0))
 
 
-def index_by_chance(then: Shares, now: Shares, level: float = LEVEL) -> float:
-    """The stability index that two such samples of one population pass only as often as `level`.
+def distance(then: Floats, now: Floats) -> float:
+    """Pearson's chi-square between two sets of shares: near the stability index, but not inflated by a thin set."""
+    middle = (then + now) / 2
+    return float(((now - then)[middle > 0] ** 2 / middle[middle > 0]).sum())
+
+
+def distance_by_chance(then: Shares, now: Shares, level: float = LEVEL) -> float:
+    """The distance that two such samples of one population pass only as often as `level`.
 
     Scaled by their sizes it is a chi-square, whose quantile is by Wilson and Hilferty's cube.
     """
@@ -99,16 +105,17 @@ def index_by_chance(then: Shares, now: Shares, level: float = LEVEL) -> float:
 class Stability(NamedTuple):
     value: float
     """The population stability index."""
-    by_chance: float
+    is_beyond_chance: bool
 
     @staticmethod
     def of(then: Shares, now: Shares, level: float = LEVEL) -> "Stability":
-        return Stability(float(stability_terms(then, now).sum()), index_by_chance(then, now, level))
+        is_clear = distance(then.shares, now.shares) > distance_by_chance(then, now, level)
+        return Stability(float(stability_terms(then, now).sum()), is_clear)
 
     @property
     def has_shifted(self) -> bool:
         """By enough to matter, and by more than chance."""
-        return self.value >= MODERATE and self.value > self.by_chance
+        return self.value >= MODERATE and self.is_beyond_chance
 
     @property
     def word(self) -> str:

@@ -126,7 +126,8 @@ def _with_outcomes(found: Comparison, new: NewRows, tested: Flags, level: float)
     if then.has_one_measure:
         as_one = replace(placed, n_sets=1, places=np.zeros(len(placed.places), np.int64))
         overall = as_one.rates(truth, None if then.rated is None else then.rated[:1], groups)
-        found = replace(found, overall=overall, expected=then.rates and _standardised(then.rates, rates, overall))
+        expected = then.rates and _standardised(then.rates_to_beat(rates.share), rates, overall)
+        found = replace(found, overall=overall, expected=expected)
     measure = (original or validation).lead.measure
     if measure is AUC and not validation.ranking(validation.class_of_interest).is_defined:
         return found
@@ -204,7 +205,7 @@ def _marked(found: Comparison, level: float) -> Comparison:
     z = [z_of_shares(*then.shares, *found.shares)]
     # An ensemble's tenths sort the rows that it learned from far better than new ones.
     if found.rates and found.validation and (found.validation.is_unseen or then.cuts is None):
-        z.append(_z_of_rates(then.rates, found.rates))
+        z.append(_z_of_rates(then.rates_to_beat(found.rates.share), found.rates))
         if found.expected and found.overall:
             z.append(_z_of_rates(found.expected, replace(found.overall, spread=found.expected.spread)))
     marks = beyond_chance(np.concatenate(z), level)

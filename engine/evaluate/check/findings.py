@@ -96,7 +96,7 @@ def verdict_of(found: Comparison) -> str:
         if stability is None or not found.then.is_comparable:
             return f"Without outcomes, these rows can't show whether the {model} still holds."
         if stability.value >= MODERATE and not has_shifted:
-            return f"These rows are too few to tell whether they are like the {model}'s own."
+            return f"It can't be told whether these rows are like the {model}'s own: the difference could be chance."
         mix = f"has shifted from the {model}'s own" if has_shifted else f"is like the {model}'s own"
         return f"The mix of rows {mix}, and only outcomes can show whether it is still right."
     then, now, kind = found.original_score, found.score, found.then.kind

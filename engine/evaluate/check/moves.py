@@ -78,7 +78,7 @@ def move_of(column: Column, is_read: bool, profile: Profile, old: Values | None,
 
 def most_first(moves: Sequence[Move]) -> list[Move]:
     """Those beyond chance come first, since a column of many bins has a larger index by luck alone."""
-    return sorted(moves, key=lambda it: (it.stability.value <= it.stability.by_chance, -it.stability.value))
+    return sorted(moves, key=lambda it: (not it.stability.is_beyond_chance, -it.stability.value))
 
 
 def tenth_marks(profile: Profile) -> Indices:

@@ -47,6 +47,7 @@ ENSEMBLES = (
         (*_TREES, *_RULE),
         defaults={"pruning": "none"},
         has_out_of_bag=True,
+        draws_members=True,
     ),
     _ensemble(
         "subspace",
@@ -54,6 +55,7 @@ ENSEMBLES = (
         independent.fit_subspaces,
         (*_TREES, *_RULE, "subspaces", "column_share"),
         defaults={"pruning": "none"},
+        draws_members=True,
     ),
     _ensemble(
         "forest",
@@ -62,6 +64,7 @@ ENSEMBLES = (
         (*_TREES, *_RULE, "columns_per_node"),
         defaults={"pruning": "none", "min_leaf": 1, "handicap": True},
         has_out_of_bag=True,
+        draws_members=True,
     ),
     _ensemble(
         "adaboost",

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_breast_cancer
 from sklearn.metrics import roc_auc_score
 
 import engine
@@ -15,10 +16,12 @@ from engine.base.errors import CoppiceError
 from engine.base.progress import Progress
 from engine.drawing.charts.check import draw_parts
 from engine.drawing.style import chart_figure, numbers_of
-from engine.evaluate.check.chance import Shares, Stability, beyond_chance
+from engine.evaluate.check.baseline import Baseline, gains_of
+from engine.evaluate.check.chance import Shares, Stability, beyond_chance, distance_by_chance
 from engine.evaluate.validation_plan import ValidationPlan
 from engine.prepare.filters import RowFilter
 from engine.project import growing, scoring
+from engine.project.baselines import whole_rows
 from engine.project.checking import check_run
 from engine.project.document import Document
 from engine.project.storage import load_project, save_project
@@ -65,8 +68,10 @@ def test_the_stability_index_of_a_worked_example():
     then, now = Shares(np.array([0.5, 0.3, 0.2]), 1000), Shares(np.array([0.3, 0.3, 0.4]), 1000)
     found = Stability.of(then, now)
     assert found.value == pytest.approx(-0.2 * np.log(0.6) + 0.2 * np.log(2)) and found.word == "a moderate shift"
-    assert found.by_chance == pytest.approx(5.991 * 2 / 1000, rel=0.02)
+    assert distance_by_chance(then, now) == pytest.approx(5.991 * 2 / 1000, rel=0.02)
     assert Stability.of(then, now._replace(n_rows=10)).word == "could be chance"
+    one_blank, eleven = (Shares(np.array([100, 117 - n, n]) / 217, 217) for n in (1, 11))
+    assert Stability.of(one_blank, eleven, 0.05 / 16).word == "could be chance"
 
 
 def test_a_deviate_must_stand_out_among_all_that_are_looked_at():
@@ -236,3 +241,25 @@ def test_the_panels_of_a_chart_fill_it_and_every_category_on_show_is_named(run):
     assert all(axes.get_position().width > 0.3 for axes in figure.axes)
     assert len(figure.axes[0].get_yticklabels()) == len(figure.axes[0].lines[1].get_xdata()) < 28
     assert len(numbers_of(figure)) == 1 + 28
+
+
+@pytest.mark.parametrize("method", ["adaboost", "committee"])
+def test_an_ensemble_that_learns_its_rows_by_heart_sees_no_shift_in_more_of_the_same(method):
+    frame = load_breast_cancer(as_frame=True).frame.rename(columns={"target": "y"}).iloc[:, 20:]
+    for seed in range(3):
+        rows = frame.sample(frac=1, random_state=seed, ignore_index=True)
+        found = checked(grown(rows[:250], method, **({"n_trees": 12} if method == "adaboost" else {})), rows[250:])
+        assert not found.whole.has_shifted and not found.whole.share_marks.any()
+        assert "tenths are rough" in " ".join(found.notes)
+
+
+def test_a_tenth_whose_cut_is_a_little_off_is_compared_with_the_same_ranks(run):
+    scores, ones = np.linspace(0, 1, 1000), np.ones(1000)
+    truth = (scores > 0.9).astype(float)
+    then = Baseline.of_cuts(run.model.schema, 1, np.array([0.8, 0.9])).counted(
+        scores, whole_rows(ones, False), truth, None
+    )
+    then = replace(then, shares=then.shares._replace(n_rows=100), gains=gains_of(scores, ones, truth))
+    assert then.rates_to_beat(np.array([0.05, 0.15, 0.8])).rate == pytest.approx([1, 1 / 3, 0])
+    # Chance could have moved the first cut by 2.5 × 0.03, and no further.
+    assert then.rates_to_beat(np.array([0.6, 0.2, 0.2])).rate[0] == pytest.approx(0.1 / 0.175)
