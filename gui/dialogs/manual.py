@@ -24,6 +24,7 @@ _FIRST = (
     "ensembles",
     "evaluation",
     "reasons",
+    "checking",
     "exports",
     "sql",
     "settings",
