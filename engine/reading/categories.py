@@ -32,7 +32,8 @@ def spelling_keys(texts: pa.Array) -> pa.Array:
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         texts = pc.replace_substring(pc.utf8_lower(pc.utf8_normalize(texts, "NFKC")), "ς", "σ")
     spaced = replaced(pc.utf8_lower(texts), r"\s+", " ")
-    return replaced(spaced, r"(\pL\pL)\.$", r"\1")
+    has_stop = pc.any(pc.ends_with(spaced, ".")).as_py()  # a pattern with \pL takes milliseconds to compile
+    return replaced(spaced, r"(\pL\pL)\.$", r"\1") if has_stop else spaced
 
 
 def gaps_among_answers(column: Distinct) -> list[str]:

@@ -7,6 +7,7 @@ from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
+import pyarrow.compute as pc
 
 from engine.base.views import Flags, Indices, Longs
 from engine.reading import markers
@@ -49,7 +50,9 @@ class Rows:
             (CellShape.EMPTY, ""),
         ):
             shapes[matches(texts, pattern)] = shape
-        may_be_date = matches(texts, r".*\d.*[-/. \pL].*\d.*|\pL+[-. ]+(?:19|20)\d\d") & (shapes != CellShape.DATE)
+        letter = "A-Za-z" if pc.all(pc.string_is_ascii(texts)).as_py() else r"\pL"  # which is slow to compile
+        loose_date = rf".*\d.*[-/. {letter}].*\d.*|[{letter}]+[-. ]+(?:19|20)\d\d"
+        may_be_date = matches(texts, loose_date) & (shapes != CellShape.DATE)
         maybe = np.flatnonzero(may_be_date & ~matches(texts, r"-?\d+\.\d+"))
         if len(maybe):
             shapes[maybe[parse_dates(Distinct.of(texts.take(maybe).to_pylist())).found]] = CellShape.DATE
