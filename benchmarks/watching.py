@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -56,14 +57,14 @@ class Watch:
         timer = QTimer(interval=_BEAT_MS, timerType=Qt.TimerType.PreciseTimer)
         timer.timeout.connect(self._beat)
         QTimer.singleShot(0, lambda: (act(), timer.start()))
-        check = Progress.check
 
-        def note_check(progress: Progress) -> None:
-            self._looked_at[progress._cancelled] = time.perf_counter()
-            check(progress)
+        def is_cancelled(progress: Progress) -> bool:
+            if threading.get_ident() != threading.main_thread().ident:
+                self._looked_at[progress._cancelled] = time.perf_counter()
+            return progress._cancelled.is_set()
 
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(Progress, "check", note_check)
+            patch.setattr(Progress, "cancelled", property(is_cancelled))
             self._loop.exec()
         timer.stop()
 

@@ -10,6 +10,8 @@ from engine.base.errors import Cancelled
 from engine.base.parallel import map_threads
 from engine.base.progress import Progress, check_cancel
 from engine.data.dataset import encode_table
+from engine.evaluate.overlap import twins_in
+from engine.predict import reasons
 from engine.predict.predictions import score_table
 from engine.reading import cells, files
 from engine.reading.table import Table
@@ -46,6 +48,21 @@ def test_the_rules_of_scored_rows_stop():
     progress.cancel()
     with progress.heeded(), pytest.raises(Cancelled):
         _ = scored.added
+
+
+def test_the_wording_of_reasons_stops(monkeypatch):
+    model, progress = engine.train(sample("loans"), "Defaulted", "id3"), Progress()
+    scored, find = score_table(model._predictor, Table(sample("loans")), progress), reasons.explain
+    monkeypatch.setattr(reasons, "explain", lambda *given: [find(*given), progress.cancel()][0])
+    with progress.heeded(), pytest.raises(Cancelled):
+        reasons.with_reasons(scored, progress)
+
+
+def test_the_search_for_rows_seen_before_stops():
+    data, progress = encode_table(sample("loans"), "Defaulted"), Progress()
+    progress.cancel()
+    with progress.heeded(), pytest.raises(Cancelled):
+        twins_in(data, {0: data.column(0)})
 
 
 @pytest.mark.parametrize("dtype", ["str", object])

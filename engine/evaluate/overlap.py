@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
+from engine.base.progress import check_cancel
 from engine.base.views import Flags, Floats, Indices
 from engine.data.dataset import Dataset
 from engine.data.groups import Digests, scrambled
@@ -26,10 +27,12 @@ def twins_in(data: Dataset, values: Mapping[int, Floats]) -> Indices:
     """
 
     def numbered(digests: Digests) -> pd.Index:
+        check_cancel()
         return pd.Index(digests + scrambled(pd.Series(digests).groupby(digests).cumcount().to_numpy(), 0))
 
     known = _digests(map(data.column, values))
     places = numbered(known).get_indexer(numbered(_digests(values.values())))
+    check_cancel()
     is_appended = np.array_equal(places[places >= 0], np.arange(data.n_rows))
     is_repeated = is_appended or _is_beyond_chance(places >= 0, pd.Series(known), data)
     return np.where(is_repeated, places, -1)
@@ -44,5 +47,8 @@ def _is_beyond_chance(is_known: Flags, known: pd.Series, data: Dataset) -> bool:
 
 
 def _digests(columns: Iterable[Floats]) -> Digests:
-    parts = (scrambled(pd.util.hash_array(np.nan_to_num(it + 0.0, nan=-1e308)), at) for at, it in enumerate(columns))
-    return np.asarray(sum(parts), np.uint64)
+    def digest(place: int, values: Floats) -> Digests:
+        check_cancel()
+        return scrambled(pd.util.hash_array(np.nan_to_num(values + 0.0, nan=-1e308)), place)
+
+    return np.asarray(sum(digest(*pair) for pair in enumerate(columns)), np.uint64)

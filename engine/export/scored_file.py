@@ -25,7 +25,7 @@ from engine.reading.options import AUTO, SEPARATORS
 from engine.reading.table import Table
 
 SCORED_TYPES = {"Excel workbook": ".xlsx", "CSV": ".csv"}
-_CSV_CELLS_AT_ONCE = 1 << 19
+_CSV_CELLS_AT_ONCE = 1 << 17
 _WORKBOOK_CELLS_AT_ONCE = 1 << 13
 _NUMBER = r" *[-+]?[$€£]?[\d.,][\d.,' ]*(?:[eE][-+]?\d+)? ?[%$€£]? *"
 _BARE_NUMBER = r" *[-+]?[\d.,][\d.,' ]*(?:[eE][-+]?\d+)? *"

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.base.progress import Progress
+from engine.base.progress import Progress, check_cancel
 from engine.base.views import Floats
 from engine.base.wording import quoted
 from engine.data.encoding import encode_rows
@@ -80,5 +80,6 @@ def _in_words(schema: Schema, matrix: Floats, found: Explanation) -> list[pa.Arr
 
 def _each(write: Callable[[float], str], numbers: Floats) -> Any:
     """Writes each distinct number once."""
+    check_cancel()
     distinct, places = np.unique(numbers, return_inverse=True)
     return np.array([write(number) for number in distinct.tolist()], object)[places]

@@ -78,8 +78,9 @@ def _sizes(series: pd.Series, fewest: int) -> pd.Series | None:
     check_cancel()
     sizes = series.value_counts()
     check_cancel()
-    sizes = sizes.iloc[: np.count_nonzero(sizes)]  # the largest come first
-    repeats = len(sizes) >= fewest and sizes.iloc[: np.count_nonzero(sizes > 1)].sum() >= _LEAST_REPEATED * len(series)
+    counts = sizes.to_numpy()  # numpy would probe a Series for attributes, and pandas then hash its whole index
+    sizes = sizes.iloc[: np.count_nonzero(counts)]  # the largest come first
+    repeats = len(sizes) >= fewest and counts[counts > 1].sum() >= _LEAST_REPEATED * len(series)
     return sizes if repeats and sizes.iloc[0] <= max(0.1, 2 / len(sizes)) * sizes.sum() else None
 
 

@@ -37,7 +37,7 @@ def find_table(grid: Grid, options: ReadOptions, expected: Collection[str], rece
     unseen = []
     if len(grid.hidden_rows) and len(hidden := np.intersect1d(rows, grid.hidden_rows)):
         unseen.append(f"{count(len(hidden), 'row')} of {len(rows):,}")
-        rows = np.setdiff1d(rows, hidden) if options.skip_hidden else rows
+        rows = rows[~np.isin(rows, hidden)] if options.skip_hidden else rows
     if len(rows) == 0:
         raise CoppiceError("all its rows are hidden")
     span = slice(int(rows[0]), int(rows[-1]) + 1) if rows[-1] - rows[0] + 1 == len(rows) else rows

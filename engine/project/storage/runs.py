@@ -149,7 +149,7 @@ def _unused_rows(run: Run) -> Indices | None:
     """Rows that were neither learned from nor held out."""
     if run.data is None or run.train_rows is None or run.held_out is None:
         return None
-    return np.setdiff1d(np.arange(run.data.n_rows), np.concatenate([run.train_rows, run.held_out]))
+    return np.delete(np.arange(run.data.n_rows), np.concatenate([run.train_rows, run.held_out]))
 
 
 def _checked(settings: Mapping[str, Any]) -> dict[str, Any]:
