@@ -101,7 +101,7 @@ class PictureDialog(QDialog, Generic[Options]):
         self.copy_button.clicked.connect(self.copy)
         self.save_button = self.buttons.addButton("Save…", QDialogButtonBox.ButtonRole.ActionRole)
         self.save_button.setToolTip(f"Save as {listing([suffix[1:].upper() for suffix in self.suffixes], 'or')}")
-        self.save_button.clicked.connect(self._ask_and_save)
+        self.save_button.clicked.connect(lambda: self.ask_and_save(self.suggested_suffix()))
         set_role(self.save_button, "primary")
         side = QWidget()
         side.setFixedWidth(max(300, 3 * self.label_width))
@@ -197,8 +197,8 @@ class PictureDialog(QDialog, Generic[Options]):
         self.form.commit()
         return not self.form.has_problem
 
-    def _ask_and_save(self) -> None:
-        name = self.name[:80] + self.suggested_suffix()
+    def ask_and_save(self, suggested_suffix: str) -> None:
+        name = self.name[:80] + suggested_suffix
         types = {FORMATS[suffix].title: suffix for suffix in self.suffixes}
         if self._is_filled_in() and (path := ask_save_path(self, "Save picture", name, types)):
             self.save_to(path)

@@ -73,6 +73,10 @@ class TreeDialog(PictureDialog[TreeOptions]):
             disclosure.what_goes({Need.PICTURE, Need.GAINS}, document, tree), "muted", wrap=True
         )
         self.side.insertWidget(self.side.indexOf(self.buttons), self.contents)
+        self.slides_button = QPushButton("Save for &PowerPoint…", autoDefault=False)
+        self.slides_button.setToolTip(plain_tooltip("Slides whose shapes and text can be edited."))
+        self.slides_button.clicked.connect(lambda: self.ask_and_save(".pptx"))
+        self.side.insertWidget(self.side.indexOf(self.buttons), self.slides_button)
         order = [*self.words.values(), self.usual_button, self.form.editors[_FIELDS[0]].widget]
         for before, after in pairwise(order):
             self.setTabOrder(before, after)

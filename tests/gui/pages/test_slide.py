@@ -1,10 +1,13 @@
 """From a table to a slide, through the window."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 from pptx import Presentation
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog
 
 import engine
 from engine.drawing.slide.elements import Panel
@@ -38,14 +41,16 @@ def retype(driver, field, text):
     driver.settle()
 
 
-def test_open_explain_grow_export(driver, session, tmp_path):
+def test_open_explain_grow_export(driver, session, tmp_path, monkeypatch):
     LOANS.to_csv(tmp_path / "loans.csv", index=False)
     driver.open(tmp_path / "loans.csv", "y")
     driver.click(driver.workspace.side.grow_button)
     page = driver.workspace.tabs.currentWidget()
-    driver.choose_file(tmp_path / "loans.pptx")
-    driver.click(export_dialog(driver, page).save_button)
-    title = Presentation(tmp_path / "loans.pptx").slides[0].shapes.title.text
+    monkeypatch.setattr(
+        QFileDialog, "getSaveFileName", lambda _, title, name, *rest: (str(tmp_path / Path(name).name), "")
+    )
+    driver.click(export_dialog(driver, page).slides_button)
+    title = Presentation(tmp_path / "y tree.pptx").slides[0].shapes.title.text
     assert title == on_slide(page)["Title"] and "of loans and" in title
     tree, view = session.run.model, page.view
     assert all(QRectF(view.rect()).contains(view.node_rect(node)) for node in range(tree.n_nodes))
