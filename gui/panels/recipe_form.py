@@ -82,6 +82,7 @@ class RecipeForm(QWidget):
 
         self.more = having(QToolButton(), text="More settings", checkable=True, accessibleName="More settings")
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.more.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # so that after a click, Tab goes to what it opened
         set_role(self.more, "link")
         self.more.toggled.connect(self._fold)
         self._changes = ElidedLabel(role="small")

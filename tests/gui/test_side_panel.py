@@ -124,3 +124,10 @@ def test_another_rule_applies_without_training_and_follows_undo(driver, side, mo
     assert run.model.members is members and run.model.quorum == 4 and run.validation.coverage < 1
     driver.command("undo")
     assert driver.session.run.model.rule == "sum" and side.form.field("rule").currentText() == "Sum"
+
+
+def test_tab_goes_on_from_a_click_on_more_settings(driver, side):
+    side.form.more.setChecked(False)
+    driver.click(side.form.more)
+    QTest.keyClick(driver.window.focusWidget(), Qt.Key.Key_Tab)
+    assert driver.window.focusWidget() is side.form.field("validation")
