@@ -30,6 +30,8 @@ with tempfile.TemporaryDirectory() as folder:
             texts = spark.read.schema(", ".join(f"`{at}` STRING" for at in range(len(asked["names"])))).json(path)
             typed = texts.selectExpr(*(f"CAST(`{at}` AS {type})" for at, type in enumerate(asked["types"])))
             typed.toDF(*asked["names"]).createOrReplaceTempView("data")
+            # For a huge query, Spark would write one Java method, find it too long, and start again.
+            spark.conf.set("spark.sql.codegen.wholeStage", len(asked["query"]) < 100_000)
             result = spark.sql(asked["query"])
             answer = {"names": result.columns, "rows": [list(row) for row in result.collect()]}
         except Exception as error:
