@@ -82,12 +82,6 @@ def cuts(ranking: Ranking, of_class: int, thresholds: Floats) -> ThresholdCounts
     return ThresholdCounts(hits, alarms, ranking.hits[-1] - hits, ranking.false_alarms[-1] - alarms)
 
 
-def decided(validation: Validation, of_class: int) -> ThresholdCounts:
-    """The four outcomes of the decisions themselves, where a rule may have settled ties in its own way."""
-    sought, other = validation.confusion[[of_class, 1 - of_class]][:, [of_class, 1 - of_class], None]
-    return ThresholdCounts(sought[0], other[0], sought[1], other[1])
-
-
 def best_for_f1(ranking: Ranking, of_class: int) -> float:
     """To a hundredth of a percent. Of several that do equally well, the middle one."""
     thresholds = np.arange(1, 10_000) / 10_000

@@ -20,7 +20,7 @@ import numpy as np
 from engine.base.views import Floats, Indices
 from engine.data.schema import Column, Schema
 from engine.export.routes import Routes
-from engine.model.combine import SMOOTHED_RULES, TYING_RULES, least_quorum
+from engine.model.combine import SMOOTHED_RULES, least_quorum
 from engine.model.ensemble import Ensemble, Predictor
 from engine.model.ensemble_outputs import smoothed
 from engine.model.sparse_tree import SparseTree
@@ -65,8 +65,6 @@ class Decision(Enum):
     """The one output."""
     BEST = auto()
     """The first best of the probabilities times `gains`, or of the probabilities if that is None."""
-    BEST_THEN_MEAN = auto()
-    """Among the classes that tie under `BEST`, as `BEST` on the mean of the members' outputs."""
     MAJORITY = auto()
     """The scores are whole votes. The class with at least `quorum` of them; if there is none, no prediction."""
     PLURALITY = auto()
@@ -144,8 +142,6 @@ def _by_rule(plain: Combining, ensemble: Ensemble) -> Combining:
     weight = 1 / n_members if rule in ("sum", "product") else 1.0
     members = tuple(replace(it, weight=weight, is_smoothed=rule in SMOOTHED_RULES) for it in plain.members)
     ruled = replace(plain, members=members, link=Link.NORMALISE if plain.schema.classifies else Link.NONE)
-    if rule in TYING_RULES and plain.schema.classifies:
-        ruled = replace(ruled, decision=Decision.BEST_THEN_MEAN)
     voting = replace(ruled, term=Term.VOTE, vote_gains=plain.gains)
     return {
         "sum": replace(ruled, link=Link.NONE),

@@ -61,11 +61,11 @@ _REJECTION = 'return "no class had enough votes" if _answer(_read(row))[1] is No
 
 _BEST = f'''\
 def _best(shares, among=(), gains=GAINS):
-    """The indices of the best class and of any that tie with it, in order."""
+    """The index of the best class, or of the earlier one on a tie."""
     merits = [sum(share * gain for share, gain in zip(shares, own)) for own in gains] if gains else shares
     among = among or range(len(merits))
     best = max(merits[at] for at in among)
-    return [at for at in among if merits[at] >= best - {TIE}]
+    return next(at for at in among if merits[at] >= best - {TIE})
 '''
 
 _READ_HELD = """\
@@ -148,7 +148,6 @@ class _Module:
         answers = {
             Decision.ESTIMATE: "The estimate of the target.",
             Decision.BEST: f"The {best} class, or the earlier one on a tie.",
-            Decision.BEST_THEN_MEAN: f"The {best} class. The members' mean breaks a tie.",
             Decision.MAJORITY: "The class that enough members vote for, or None if there is none.",
             Decision.PLURALITY: f"The class with the most votes, or the {best} of those that tie.",
         }

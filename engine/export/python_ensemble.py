@@ -76,16 +76,14 @@ _LINKS = {
 }
 _DECISIONS = {
     Decision.ESTIMATE: "return outputs, outputs[0]",
-    Decision.BEST: "return outputs, CLASSES[_best(outputs)[0]]",
-    Decision.BEST_THEN_MEAN: """means = [sum(own) / len(answers) for own in zip(*answers)]
-    return outputs, CLASSES[_best(means, _best(outputs))[0]]""",
+    Decision.BEST: "return outputs, CLASSES[_best(outputs)]",
     Decision.MAJORITY: "return outputs, CLASSES[scores.index(max(scores))] if max(scores) >= QUORUM else None",
     Decision.PLURALITY: """means = [sum(own) / len(answers) for own in zip(*answers)]
-    return outputs, CLASSES[_best(means, [at for at, votes in enumerate(scores) if votes == max(scores)])[0]]""",
+    return outputs, CLASSES[_best(means, [at for at, votes in enumerate(scores) if votes == max(scores)])]""",
 }
 _VOTE = """\
 def _vote(answer):
-    pick = _best(answer{gains})[0]
+    pick = _best(answer{gains})
     return [float(at == pick) for at in range(len(answer))]
 """
 _TERMS = {Term.OUTPUT: "answer", Term.LOG: "map(math.log, answer)", Term.VOTE: "_vote(answer)"}

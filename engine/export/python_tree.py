@@ -51,7 +51,7 @@ class TreeCode:
                 yield self._function(f"_split_{-fork.place}", self.routes.step(fork))
         else:
             yield from (self._function("_place", self.routes.descent), _WHOLE)
-        yield _ANSWER.format(decision="CLASSES[_best(outputs)[0]]" if self.tree.schema.classifies else "outputs[0]")
+        yield _ANSWER.format(decision="CLASSES[_best(outputs)]" if self.tree.schema.classifies else "outputs[0]")
 
     def tables(self) -> str:
         held = "the probabilities of CLASSES" if self.tree.schema.classifies else "the estimate"

@@ -29,8 +29,6 @@ NUMBER_RULES = {"sum": "Mean", "median": "Median"}
 SMOOTHED_RULES = frozenset({"product", "min"})
 """These read Laplace-smoothed probabilities, or one pure leaf would veto a class."""
 VOTING_RULES = ("majority", "plurality")
-TYING_RULES = ("median", "max")
-"""Unpruned trees say 0 or 1, so these often tie. The sum settles it, or the order of the classes' names would."""
 
 
 class Answers(NamedTuple):
@@ -55,7 +53,7 @@ class Tally:
     @staticmethod
     def of(plain: Floats, smoothed: Floats, rules: Iterable[str], costs: Floats | None = None) -> Tally:
         """From members by rows by classes. A member that does not answer for a row has NaN there."""
-        needs = {"majority": ("votes",), "plurality": ("votes", "sum")} | {it: (it, "sum") for it in TYING_RULES}
+        needs = {"majority": ("votes",), "plurality": ("votes", "sum")}
         measures = tuple(dict.fromkeys(measure for rule in rules for measure in needs.get(rule, (rule,))))
         voters = np.count_nonzero(~np.isnan(plain[:, :, 0]), axis=0).astype(np.int32)
         amounts = [_measured(name, smoothed if name in SMOOTHED_RULES else plain, voters, costs) for name in measures]
@@ -77,23 +75,18 @@ class Tally:
             return Answers(self[rule], self[rule][:, 0])
         if rule not in VOTING_RULES:
             outputs = _normalised(self[rule], logarithms=rule == "product")
-            own = merits(outputs, self.costs)
-            return Answers(outputs, self._best_by_sum(own) if rule in TYING_RULES else first_best(own))
+            return Answers(outputs, first_best(merits(outputs, self.costs)))
         votes = self["votes"]
+        most = votes.max(axis=1)
         if rule == "plurality":
-            decisions = self._best_by_sum(votes)
+            decisions = first_best(np.where(votes == most[:, None], merits(self["sum"], self.costs), -np.inf))
         else:
-            decisions = np.where(votes.max(axis=1) >= self.votes_needed(quorum), votes.argmax(axis=1), REJECTED)
+            decisions = np.where(most >= self.votes_needed(quorum), votes.argmax(axis=1), REJECTED)
         return Answers(_normalised(votes), decisions)
 
     def votes_needed(self, quorum: int | None) -> Indices:
         """Per row. Where only some members answer, the quorum shrinks in proportion."""
         return np.maximum(self.voters // 2, ((quorum or 1) - 1) * self.voters // self.n_members) + 1
-
-    def _best_by_sum(self, amounts: Floats) -> Indices:
-        """Of the classes that tie for the largest amount, the one that the sum prefers."""
-        leads = amounts >= amounts.max(axis=1, keepdims=True) - TIE
-        return first_best(np.where(leads, merits(self["sum"], self.costs), -np.inf))
 
 
 def combine(probabilities: ArrayLike, rule: str = "sum", quorum: int | None = None) -> Indices:
@@ -113,8 +106,7 @@ def combine(probabilities: ArrayLike, rule: str = "sum", quorum: int | None = No
         raise CoppiceError("The probabilities must not be negative, infinite or missing.")
     check_rule(rule, classifies=True)
     check_quorum(quorum, len(member_outputs))
-    outputs, decisions = Tally.of(member_outputs, member_outputs, [rule]).answers(rule, quorum, True)
-    return np.asarray(decisions if rule in VOTING_RULES else first_best(outputs), np.int64)
+    return np.asarray(Tally.of(member_outputs, member_outputs, [rule]).answers(rule, quorum, True).decisions, np.int64)
 
 
 def rules_for(classifies: bool) -> dict[str, str]:

@@ -16,7 +16,7 @@ from engine.base.wording import count, listing, percent
 from engine.data.encoding import Header, encode_rows
 from engine.data.profile import Profile
 from engine.data.schema import Column, Kind, label_of, sources_of
-from engine.model.combine import REJECTED, TYING_RULES
+from engine.model.combine import REJECTED
 from engine.model.conditions import branch_label, describe, describe_test, question_condition, shown_condition
 from engine.model.ensemble import Predictor
 from engine.model.phrases import whole_bounds
@@ -102,10 +102,6 @@ def predict_case(
         return Outcome("No decision", chances, trace, ("Too few of the members agree.", *doubts), table.frame)
     leaning = ["It is not the likeliest class, but the best by the model's costs, threshold or rule."]
     remarks = leaning * bool(outputs[int(decision)] < outputs.max() - TIE)
-    if not isinstance(model, Tree) and model.rules and model.rule in TYING_RULES and model.costs is None:
-        remarks += ["Classes tie under this rule, so the sum decides."] * bool(
-            (outputs > outputs.max() - TIE).sum() > 1
-        )
     return Outcome(schema.classes[int(decision)], chances, trace, (*remarks, *doubts), table.frame)
 
 

@@ -67,11 +67,3 @@ def test_a_row_copied_from_a_table_with_decimal_commas_keeps_its_value():
     typed = row_as_typed(table, 0, asked_columns(tree)[0], decimal_comma=True)
     assert typed == {"x": "1.2340"}
     assert predict_case(tree, tree, typed, table).prediction == "low"
-
-
-@pytest.mark.parametrize(("rule", "is_told"), [("max", True), ("sum", False)])
-def test_a_tie_that_the_sum_settles_is_told(rule, is_told):
-    forest = tennis("forest").with_rule(rule)
-    texts = {"Outlook": "Sunny", "Temperature": "Cool", "Humidity": "High", "Wind": "Light"}
-    outcome = predict_case(forest, forest.members[0], texts, None)
-    assert any("the sum decides" in remark for remark in outcome.remarks) == is_told

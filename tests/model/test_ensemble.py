@@ -48,20 +48,8 @@ def test_a_model_decides_as_combine_does_on_its_members(bag, rule):
         laplace = (member.counts + 1) / (member.counts.sum(axis=1, keepdims=True) + 3)
         member_outputs.append(member.outputs(matrix, laplace if rule in ("product", "min") else None))
     answers = model.with_rule(rule).answers(matrix)
-    expected = engine.combine(member_outputs, rule)
-    if rule in ("median", "max"):
-        own, sums = getattr(np, rule)(member_outputs, axis=0).round(9), np.sum(member_outputs, axis=0).round(9)
-        expected = [max(range(3), key=lambda at: (own[row, at], sums[row, at])) for row in range(len(matrix))]
-    np.testing.assert_array_equal(answers.decisions, expected)
+    np.testing.assert_array_equal(answers.decisions, engine.combine(member_outputs, rule))
     np.testing.assert_allclose(answers.outputs.sum(axis=1), 1)
-
-
-@pytest.mark.parametrize("rule", ["median", "max"])
-def test_a_forest_is_not_decided_by_the_names_of_its_classes(rule):
-    frame, new = mixed_table(0), mixed_table(1, 500)
-    forest = grown(frame, method="forest", n_trees=25, rule=rule)
-    decided, by_sum = (it.answers(matrix_of(forest, new)).decisions for it in (forest, forest.with_rule("sum")))
-    assert (decided == by_sum).mean() > 0.97
 
 
 @pytest.mark.parametrize("method", ["forest", "boosting", "adaboost"])

@@ -36,6 +36,10 @@ def draw_growth(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> 
     if study.member_scores is not None and study.best_member is not None:
         best = study.member_scores[study.best_member]
         keys["Best tree"] = axes.axhline(best, color=theme.muted, linewidth=1.2, linestyle="--")
+    if "max" in study.growth and model.rule != "max" and study.max_ties:
+        # Ties can sink this rule so far that all the others would be one line.
+        lowest = min(np.nanmin(scores) for rule, scores in study.growth.items() if rule != "max")
+        axes.set_ylim(bottom=max(axes.get_ylim()[0], lowest - 0.15 * (axes.get_ylim()[1] - lowest)))
     leaves_axis(axes, study.sizes[-1], unit.capitalize())
     score_axis(axes.yaxis, study.measure)
     add_legend(axes, theme, list(keys.values()), list(keys), ncols=4, **ABOVE)

@@ -30,7 +30,7 @@ def draw_rules(figure: Figure, theme: Theme, study: Study, model: Ensemble) -> N
         )
     note += " An undecided row is not right." if "majority" in model.rules else ""
     if study.max_ties >= _NOTABLE_TIES:
-        note += f" Max ties on {percent(study.max_ties)} of the rows, and the sum then decides."
+        note += f" Max ties on {percent(study.max_ties)} of the rows, which then go to the earlier class."
     axes = titled_axes(figure, theme, "Together and alone", note, "x")
     titles = model.rules or {model.rule: model.rule_title}
     labels, values = [], []

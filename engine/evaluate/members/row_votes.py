@@ -12,7 +12,7 @@ from engine.base.views import Floats, Indices
 from engine.base.wording import percent
 from engine.evaluate.folds import Fold
 from engine.evaluate.members.sums import OWN_COMBINER, member_decisions
-from engine.model.combine import REJECTED, TYING_RULES, VOTING_RULES, Tally
+from engine.model.combine import REJECTED, VOTING_RULES, Tally
 from engine.model.ensemble import Ensemble
 from engine.model.tree import TIE
 
@@ -99,8 +99,7 @@ def _ruling(model: Ensemble, tally: Tally, rule: str, quorum: int | None) -> Rul
         support = ""
     elif rule not in VOTING_RULES:
         is_tied = (np.abs(outputs[0] - outputs[0, decision]) < TIE).sum() > 1 and model.costs is None
-        tie = "a tie: by sum" if rule in TYING_RULES else "first of a tie"
-        support = tie if is_tied else f"share {percent(outputs[0, decision])}"
+        support = "first of a tie" if is_tied else f"share {percent(outputs[0, decision])}"
     elif decision == REJECTED:
         support = f"needs {tally.votes_needed(quorum)[0]:,} votes"
     else:

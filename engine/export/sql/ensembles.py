@@ -72,7 +72,7 @@ class EnsembleWriter:
     def outputs(self) -> tuple[list[str], str]:
         """The probabilities and the index of the class, which is NULL for a rejected row; or the estimate alone."""
         how, steps, maths = self._how, self._steps, self._maths
-        scores, means = self._sums() if how.pool is Pool.SUM else self._pooled()
+        scores, means = self._sums() if how.pool is Pool.SUM else (self._pooled(), [])
         steps.begin("answers", _LINKS[how.link] + _DECISIONS[how.decision])
         outputs = self._linked(scores)
         if how.decision is Decision.ESTIMATE:
@@ -82,11 +82,10 @@ class EnsembleWriter:
         if how.decision is Decision.MAJORITY:
             enough = [(f"{it} >= {how.quorum}", str(at)) for at, it in enumerate(scores)]
             return outputs, steps.define("best", "class", case(enough))
-        amounts = scores if how.decision is Decision.PLURALITY else maths.merits(outputs, how.gains, "own")
-        most, merits = steps.define("most", "amount", maths.largest(amounts)), maths.merits(means, how.gains, "mean")
+        most, merits = steps.define("most", "votes", maths.largest(scores)), maths.merits(means, how.gains, "mean")
         leaders = [
-            steps.define("leader", str(at), f"CASE WHEN {amount} >= {most} - {TIE} THEN {merit} ELSE -2 END")
-            for at, (amount, merit) in enumerate(zip(amounts, merits, strict=True))
+            steps.define("leader", str(at), f"CASE WHEN {votes} = {most} THEN {merit} ELSE -2 END")
+            for at, (votes, merit) in enumerate(zip(scores, merits, strict=True))
         ]
         return outputs, maths.best(leaders, None)
 
@@ -121,8 +120,7 @@ class EnsembleWriter:
             batch.append(member)
         yield batch
 
-    def _pooled(self) -> tuple[list[str], list[str]]:
-        """As `_sums`, for scores that need all the members' terms at once."""
+    def _pooled(self) -> list[str]:
         how, steps, maths, n_members = self._how, self._steps, self._maths, len(self._how.members)
         within(n_members, self._sql.most_columns, "columns")
         steps.begin("trees", "The trees.")
@@ -135,8 +133,8 @@ class EnsembleWriter:
             writer = TreeWriter(steps, Tests(self._sql, how.stacker.columns, names), how.stacker, "stacker")
             place = steps.define("stacker", "leaf", writer.descent())
             figures = how.stacker.tree.value[how.stacker.outcomes].T.tolist()
-            return [steps.define("score", str(at), writer.blend(place, it)) for at, it in enumerate(figures)], []
-        scores, means = [], []
+            return [steps.define("score", str(at), writer.blend(place, it)) for at, it in enumerate(figures)]
+        scores = []
         for slot, codes in enumerate(zip(*terms, strict=True)):
             steps.begin("pooled", f"What each tree says of output {slot + 1}, and {_POOLS[how.pool]}.")
             values = [steps.define(f"tree {at}", f"says_{slot}", it) for at, it in enumerate(codes, 1)]
@@ -152,9 +150,7 @@ class EnsembleWriter:
             else:
                 score = maths.smallest(values) if how.pool is Pool.MIN else maths.largest(values)
             scores.append(steps.define("score", str(slot), score))
-            if how.decision is Decision.BEST_THEN_MEAN:
-                means.append(steps.define("mean", str(slot), f"({summed(values)}) / {n_members}"))
-        return scores, means
+        return scores
 
     def _terms(self, member: Member) -> list[str]:
         how, sql, routes = self._how, self._sql, member.routes
@@ -220,7 +216,6 @@ _LINKS = {
 _DECISIONS = {
     Decision.ESTIMATE: "",
     Decision.BEST: "The best class wins, or the earlier on a tie. Classes are counted from 0.",
-    Decision.BEST_THEN_MEAN: "The best class wins, and the trees' mean breaks a tie. Classes are counted from 0.",
     Decision.MAJORITY: "A class needs enough votes. Classes are counted from 0.",
     Decision.PLURALITY: "The most votes win, and the trees' mean probability breaks a tie. Classes are counted from 0.",
 }

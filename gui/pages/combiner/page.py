@@ -15,7 +15,7 @@ from gui.tabs import Tab
 _RULE_TIP = (
     "Sum, median, min and max pick the class with the largest such chance among the trees. Product multiplies the "
     "chances. Plurality picks the class with the most votes. Majority decides only if a class has enough votes. "
-    "The sum settles a tie of medians, maxima or votes. No tree is grown again."
+    "No tree is grown again."
 )
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSlider, QVBoxLayout, QW
 
 from engine.base.wording import percent, quoted
 from engine.drawing.charts.ranking import draw_threshold
-from engine.evaluate.curves import best_for_f1, cuts, decided, threshold_of
+from engine.evaluate.curves import best_for_f1, cuts, threshold_of
 from engine.evaluate.folds import decides_by_votes
 from engine.evaluate.metrics import Ranking
 from engine.evaluate.validation import Validation
@@ -123,9 +123,6 @@ class ThresholdView(ScoreView):
         self.slider.blockSignals(False)
         ranking, name = self._rankings[of_class], quoted(validation.classes[of_class])
         at = cuts(ranking, of_class, np.array([threshold]))
-        run = self.session.run
-        if run and run.validation and np.isclose(threshold, threshold_of(run.validation.costs, of_class)):
-            at = decided(run.validation, of_class)
         amounts = {f"{name} found": at.hits, f"{name} missed": at.misses, "False alarms": at.false_alarms}
         amounts["Rightly left alone"] = at.left_rightly
         shares = {"Recall": at.recall, "Precision": at.precision, "F1": at.f1, "Accuracy": at.accuracy}

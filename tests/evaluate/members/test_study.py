@@ -50,8 +50,7 @@ def test_a_higher_quorum_decides_fewer_rows(held_out):
 @pytest.mark.parametrize("rule", ["sum", "majority", "plurality", "median", "max"])
 def test_the_growth_curve_combines_the_first_members(held_out, rule):
     study, member_outputs, truth = held_out
-    leaning = member_outputs.cumsum(axis=0) * 1e-7 * (rule in ("median", "max"))  # so that the sum settles a tie
-    expected = [np.mean(engine.combine(member_outputs[: at + 1] + leaning[at], rule) == truth) for at in range(7)]
+    expected = [np.mean(engine.combine(member_outputs[:size], rule) == truth) for size in range(1, 8)]
     np.testing.assert_allclose(study.growth[rule], expected)
 
 

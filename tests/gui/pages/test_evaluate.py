@@ -84,20 +84,6 @@ def test_the_threshold_changes_the_model_and_can_be_undone(driver, evaluate, qtb
     assert (driver.session.run, view.chance.value()) == (before, 50)
 
 
-def test_the_threshold_counts_tied_rows_as_the_rule_decides_them(driver, evaluate):
-    evaluate(signal_table())
-    confusion = driver.grow(ensemble="forest", n_trees=9, rule="max").validation.confusion
-    driver.page("Evaluate")
-    view = view_of(driver, "Threshold")
-    sought = view.of_class.currentIndex()
-    found, missed, false_alarms = (float(cells[1]) for cells in view.outcomes.cells()[:3])
-    assert (found, missed, false_alarms) == (
-        confusion[sought, sought],
-        confusion[sought, 1 - sought],
-        confusion[1 - sought, sought],
-    )
-
-
 def test_importance_pruning_and_regions_show_the_current_model(driver, evaluate):
     evaluate(signal_table(300, 3))
     assert view_of(driver, "Importance").table.cells()[0][0] == "strong"
