@@ -15,10 +15,10 @@ from engine.base.spreadsheet_text import tabbed
 from engine.drawing.colours import Theme
 from engine.drawing.style import Chart, chart_figure, has_numbers, numbers_of
 from gui.canvas.theme import window_theme
-from gui.canvas.tiles import image_of
 from gui.dialogs.picture import ChartDialog, clipboard_image, copy_image
 from gui.jobs import Jobs, in_turn
 from gui.kit import decimal_mark
+from gui.kit.images import image_of
 
 _SCREEN_DPI = 96
 _RESIZE_PAUSE_MS = 80

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from engine.drawing.marks import Placement, raster
 from engine.drawing.tree.scene import Scene
-from gui.canvas.tiles import image_of
 from gui.kit import tones
+from gui.kit.images import image_of
 
 _WIDTH, _HEIGHT, _BORDER = 168, 104, 6
 _MOST_STRETCH = 3.0

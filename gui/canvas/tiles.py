@@ -3,20 +3,15 @@
 import math
 from collections.abc import Iterator, Set
 
-import numpy as np
 from PySide6.QtGui import QImage
 
 from engine.drawing.marks import Placement, raster
 from engine.drawing.tree.scene import Scene
+from gui.kit.images import image_of
 
 SIDE = 256
 _MOST_KEPT = 300
 _SMALLEST_READABLE_SCALE = 0.3
-
-
-def image_of(pixels: np.ndarray) -> QImage:
-    height, width, _ = pixels.shape
-    return QImage(pixels.data, width, height, QImage.Format.Format_RGBX8888).convertedTo(QImage.Format.Format_RGB32)
 
 
 class Tiles:

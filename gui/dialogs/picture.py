@@ -19,9 +19,9 @@ from engine.drawing.options import DEFAULT_DPI, PictureOptions
 from engine.drawing.style import Chart
 from engine.export.formats import FORMATS
 from engine.export.pictures import FIGURE_SUFFIXES, chart_on_page, figure_bytes, preview_pixels, save_figure
-from gui.canvas.tiles import image_of
 from gui.jobs import Jobs, in_turn
 from gui.kit import SpecForm, ask_save_path, having, plain_label, set_role, tones
+from gui.kit.images import image_of
 
 _PREVIEW_JOB, _EXPORT_JOB = "picture preview", "picture export"
 

@@ -13,9 +13,9 @@ from engine.drawing.marks import Placement, raster
 from engine.drawing.tree import title_and_legend
 from engine.drawing.tree.colouring import Colouring
 from engine.model.node_rates import PREDICTED, class_on_cards
-from gui.canvas.tiles import image_of
 from gui.canvas.tree_view import PIXELS_PER_POINT
 from gui.kit import plain_tooltip
+from gui.kit.images import image_of
 from gui.session import Session
 
 _MOST_ROWS = 4
