@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QToolButton, QVBoxLayout
 from engine.base.errors import CoppiceError
 from engine.base.specs import Spec, specs_of
 from engine.evaluate.validation_plan import ValidationPlan
-from engine.learn.methods import METHODS, SPECS, titles
+from engine.learn.methods import SPECS, titles
 from engine.learn.tree_methods import MEMBER_METHODS
 from engine.model.combine import RULES, rules_for
 from engine.project import sources
@@ -34,9 +34,7 @@ _ENSEMBLE = Spec(
     none_means="None",
     name="ensemble",
 )
-_MAIN = ("base", "criterion", "min_gain", "alpha_split", "max_leaves", "max_depth")
-_LIMITS = ("max_leaves", "max_depth")
-"""The one that sizes the method's tree is on show, and the other is under "More settings"."""
+_MAIN = ("base", "criterion", "min_gain", "alpha_split", "max_leaves")
 _OUTLOOK = ("focus", "measure")
 """They change how the models are seen, and no model, so Reset leaves them."""
 _MAIN_ENSEMBLE = ("n_trees", "rule", "quorum")
@@ -46,13 +44,12 @@ _KEYS = {
     "base": "M",
     "max_leaves": "L",
     "criterion": "C",
-    "max_depth": "D",
     "ensemble": "n",
 }
 
 
 def _groups() -> dict[str, list[Spec]]:
-    elsewhere = {*_MAIN, *_MAIN_ENSEMBLE, "focus"} - set(_LIMITS)
+    elsewhere = (*_MAIN, *_MAIN_ENSEMBLE, "focus")
     return {title: [it for it in specs if it.name not in elsewhere] for title, specs in setting_groups().items()}
 
 
@@ -108,8 +105,7 @@ class RecipeForm(QWidget):
         return any(form.has_problem for form in (*self._forms, self.testing))
 
     def field(self, name: str) -> QWidget:
-        fields = [form.editors[name].widget for form in (*self._forms, self.testing) if name in form.editors]
-        return min(fields, key=QWidget.isHidden)
+        return next(form.editors[name].widget for form in (*self._forms, self.testing) if name in form.editors)
 
     def commit(self) -> None:
         for form in (*self._forms, self.testing):
@@ -190,12 +186,10 @@ class RecipeForm(QWidget):
         values |= {"ensemble": recipe.ensemble, "task": recipe.chosen.get("task", "auto")}
         rules = rules_for(self._classifies is not False)
         self.main.offer("rule", {**rules, settings.rule: rules.get(settings.rule, RULES[settings.rule])})
-        limit = "max_leaves" if METHODS[recipe.method].defaults.get("max_leaves") else "max_depth"
         for form in self._forms:
             form.show_values(values)
             for name, spec in form.specs.items():
-                is_in_place = name not in _LIMITS or (name == limit) == (form is self.main)
-                form.set_shown(name, is_in_place and spec.applies(settings))
+                form.set_shown(name, spec.applies(settings))
         self._show_focus()
         for title, form in self._groups.items():
             title.setVisible(bool(form.shown_names))

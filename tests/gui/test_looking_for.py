@@ -31,15 +31,13 @@ def test_the_window_starts_on_guided_where_it_suits_until_the_user_chooses(opene
     assert method.currentText() == "CART"
 
 
-def test_one_limit_of_size_is_on_show_and_the_other_is_not_forgotten(opened):
+def test_leaves_is_the_limit_on_show_for_any_single_tree(opened):
     form, first = opened.form, ["target", "focus", "base", "criterion", "min_gain"]
     assert form.main.shown_names == [*first, "max_leaves", "ensemble"]
     opened.fill("max_leaves", "5")
     opened.fill("base", "CART")
-    assert form.main.shown_names == [*first, "max_depth", "ensemble"]
-    assert form._changes.text() == "Changed: Leaves" and not form.field("max_leaves").isVisible()
-    form.more.setChecked(True)
-    assert form.field("max_leaves").isVisible() and form.field("max_leaves").text() == "5"
+    assert form.main.shown_names == [*first, "max_leaves", "ensemble"]
+    assert form.field("max_leaves").text() == "5" and not form.field("max_depth").isVisible()
 
 
 def test_leaves_and_a_share_of_the_rows_are_typed(opened):
