@@ -68,7 +68,9 @@ def cell_writer(table: Table, planned: ColumnPlan) -> Callable[[object], str]:
     labels, form = dict(planned.look.values), NumberFormat(table.units.get(planned.name, ""), style=planned.look.style)
     is_formatted = planned.kind is Kind.NUMBER and form.unit != CLOCK and (form != NumberFormat() or planned.definition)
 
-    is_grouped = planned.kind is Kind.NUMBER and _has_thousands(table, planned)
+    is_grouped = (
+        planned.kind is Kind.NUMBER and planned.name in table.frame and _has_thousands(table.frame[planned.name])
+    )
 
     def write(value: Any) -> str:
         text = cell_text(value)
@@ -83,11 +85,16 @@ def cell_writer(table: Table, planned: ColumnPlan) -> Callable[[object], str]:
     return write
 
 
-def _has_thousands(table: Table, planned: ColumnPlan) -> bool:
+def plain_writer(series: pd.Series) -> Callable[[object], str]:
+    """The same for a column that has no plan."""
+    return (lambda value: _FOUR_DIGITS.sub(r"\1,", cell_text(value))) if _has_thousands(series) else cell_text
+
+
+def _has_thousands(series: pd.Series) -> bool:
     """Whether four digits get a separator. Alone they go without, as years do, but not beside longer numbers."""
-    if planned.name not in table.frame or (series := table.frame[planned.name]).dtype.kind not in "iuf":
-        return False
-    return bool(series.notna().any() and max(series.max(), -float(series.min())) >= 10_000)
+    return series.dtype.kind in "iuf" and bool(
+        series.notna().any() and max(series.max(), -float(series.min())) >= 10_000
+    )
 
 
 def profile(series: pd.Series, as_read: pd.Series, column: Column) -> Profile:

@@ -22,6 +22,7 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from engine.base.spreadsheet_text import pasted_text
 from engine.base.views import Indices
+from engine.prepare.browsing import plain_writer
 from engine.prepare.report import cell_text
 from gui.kit import decimal_mark, having, plain_tooltip, tones
 
@@ -43,14 +44,15 @@ class FrameModel(QAbstractTableModel):
         self.rows: Indices | None = None
         self.muted: frozenset[int] = frozenset()
         """The columns to show in grey."""
-        self.writer_for: Callable[[int], Callable[[object], str]] = lambda place: cell_text
+        self.writer_for: Callable[[int], Callable[[object], str]] = self._plain_writer
         """How to write the cells of a column."""
         self._shape = (0, 0)
+        self._writers: dict[int, Callable[[object], str]] = {}
         self._columns: dict[int, tuple[Callable[[int], object], bool]] = {}
 
     def show(self, frame: pd.DataFrame, rows: Indices | None) -> None:
         self.beginResetModel()
-        self.frame, self.rows, self._columns = frame, rows, {}
+        self.frame, self.rows, self._columns, self._writers = frame, rows, {}, {}
         self._shape = len(frame if rows is None else rows), frame.shape[1]
         self.endResetModel()
 
@@ -94,6 +96,11 @@ class FrameModel(QAbstractTableModel):
             return None
         name = str(self.frame.columns[section])
         return name if role == _Role.DisplayRole else plain_tooltip(name)
+
+    def _plain_writer(self, place: int) -> Callable[[object], str]:
+        if place not in self._writers:
+            self._writers[place] = plain_writer(self.frame.iloc[:, place])
+        return self._writers[place]
 
     def _column(self, place: int) -> tuple[Callable[[int], object], bool]:
         """How to get a value by position, and whether it is a number."""

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from engine.evaluate.validation_plan import ValidationPlan
 from engine.export.formats import FORMATS, PICTURES
 from engine.export.python import tree_python
+from gui.tables.frame_view import FrameView
 from tests.export.runners import read_sheet
 from tests.tables import sample
 
@@ -157,3 +158,13 @@ def test_the_dialog_says_which_columns_go_into_the_workbook_and_offers_the_other
     driver.click(dialog.save_button)
     columns = list(read_sheet(tmp_path / "tree.xlsx", "Data").columns)
     assert "Day" in columns and "Temperature" not in columns
+
+
+def test_a_previewed_column_groups_all_its_thousands_or_none(qtbot):
+    view = FrameView("Scored rows")
+    qtbot.addWidget(view)
+    view.show_frame(pd.DataFrame({"income": [7500, 15000], "year": [1988, 2024]}))
+    assert [[view.cells.text(row, at) for row in range(2)] for at in range(2)] == [
+        ["7,500", "15,000"],
+        ["1988", "2024"],
+    ]
