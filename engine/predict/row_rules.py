@@ -46,7 +46,7 @@ def row_rules(tree: Tree, frame: pd.DataFrame, ends: Ints) -> pd.Series:
         fails = (standings != _MET).any(axis=1)
         if fails.any():
             kinds, kind_of = np.unique(standings[fails], axis=0, return_inverse=True)
-            places[rows[fails]] = len(texts) + kind_of
+            places[rows[fails]] = len(texts) + kind_of.ravel()  # numpy 2.0.0 gives a column
             for kind in kinds.tolist():
                 parts = [
                     _widened(

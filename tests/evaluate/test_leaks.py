@@ -24,7 +24,7 @@ LEARNED_PARTS = [
 
 def noise_table(n_classes, seed=1):
     frame = signal_table(400, n_classes, seed)
-    return frame.assign(y=np.random.default_rng(seed).permutation(frame["y"]))
+    return frame.assign(y=np.random.default_rng(seed).permutation(frame["y"].to_numpy(copy=True)))
 
 
 def assert_at_chance(run):
