@@ -21,6 +21,7 @@ TOP_SHARE = 0.2
 _FOLDS_OVERLAP = 1.45
 """Folds learn from each other's test rows, and none is the model on show, so their pooled score varies more than that
 of so many independent rows (Bengio and Grandvalet, 2004). `benchmarks/honesty.py` checks the factor."""
+_ONE_SIDED_95 = 1.6448536269514722
 _CLEARLY_WORSE = 0.02, 1.1  # in accuracy, and as a ratio of RMSEs
 
 
@@ -353,5 +354,5 @@ class Validation:
 
 
 def _by_chance(margin: float, other_margin: float) -> float:
-    """The fall between two scores with these 95% margins that chance exceeds one time in 40."""
-    return math.hypot(margin, other_margin)
+    """The fall between two scores with these 95% margins that chance exceeds one time in 20. Only a fall matters."""
+    return math.hypot(margin, other_margin) * _ONE_SIDED_95 / metrics.Z_95

@@ -74,7 +74,7 @@ def about_latest(validation: Validation) -> str:
     else:
         own, guessed = validation.format.rounded(score), validation.format.rounded(baseline)
         found = f"RMSE {own} on the latest rows, from {since} on, where guessing the mean has {guessed}"
-    return f"{found}: the pattern changes over time, so new rows may do no better."
+    return f"{found}: the pattern seems to change over time, so new rows may do no better."
 
 
 def about_picks(validation: Validation) -> str:
