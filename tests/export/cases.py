@@ -88,6 +88,11 @@ def _question(random, columns, width, may_flip=False):
 
 def tricky_rows(seed, n_rows=120, closest=False):
     """Values on each threshold and beside it, missing ones and unseen ones. `closest` goes to the very next float."""
+    return _tricky_rows(seed, n_rows, closest).copy()
+
+
+@cache
+def _tricky_rows(seed, n_rows, closest):
     random = np.random.default_rng(seed)
     pools = {}
     for name, cuts in CUTS.items():

@@ -126,9 +126,9 @@ class Database:
             assert self.name != "postgresql" or "COPPICE_TEST_STRICT" not in os.environ, "CI has to start PostgreSQL"
             pytest.skip(f"{self.variable} is not set")
 
-    def scored(self, model, frame, **options):
+    def scored(self, model, frame, write=model_sql, **options):
         self.require()
-        result = self.run(model_sql(model._predictor, self.dialect), frame, **options)
+        result = self.run(write(model._predictor, self.dialect), frame, **options)
         return result.rename(columns={"prediction 2": "prediction"})  # if the table has a column of that name
 
     def spelled(self, label):

@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from functools import cache
 
 import duckdb
 import numpy as np
@@ -19,12 +20,16 @@ from tests.export.databases import in_each, in_sqlite
 from tests.export.runners import answers
 from tests.tables import ROOT, sample
 
+query_of = cache(model_sql)
+"""Most databases get the same query."""
+
 
 @in_each()
 @pytest.mark.parametrize("name", cases.CASES)
 def test_a_tree_agrees_with_the_model(name, database):
+    database.require()
     model, frame = cases.model_for(name), cases.rows_for(name, closest=True)
-    result, tree = database.scored(model, frame), cases.tree_of(name)
+    result, tree = database.scored(model, frame, query_of), cases.tree_of(name)
     cases.assert_agrees(model, frame, *answers(result), database.spelled)
     ends = tree.ends(encode_rows(tree.schema.columns, frame, tree.used_columns))
     assert result["leaf"].astype(float).fillna(0).tolist() == tree.leaf_number[ends].tolist()
@@ -34,8 +39,9 @@ def test_a_tree_agrees_with_the_model(name, database):
 @in_each()
 @pytest.mark.parametrize("name", ensembles.NAMES)
 def test_an_ensemble_agrees_with_the_model(name, database):
+    database.require()
     model, frame = ensembles.model_for(name), ensembles.rows_for(name, closest=True)
-    result = database.scored(model, frame)
+    result = database.scored(model, frame, query_of)
     ensembles.assert_agrees(model, frame, *answers(result), database.spelled)
     assert result["problem"].fillna("").tolist() == [
         "No class had enough votes" * it for it in model.predict(frame).isna()

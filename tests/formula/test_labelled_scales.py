@@ -21,15 +21,16 @@ LABELS = {1: "Never", 2: "Rarely", 4: "Often", 8: "Don't know"}
 CODES = pd.DataFrame(list(product(LABELS, LABELS)), columns=["q1", "q2"], dtype=float).eval("y = q1 + q2")
 
 
-@pytest.fixture
-def answered(tmp_path):
-    pyreadstat.write_sav(CODES, str(tmp_path / "survey.sav"), variable_value_labels={"q1": LABELS, "q2": LABELS})
-    frame = engine.read_table(tmp_path / "survey.sav").frame
+@pytest.fixture(scope="module")
+def answered(tmp_path_factory):
+    path = tmp_path_factory.mktemp("scales") / "survey.sav"
+    pyreadstat.write_sav(CODES, str(path), variable_value_labels={"q1": LABELS, "q2": LABELS})
+    frame = engine.read_table(path).frame
     assert frame["q1"].iloc[0] == "Never"
     return frame
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def model(answered):
     return engine.train(answered, "y", formulas={"sum": "[q1] + [q2]"}, ignore=["q1", "q2"], **UNPRUNED)
 
