@@ -123,6 +123,9 @@ def test_a_learned_combiner_is_shown_in_the_place_of_the_rules(
     assert (len(views), page.rule.isVisible()) == (n_views, False)
     for view in views:
         shown(driver, view)
+        if view is page.studies.rules:
+            parts = [it for it in (view.scores, view.detail, view.stacker) if it.isVisible()]
+            assert sum(it.width() for it in parts) > 0.9 * view.width()
     assert title in texts(page.studies.members.growth)
     assert any(text.startswith(title) for text in texts(page.studies.one_row.heat_map))
 

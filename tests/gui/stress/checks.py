@@ -33,7 +33,8 @@ def check_nothing_is_stale(workspace):
         assert np.array_equal(encode_column(target, in_table), run.data.target), "the model's rows are another table's"
     if page.title == "Tree":
         assert page.explorer.tree.questions is session.shown_tree.questions, "the picture is of another tree"
-        assert page.headline.verdict.text().endswith(headline(run)), "the Tree tab has another model's score"
+        verdict = page.headline.verdict.text().lower()  # an ensemble's begins in the middle of a sentence
+        assert verdict.endswith(headline(run).lower()), "the Tree tab has another model's score"
     elif page.title == "Evaluate":
         assert page.verdict.text() == headline(run), "the Evaluate tab has another model's score"
         view = page.tabs.currentWidget()
