@@ -84,7 +84,7 @@ def test_random_tables_in_random_dialects(read, seed):
 
 def rules_of(path, target):
     model = engine.train(engine.read_table(path).frame, target, pruning="none", max_depth=4)
-    model.export(rules := path.with_name("rules.sql"))
+    model.export(rules := path.with_name("rules.txt"))  # the SQL also says how the file spells its values
     return rules.read_text("utf-8")
 
 
@@ -103,7 +103,7 @@ def test_samples_saved_in_other_ways_give_the_same_tree(write, tmp_path, name):
         workbook(tmp_path / "book.xlsx", Notes=[["See the next sheet"]], Data=[["A title"], [], *rows]),
     ]
     expected = rules_of(write(saved(rows), "plain.csv"), SAMPLES[name].target)
-    assert "WHEN" in expected
+    assert " if\n" in expected
     for path in others:
         assert rules_of(path, SAMPLES[name].target) == expected, path.name
 
