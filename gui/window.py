@@ -14,7 +14,6 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEv
 from engine.base.progress import Progress
 from gui.frame import Frame
 from gui.kit.memory import preferences
-from gui.kit.theme import styled_at_the_end
 
 if TYPE_CHECKING:
     from gui.projects import Projects
@@ -59,8 +58,7 @@ class Window(Frame):
     def assemble(self) -> None:
         from gui.workspace import Workspace
 
-        with styled_at_the_end(self):
-            self.workspace = Workspace(self)
+        self.workspace = Workspace(self)
         self.is_assembled = True
         self.status.notice.clear()
         if not gc.get_freeze_count():

@@ -1,13 +1,11 @@
 """The window's colours, light and dark."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication, QLayout, QWidget
+from PySide6.QtWidgets import QApplication
 
 from gui.kit.memory import preferences
 from resources import FOLDER
@@ -84,24 +82,6 @@ def is_dark() -> bool:
 def tones() -> Tones:
     """For a widget that paints itself."""
     return _DARK if is_dark() else _LIGHT
-
-
-@contextmanager
-def styled_at_the_end(window: QWidget) -> Iterator[None]:
-    """For building many widgets. Under a style sheet, each change of parent restyles everything inside.
-
-    A size hint that is read meanwhile is that of the unstyled widget, so read it from a timer.
-    """
-    application = QApplication.instance()
-    assert isinstance(application, QApplication)
-    sheet = application.styleSheet()
-    application.setStyleSheet("")
-    try:
-        yield
-    finally:
-        application.setStyleSheet(sheet)
-        for layout in window.findChildren(QLayout):  # those of hidden widgets would keep their unstyled sizes
-            layout.invalidate()
 
 
 class Appearance(QObject):

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, Qt, QTimer
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QFrame,
@@ -201,7 +201,7 @@ class DataPage(Page):
         across.addWidget(_stacked(self.tools, self.shown, self.filters, self._views, self._advice_box))
         beside = having(QScrollArea(widgetResizable=True), widget=self.inspector, focusPolicy=Qt.FocusPolicy.NoFocus)
         beside.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        QTimer.singleShot(0, self, lambda: beside.setMinimumWidth(self.inspector.minimumSizeHint().width()))
+        beside.setMinimumWidth(self.inspector.minimumSizeHint().width())
         across.addWidget(beside)
         across.setStretchFactor(0, 1)
         across.setSizes([700, 290])
