@@ -68,7 +68,7 @@ def test_uncompiled_kernels_grow_the_same_trees(n_classes, monkeypatch):
 def test_it_stops_early_on_noise_and_later_on_a_signal(many_rows, monkeypatch):
     monkeypatch.setattr(boosting, "MANY_ROWS", many_rows)
     frame = mixed_table(0, 1000, 2)
-    noise = frame.assign(y=np.random.default_rng(0).permutation(frame["y"]))
+    noise = frame.assign(y=np.random.default_rng(0).permutation(frame["y"].to_numpy(copy=True)))
     assert len(grown(noise, method="boosting").members) < 15 < len(grown(frame, method="boosting").members) < 200
 
 
