@@ -23,6 +23,7 @@ from engine.base.spreadsheet_text import tabbed
 from engine.base.wording import count
 from gui.kit.text import decimal_mark, plain_tooltip
 
+CELL_PADDING = 3
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _NO_PARENT = QModelIndex()
@@ -111,7 +112,7 @@ class RecordTable(QTableView):
         self.setModel(self._model)
         self.setShowGrid(False)
         self.setWordWrap(False)
-        self.setStyleSheet("QTableView::item { padding: 0 3px; }")
+        self.setStyleSheet(f"QTableView::item {{ padding: 0 {CELL_PADDING}px; }}")
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setSelectionMode(self.SelectionMode.ExtendedSelection if several else self.SelectionMode.SingleSelection)

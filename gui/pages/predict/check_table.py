@@ -2,16 +2,24 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QHeaderView
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.drawing.charts.check import MARK_COLOUR
 from engine.evaluate.segments.columns import Part, Sheet
-from gui.kit.grid import RecordTable
+from gui.kit.grid import CELL_PADDING, Index, RecordTable
 from gui.tables.figures import column_field, folded
 
 _MOST_WRAPPED = 200
 _STRETCHED = ("rule", "values")
+
+
+class _Wrapping(QStyledItemDelegate):
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        # Qt measures wrapped text across the whole cell, but draws it inside the style sheet's padding.
+        inside = QStyleOptionViewItem(option)
+        inside.rect = option.rect.adjusted(CELL_PADDING, 0, -CELL_PADDING, 0)
+        return super().sizeHint(inside, index) + QSize(0, CELL_PADDING)
 
 
 class CheckTable(RecordTable):
@@ -21,6 +29,7 @@ class CheckTable(RecordTable):
         super().__init__("The check's table", sortable=True, several=True)
         self.setAlternatingRowColors(True)
         self.setWordWrap(True)
+        self.setItemDelegate(_Wrapping(self))
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._fit)
         self.horizontalHeader().sectionResized.connect(self._fit_soon)

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtWidgets import QApplication, QInputDialog
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QHeaderView, QInputDialog
 
 from engine.drawing.style import numbers_of
 from engine.model.rules import RuleWriter
@@ -143,3 +144,22 @@ def test_by_period_or_column_as_a_chart_and_a_table_that_copy_and_save(driver, m
     assert len(numbers_of(view.chart.figure)) - 1 == driver.session.run.model.n_leaves
     driver.click(view.own)
     assert view.verdict.text() == "By region, no outcome stands out." and not view.refresh_button.isVisible()
+
+
+def test_a_rule_wraps_and_is_never_cut_short_at_any_width(driver, months):
+    table = check_on(driver, months[1]).table
+    rule = next(place for place, field in enumerate(table.fields) if field.stretches)
+    table.horizontalHeader().setSectionResizeMode(rule, QHeaderView.ResizeMode.Interactive)
+
+    def picture(eliding):
+        table.setTextElideMode(eliding)
+        return table.viewport().grab().toImage()
+
+    cut, heights = [], set()
+    for width in range(150, 400, 3):
+        table.setColumnWidth(rule, width)
+        QApplication.processEvents()
+        heights.add(table.verticalHeader().length())
+        if picture(Qt.TextElideMode.ElideRight) != picture(Qt.TextElideMode.ElideNone):
+            cut.append(width)
+    assert len(heights) > 1 and not cut
