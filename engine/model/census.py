@@ -5,7 +5,6 @@ Effective rows follow Kish, "Survey Sampling" (1965).
 
 from dataclasses import replace
 from functools import reduce
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -87,11 +86,7 @@ def effective_rows(tree: Tree, data: Dataset, pieces: Sample, nodes: Indices) ->
 
 def _below(tree: Tree, nodes: Indices, *amounts: Floats) -> Floats:
     """For each of `amounts`, every node's sum over those that rest at or below it."""
-    total = np.stack([np.bincount(nodes, own, tree.n_nodes) for own in amounts], axis=1, dtype=float)
-    for level, below in reversed(list(pairwise(tree.levels))):
-        parents = level.start + np.flatnonzero(tree.n_children[level])
-        total[parents] += np.add.reduceat(total[below], tree.first_child[parents] - below.start)
-    return total.T
+    return tree.summed_up(np.stack([np.bincount(nodes, own, tree.n_nodes) for own in amounts], axis=1, dtype=float)).T
 
 
 def _by_group(

@@ -245,8 +245,9 @@ class Tree:
     def summed_up(self, amounts: np.ndarray) -> np.ndarray:
         """Each node's own amount plus those of all the nodes below it."""
         total = amounts.copy()
-        for level in reversed(self.levels[1:]):
-            np.add.at(total, self.parent[level], total[level].copy())
+        for level, below in reversed(list(pairwise(self.levels))):
+            parents = level.start + np.flatnonzero(self.n_children[level])
+            total[parents] += np.add.reduceat(total[below], self.first_child[parents] - below.start)
         return total
 
     @cached_property
