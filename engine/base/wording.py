@@ -52,6 +52,11 @@ def count(number: float, singular: str, plural: str = "") -> str:
     return f"{text} {singular if text == '1' else plural or singular + 's'}"
 
 
+def rows_text(rows: float) -> str:
+    """A count, with a fraction only where rows were shared between branches and few are left."""
+    return count(rows, "row").partition(" ")[0]
+
+
 def listing(items: Sequence[str], joiner: str = "and", most: int | None = None) -> str:
     """ "a, b and c". Past `most` items: "a, b and 7 more"."""
     if most is not None and len(items) > most + 1:

@@ -40,7 +40,8 @@ class Spelling:
     @property
     def numbers(self) -> dict[str, float]:
         """The code of each label, where the code is a number and the label is not."""
-        return {label: float(code) for code, label in self.codes if _is_number(code) and not _is_number(label)}
+        pairs = ((label, number_in(code)) for code, label in self.codes if number_in(label) is None)
+        return {label: number for label, number in pairs if number is not None}
 
     def naming(self, keys: Collection[str]) -> "Spelling":
         """With the codes of these categories only. The others' labels may be people's names."""
@@ -70,11 +71,12 @@ class Spelling:
         return it
 
 
-def _is_number(text: str) -> bool:
+def number_in(text: str) -> float | None:
+    """None unless the text is a finite number."""
     try:
-        return math.isfinite(float(text))
+        return value if math.isfinite(value := float(text)) else None
     except ValueError:
-        return False
+        return None
 
 
 def _as_tuples(value: Any) -> Any:

@@ -13,7 +13,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from engine.base.views import Floats, Indices
 from engine.base.wording import count, percent
 from engine.data.schema import Column, Kind
-from engine.drawing.charts.frame import amount_ticks, say_instead, short
+from engine.drawing.charts.frame import amount_ticks, percent_ticks, say_instead, short
 from engine.drawing.colours import Theme, class_colours
 from engine.drawing.style import Numbers, state_numbers, style_axes
 from engine.model.questions import Split
@@ -176,9 +176,9 @@ def _draw_histogram(
         axes.set_ylabel(short(distribution.measure, 48 * figure_height))
     amount_ticks(column.format, axes.xaxis)
     amount_ticks(distribution.target.format, axes.yaxis)
-    axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], integer=distribution.shows_classes))
     if distribution.shows_rate:
-        axes.yaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.6g}%")
+        percent_ticks(axes.yaxis)
+    axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], integer=distribution.shows_classes))
     n_ticks = max(2, int(inches * 8 / (len(column.text(float(np.rint(edges[-1])))[:12]) + 5)))
     axes.xaxis.set_major_locator(MaxNLocator(n_ticks, steps=[1, 2, 5, 10]))
     if column.kind is Kind.DATE or column.is_clock:
@@ -232,9 +232,9 @@ def _draw_levels(
     axes.tick_params(axis="y", length=0)
     axes.set_ylim(len(bars) - 0.4, -0.6)
     amount_ticks(distribution.target.format, axes.xaxis)
-    axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], integer=distribution.shows_classes))
     if distribution.shows_rate:
-        axes.xaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.6g}%")
+        percent_ticks(axes.xaxis)
+    axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], integer=distribution.shows_classes))
     left_out = len(present) - len(bars)
     if left_out:  # too long to centre in a narrow panel, so it runs on under the labels
         axes.set_xlabel(f"{title} ({count(left_out, 'value')} not shown)", loc="right")

@@ -127,6 +127,11 @@ class Validation:
     def is_unseen(self) -> bool:
         return self.method != "none"
 
+    @property
+    def is_of_other_models(self) -> bool:
+        """Whether the rows were answered by folds or by some of the bags, and not by the model itself."""
+        return self.method in ("kfold", "out_of_bag")
+
     @cached_property
     def is_weighted(self) -> bool:
         return bool((self.weights != 1).any())

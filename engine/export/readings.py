@@ -21,7 +21,6 @@ a category that the model never saw. Only a column that has a `level_form` can b
 
 from __future__ import annotations
 
-import math
 import re
 import unicodedata
 from collections.abc import Hashable, Iterable
@@ -33,7 +32,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from engine.data.schema import EPOCH, Column, label_of
-from engine.data.spelling import Spelling
+from engine.data.spelling import Spelling, number_in
 from engine.reading.categories import FALSE, TRUE
 
 Key = TypeVar("Key", bound=Hashable)
@@ -92,7 +91,7 @@ class Reading:
     @cached_property
     def codes(self) -> tuple[float, ...]:
         """Numbers that are missing values."""
-        numbers = map(_number, [*map(label_of, self.column.missing), *self.spelling.markers])
+        numbers = map(number_in, [*map(label_of, self.column.missing), *self.spelling.markers])
         return tuple(dict.fromkeys(it for it in numbers if it is not None and self.form is not Form.DATE))
 
     @cached_property
@@ -139,7 +138,7 @@ class Reading:
         if self.level_form in (Form.DATE, Form.TIME):
             pairs = [(_seconds(text, self.level_form), key) for text, key in self._meanings.items()]
         else:
-            numbers = [(text, _number(text), key) for text, key in self._meanings.items()]
+            numbers = [(text, number_in(text), key) for text, key in self._meanings.items()]
             is_loose = self.spelling.folds  # a program has made 7 of 007; but version 1.30 is not version 1.3
             pairs = [
                 (value, key)
@@ -165,12 +164,6 @@ def fold(text: str) -> str:
     """In lower case, trimmed, with single spaces, and without a full stop at the end of a word."""
     spaced = " ".join(unicodedata.normalize("NFKC", text).lower().replace("ς", "σ").split())
     return re.sub(r"(?<=[^\W\d_]{2})\.$", "", spaced)
-
-
-def _number(text: str) -> float | None:
-    with suppress(ValueError):
-        return value if math.isfinite(value := float(text)) else None
-    return None
 
 
 def _seconds(text: str, form: Form | None) -> float | None:

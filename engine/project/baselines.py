@@ -19,7 +19,6 @@ from engine.model.tree import Tree
 from engine.project import scoring
 from engine.project.run import Run
 
-_OF_OTHER_MODELS = ("kfold", "out_of_bag")
 _BY_HEART = 0.25
 """An ensemble's squared error on its training rows, as a share of that on unseen ones. A forest's is about 0.14."""
 _MODELS_DIFFER, _BAGS_DIFFER = 400, 1000
@@ -75,7 +74,7 @@ def ensemble_baseline(run: Run, of_class: int | None, progress: Progress) -> Bas
     """Tenths of the score, with the rates that the same tenths had on unseen rows. None if they are not known."""
     if (validation := run.validation) is None:
         return None
-    is_of_other_models, scores = validation.method in _OF_OTHER_MODELS, validation.outputs[:, of_class or 0]
+    is_of_other_models, scores = validation.is_of_other_models, validation.outputs[:, of_class or 0]
     rows, groups = whole_rows(validation.weights, validation.weights_are_counts), None
     if run.data is not None and run.data.groups is not None and run.separate is None:
         groups = run.data.groups[validation.rows]
@@ -106,7 +105,7 @@ def score_profiles(run: Run, progress: Progress) -> tuple[Profile, ...]:
     The more it overfits and the more the two disagree, the fewer `n_rows` a profile is worth.
     """
     model, validation = run.model, run.validation
-    if run.data is None or validation is None or isinstance(model, Tree) or validation.method not in _OF_OTHER_MODELS:
+    if run.data is None or validation is None or isinstance(model, Tree) or not validation.is_of_other_models:
         return run.kept_scores
     fold = Fold.of(model, run.data, run.train_rows).at_most(MOST_ROWS)
     outputs = np.concatenate([it.answers(it.matrix(), progress.silent()).outputs for it in fold.pieces()])

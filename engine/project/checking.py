@@ -126,7 +126,7 @@ def _placed(run: Run, selection: Selection, answers: Answers, progress: Progress
 def _cross_validated(run: Run, answers: Answers, twins: Indices) -> tuple[Answers, np.ndarray]:
     """A row that the model learned from gets the answer of the fold that did not. Also marks the fair answers."""
     validation = run.validation
-    if run.data is None or validation is None or validation.method not in ("kfold", "out_of_bag"):
+    if run.data is None or validation is None or not validation.is_of_other_models:
         return answers, twins < 0
     place_of = np.full(run.data.n_rows + 1, -1)
     place_of[validation.rows] = np.arange(len(validation.rows))

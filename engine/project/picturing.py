@@ -127,7 +127,6 @@ def _guessed_unit(document: Document, run: Run) -> str:
     columns = [column.name for column in (run.plan.columns if run.plan else schema.columns)]
     left_out = run.plan.names(Role.IGNORED) if run.plan else ()
     found = (it.column for it in run.plan.suggestions if it.topic is Topic.GROUP) if run.plan else iter(())
-    group = (run.plan.group if run.plan else None) or next(
-        found, None
-    )  # rows repeat even if they are not kept together
+    # Rows repeat even if they are not kept together.
+    group = (run.plan.group if run.plan else None) or next(found, None)
     return guess_unit(document.table.name if document.table else "", columns, left_out, schema.target.name, group)

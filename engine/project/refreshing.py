@@ -76,14 +76,13 @@ def refresh_run(run: Run, table: Table, plan: Plan, progress: Progress, names: N
     if len(seen_rows):
         rows_seen = f"{len(seen_rows):,} of the {count(data.n_rows, 'row')}"
         remarks.append(f"The earlier tree learned from {rows_seen}. They are counted, but can't test its splits.")
-    is_by_hand = run.edited or bool(run.refreshed and run.refreshed.by_hand)
     refreshed = Run(
         title=run.title.partition(_MARK)[0] + _MARK,
         recipe=replace(run.recipe, chosen=chosen, validation=testing),
         settings=settings,
         model=tree,
         remarks=(*remarks, *_about_new_levels(old, data, translation), *growing.about_rows(table, plan, data)),
-        refreshed=Refreshed(is_by_hand, may_repeat=run.data is None),
+        refreshed=Refreshed(run.is_by_hand, may_repeat=run.data is None),
         picked=run.picks if repeats_tested else (),
         plan=plan,
         data=data,

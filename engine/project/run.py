@@ -89,11 +89,15 @@ class Run:
         return (*(name for name, is_picked in own.items() if is_picked), *self.picked)
 
     @property
+    def is_by_hand(self) -> bool:
+        """Whether it was edited, on these rows or before it was refreshed."""
+        return self.edited or bool(self.refreshed and self.refreshed.by_hand)
+
+    @property
     def origin(self) -> list[str]:
         """How its splits came about, if they were not just grown on its rows."""
-        is_by_hand = self.edited or bool(self.refreshed and self.refreshed.by_hand)
         kept = ["The splits were kept from earlier rows."] * bool(self.refreshed)
-        return kept + ["The tree was edited by hand."] * is_by_hand
+        return kept + ["The tree was edited by hand."] * self.is_by_hand
 
     @property
     def needs_score(self) -> bool:

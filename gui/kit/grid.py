@@ -20,7 +20,6 @@ from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from engine.base.spreadsheet_text import tabbed
-from engine.base.wording import count
 from gui.kit.text import decimal_mark, plain_tooltip
 
 CELL_PADDING = 3
@@ -53,11 +52,6 @@ class Field:
 def number_field(title: str, numbers: np.ndarray, write: Callable[[Any], str], help: str = "") -> Field:
     """NaN shows as a dash."""
     return Field(title, lambda row: "–" if np.isnan(numbers[row]) else write(numbers[row]), help, True, lambda: numbers)
-
-
-def rows_text(rows: float) -> str:
-    """A count, with a fraction only where rows were shared between branches and few are left."""
-    return count(rows, "row").partition(" ")[0]
 
 
 class _Model(QAbstractTableModel):

@@ -9,6 +9,7 @@ import pandas as pd
 from engine.base.errors import CoppiceError
 from engine.base.views import Floats, Indices
 from engine.base.wording import quoted
+from engine.data.number_format import DAY
 from engine.data.schema import Column, Kind
 from engine.evaluate.holdout import tells_the_time
 from engine.prepare.scales import natural_order
@@ -49,7 +50,7 @@ def parts_of(column: Column, values: Floats, period: str | None = None) -> Parts
 
 
 def _periods(column: Column, seconds: Floats, period: str | None) -> tuple[str, list[str], Indices]:
-    days, of_row = np.unique(np.floor(seconds / 86_400).astype(np.int64), return_inverse=True)
+    days, of_row = np.unique(np.floor(seconds / DAY).astype(np.int64), return_inverse=True)
     index = pd.DatetimeIndex(days.astype("datetime64[D]"))
 
     def parted(name: str) -> tuple[Indices, pd.Index]:

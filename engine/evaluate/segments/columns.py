@@ -9,9 +9,10 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from engine.base.views import Floats
-from engine.base.wording import count, percent, rounded_number
+from engine.base.wording import percent, rounded_number, rows_text
 from engine.evaluate.segments.table import GainsTable
 from engine.model.rates import SMALL, Rates
 from engine.model.rules import prediction_text
@@ -58,14 +59,14 @@ def columns_of(table: GainsTable) -> list[TableColumn]:
         columns += _cumulative(table.rates, "Cumulative", "cumulative", Part.CUMULATIVE)
     columns += _on_unseen_rows(table)
     for place, (title, values, form) in enumerate(table.measured):
-        columns.append(_numbers(f"measure {place}", title, values, form.rounded, "decimal", "Blanks are left out."))
+        columns.append(figures(f"measure {place}", title, values, form.rounded, "decimal", "Blanks are left out."))
     if table.profit is not None:
         about = "The value of the hits to expect among so many new rows, less the cost of the rows."
         whole = partial(rounded_number, digits=1 if np.abs(table.profit).max() >= 100 else 3)
-        columns.append(_numbers("profit", "Profit", table.profit, whole, "decimal", about))
+        columns.append(figures("profit", "Profit", table.profit, whole, "decimal", about))
         about = "Of this segment and all above it. Stop where it is highest."
         columns.append(
-            _numbers("cumulative profit", "Cumulative profit", np.cumsum(table.profit), whole, "decimal", about)
+            figures("cumulative profit", "Cumulative profit", np.cumsum(table.profit), whole, "decimal", about)
         )
     if table.shared is not None:
         about = (
@@ -81,11 +82,11 @@ def columns_of(table: GainsTable) -> list[TableColumn]:
 
 def _about_the_segment(table: GainsTable) -> Iterator[TableColumn]:
     if table.segments is None:
-        yield _numbers("leaf", "Tenth", table.numbers, _rows, "count", "Highest scores first.")
+        yield figures("leaf", "Tenth", table.numbers, rows_text, "count", "Highest scores first.")
         yield TableColumn("rule", "Score", table.rule, "What the model said of these rows.")
         return
     tree, nodes = table.segments.tree, table.segments.nodes.tolist()
-    yield _numbers("leaf", "Leaf", table.numbers, _rows, "count", "Its number in the tree and in every export.")
+    yield figures("leaf", "Leaf", table.numbers, rows_text, "count", "Its number in the tree and in every export.")
     if tree.names and any(map(tree.name_of, nodes)):
         yield TableColumn("name", "Name", lambda row: tree.name_of(nodes[row]))
     yield TableColumn("rule", "Rule", table.rule, "Every condition on the way to the leaf.")
@@ -102,71 +103,75 @@ def _about_the_segment(table: GainsTable) -> Iterator[TableColumn]:
 def _own_figures(table: GainsTable) -> Iterator[TableColumn]:
     rates, write, classifies = table.rates, table.write_rate, table.schema.classifies
     style, word = ("share", "rate") if classifies else ("decimal", "mean")
-    yield _numbers("rows", "Rows", rates.rows, _rows, "count", "Counted without weights.")
-    yield _numbers("share", "Share", rates.share, percent, "share", "Their part of all the rows.")
+    yield figures("rows", "Rows", rates.rows, rows_text, "count", "Counted without weights.")
+    yield figures("share", "Share", rates.share, percent, "share", "Their part of all the rows.")
     if rates.hits is not None:
         label = "Right" if table.of_class is None else table.schema.classes[table.of_class]
         about = "How many of the rows are of the class, counted without weights."
-        yield _numbers("hits", f"{label} rows", rates.hits, _rows, "count", about, Part.COUNTS)
+        yield figures("hits", f"{label} rows", rates.hits, rows_text, "count", about, Part.COUNTS)
     about = f"The mean {table.schema.target.title} of these rows."
     if classifies:
         which = "the class that the leaf predicts" if table.of_class is None else table.schema.classes[table.of_class]
         about = f"The share of these rows whose {table.schema.target.title} is {which}."
-    yield _numbers("rate", word.capitalize(), rates.rate, write, style, about)
+    yield figures("rate", word.capitalize(), rates.rate, write, style, about)
     about = f"The 95% range of the {word}."
-    yield _numbers("low", "Low", rates.low, write, style, about, Part.RANGE)
-    yield _numbers("high", "High", rates.high, write, style, about, Part.RANGE)
+    yield figures("low", "Low", rates.low, write, style, about, Part.RANGE)
+    yield figures("high", "High", rates.high, write, style, about, Part.RANGE)
     about = f"The {word} to expect of new rows. It is less extreme, since the splits were picked to suit these rows."
     if table.segments is not None:
-        yield _numbers("expected", "Expected", rates.expected, write, style, about)
+        yield figures("expected", "Expected", rates.expected, write, style, about)
     if rates.has_lift:
-        yield _numbers("lift", "Lift", rates.lift, _times, "decimal", f"The {word} over that of all the rows.")
+        yield figures("lift", "Lift", rates.lift, _times, "decimal", f"The {word} over that of all the rows.")
         about = f"Their part of all {table.sought if table.adds_up else 'the rows of that class'}."
-        yield _numbers("captured", "Captured", rates.captured, percent, "share", about)
+        yield figures("captured", "Captured", rates.captured, percent, "share", about)
 
 
 def _cumulative(rates: Rates, title: str, key: str, part: Part) -> Iterator[TableColumn]:
     about = "Of this segment and all above it."
-    yield _numbers(f"{key} rows", f"{title} rows", rates.cumulative_rows, _rows, "count", about, part)
-    yield _numbers(f"{key} share", f"{title} share", rates.cumulative_share, percent, "share", about, part)
-    yield _numbers(f"{key} captured", f"{title} captured", rates.cumulative_captured, percent, "share", about, part)
-    yield _numbers(f"{key} lift", f"{title} lift", rates.cumulative_lift, _times, "decimal", about, part)
+    yield figures(f"{key} rows", f"{title} rows", rates.cumulative_rows, rows_text, "count", about, part)
+    yield figures(f"{key} share", f"{title} share", rates.cumulative_share, percent, "share", about, part)
+    yield figures(f"{key} captured", f"{title} captured", rates.cumulative_captured, percent, "share", about, part)
+    yield figures(f"{key} lift", f"{title} lift", rates.cumulative_lift, _times, "decimal", about, part)
 
 
 def _on_unseen_rows(table: GainsTable) -> Iterator[TableColumn]:
     part = Part.HELD_OUT
     if table.cross_validated is not None:
         about = "What the same cumulative share of unseen rows held, ranked by the trees of cross-validation."
-        yield _numbers(
+        yield figures(
             "unseen captured", "Cross-validated captured", table.cross_validated, percent, "share", about, part
         )
     if (rates := table.held_out) is None:
         return
     title, write, about = table.held_out_title, table.write_rate, "Of rows that the tree has not seen."
     style, word = ("share", "rate") if table.schema.classifies else ("decimal", "mean")
-    yield _numbers("held-out rows", f"{title} rows", rates.rows, _rows, "count", about, part)
-    yield _numbers("held-out share", f"{title} share", rates.share, percent, "share", about, part)
-    yield _numbers("held-out rate", f"{title} {word}", rates.rate, write, style, about)
-    yield _numbers("held-out low", f"{title} low", rates.low, write, style, about, part)
-    yield _numbers("held-out high", f"{title} high", rates.high, write, style, about, part)
+    yield figures("held-out rows", f"{title} rows", rates.rows, rows_text, "count", about, part)
+    yield figures("held-out share", f"{title} share", rates.share, percent, "share", about, part)
+    yield figures("held-out rate", f"{title} {word}", rates.rate, write, style, about)
+    yield figures("held-out low", f"{title} low", rates.low, write, style, about, part)
+    yield figures("held-out high", f"{title} high", rates.high, write, style, about, part)
     if rates.has_lift and table.rates.has_lift:
-        yield _numbers("held-out lift", f"{title} lift", rates.lift, _times, "decimal", about, part)
-        yield _numbers("held-out captured", f"{title} captured", rates.captured, percent, "share", about, part)
+        yield figures("held-out lift", f"{title} lift", rates.lift, _times, "decimal", about, part)
+        yield figures("held-out captured", f"{title} captured", rates.captured, percent, "share", about, part)
     if rates.has_lift and table.adds_up:
         yield from _cumulative(rates, f"{title} cumulative", "held-out cumulative", part)
 
 
-def _numbers(
-    key: str, title: str, values: Floats, write: Callable[[float], str], style: str, help: str, part: Part = Part.MAIN
+def figures(
+    key: str,
+    title: str,
+    numbers: ArrayLike,
+    write: Callable[[float], str],
+    style: str,
+    help: str = "",
+    part: Part = Part.MAIN,
 ) -> TableColumn:
+    values = np.asarray(numbers, float)
+
     def text(row: int) -> str:
         return write(float(values[row])) if np.isfinite(values[row]) else "–"
 
     return TableColumn(key, title, text, help, values, style, part)
-
-
-def _rows(rows: float) -> str:
-    return count(rows, "row").partition(" ")[0]
 
 
 def _times(lift: float) -> str:

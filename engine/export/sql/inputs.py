@@ -9,6 +9,7 @@ from functools import reduce
 from engine.base.wording import quoted
 from engine.data.derivation import Type
 from engine.data.schema import Column, Kind, label_of
+from engine.data.spelling import number_in
 from engine.export.dialects import Dialect
 from engine.export.readings import Form, Reading, fold
 from engine.export.routes import Routes
@@ -117,7 +118,8 @@ class Inputs:
         gaps = gaps if use.minds_gaps else []
         if form is None:
             # A key that is spelled as another's number is still itself.
-            exact |= {key: key for key in column.keys if by_value.get(_as_number(key), key) != key}
+            numbers = {key: number_in(key) for key in column.keys}
+            exact |= {key: key for key, it in numbers.items() if it is not None and by_value.get(it, key) != key}
         if form is not Form.NUMBER and not (exact or folded or by_value or gaps or form):
             return self._hold(column, "value", sql.unless_empty(sql.kept(sql.written(raw))))
 
@@ -204,10 +206,3 @@ def _grouped(meanings: Iterable[tuple[str, str | None]]) -> dict[str | None, lis
     for text, key in meanings:
         groups.setdefault(key, []).append(text)
     return groups
-
-
-def _as_number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return float("nan")

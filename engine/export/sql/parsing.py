@@ -33,9 +33,8 @@ class Parser:
         sql, reading, raw = self._sql, self._reading, self._raw
         text = self.lowered(sql.number_to_text)
         is_plain, is_text = sql.is_number.format(t=text), sql.is_text.format(x=raw)
-        may_be_boolean = (
-            "true" in reading.folded
-        )  # PostgreSQL won't cast one to a double, even where it is not asked to
+        # PostgreSQL won't cast a boolean to a double, even where it is not asked to.
+        may_be_boolean = "true" in reading.folded
         value = sql.parsed(text) if may_be_boolean or not sql.stored_number else sql.stored_number.format(x=raw, t=text)
         if reading.decimal == ",":  # as text, 1.234 may be over a thousand
             is_plain += f"\n  AND NOT ({text} LIKE '%_.___' AND {text} NOT LIKE '%e%' AND {is_text})"

@@ -122,7 +122,8 @@ class Steps:
             parts.append(self._naming("named AS (SELECT *, {} FROM source),", "source")[:-1])
             last = "named"
         for step, names in zip(self._steps, passed, strict=True):
-            row = self._all_but([it for it in held if it not in set(names)])
+            needed = set(names)
+            row = self._all_but([it for it in held if it not in needed])
             parts.append(self._part(step.title, step.about, f"{selected([row, *self._items(step)])}\nFROM {last}"))
             last, held = step.title, [*names, *step.columns]
         return "WITH\n" + ",\n\n".join(parts) + f"\n\n{selected([first, self._all_but(held), *rest])}\nFROM {last}"

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSlider, QVBoxLayout, QWidget
 
-from engine.base.wording import percent, quoted
+from engine.base.wording import percent, quoted, rows_text
 from engine.drawing.charts.ranking import draw_threshold
 from engine.evaluate.curves import best_for_f1, cuts, threshold_of
 from engine.evaluate.folds import decides_by_votes
@@ -17,7 +17,7 @@ from engine.model.ensemble import Predictor
 from engine.project.revising import with_threshold
 from engine.project.run import Run
 from gui.kit import having, plain_label, plain_tooltip
-from gui.kit.grid import Field, RecordTable, rows_text
+from gui.kit.grid import Field, RecordTable
 from gui.kit.numbers import PercentBox
 from gui.pages.view import ScoreView, add_choice, show_sought
 from gui.session import Session

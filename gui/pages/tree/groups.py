@@ -8,11 +8,11 @@ from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QVBoxLayout, QWidget
 
-from engine.base.wording import percent
+from engine.base.wording import percent, rows_text
 from engine.drawing.distribution import Distribution
 from engine.model.questions import Split
 from gui.kit import plain_label, plain_tooltip
-from gui.kit.grid import Field, RecordTable, number_field, rows_text
+from gui.kit.grid import Field, RecordTable, number_field
 
 _MOST_LISTED_BRANCHES = 30
 

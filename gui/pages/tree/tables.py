@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from engine.base.views import Floats
-from engine.base.wording import p_value, percent
+from engine.base.wording import p_value, percent, rows_text
 from engine.drawing.colours import class_colours
 from engine.drawing.tree.cards import mean_and_spread, mean_text
 from engine.edit.impurity import impurity_of
@@ -16,7 +16,7 @@ from engine.model.conditions import branch_label, describe_test, question_condit
 from engine.model.node_rates import is_weighted, node_rates, own_values, rated_classes
 from engine.model.tree import Tree
 from engine.project.nodes import UnseenCounts
-from gui.kit.grid import Field, rows_text
+from gui.kit.grid import Field
 
 Listing = tuple[list[Field], Sequence[int]]
 """What `Grid.fill` takes."""
